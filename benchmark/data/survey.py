@@ -1,0 +1,61 @@
+"""Reads one recording, and notes what the splits and the data checks need to know about it."""
+
+from __future__ import annotations
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import BenchError
+from .dataset import Source
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one pass over a recording found. It is cached as JSON, and each list has one value a channel."""
+
+    samples: int
+    start: int  # of the steady cut
+    stop: int
+    digest: str  # equal for duplicated recordings; empty for one that holds too little to tell
+    gaps: list[int]  # missing samples
+    dead: list[bool]
+    clipped: list[float]  # the share of samples at the channel's largest or smallest value
+
+
+def read_signal(source: Source | Array, picked: tuple[int, ...] | None) -> Array:
+    """Channels × samples of one recording, with its gaps as NaN."""
+    signal = np.asarray(source.reader(source.path, *source.arguments) if isinstance(source, Source) else source)
+    if signal.ndim != 2 or not signal.size:
+        where = source.path if isinstance(source, Source) else "A recording"
+        raise BenchError(f"{where}: expected channels × samples, and found an array of shape {signal.shape}.")
+    return np.ascontiguousarray(signal if picked is None else signal[list(picked)], dtype=float)
+
+
+def steady_part(signal: Array, rate: float, *, detect: bool) -> tuple[Array, Survey]:
+    """The steady cut of a recording with its gaps filled, and the recording's survey."""
+    from ..signals.gaps import fill_gaps
+    from ..signals.steady import steady_cut
+
+    gaps = (~np.isfinite(signal)).sum(axis=1)
+    whole = fill_gaps(signal) if gaps.any() else signal
+    start, stop = steady_cut(whole, rate) if detect else (0, whole.shape[1])
+    low, high = whole.min(axis=1, keepdims=True), whole.max(axis=1, keepdims=True)
+    dead = (low == high).ravel()
+    clipped = np.maximum((whole == low).mean(axis=1), (whole == high).mean(axis=1)) * ~dead
+    digest = "" if dead.all() else content_digest(whole)
+    survey = Survey(whole.shape[1], start, stop, digest, gaps.tolist(), dead.tolist(), clipped.tolist())
+    return whole[:, start:stop], survey
+
+
+def content_digest(values: Array) -> str:
+    """Equal for the same numbers, whichever file format held them."""
+    return hashlib.sha256(np.ascontiguousarray(values, dtype=np.float32) + np.float32(0)).hexdigest()[:32]
+
+
+def feature_digests(features: Array) -> list[str]:
+    """A digest for each row of ready-made features; empty for a row that could equal another by chance."""
+    measured = (features != np.round(features)) & np.isfinite(features)  # counts and codes repeat by nature
+    return [content_digest(row) if enough else "" for row, enough in zip(features, measured.sum(1) >= 3, strict=True)]

@@ -1,0 +1,1 @@
+"""Protocols that turn a table of recordings into folds, and the leak audit."""
