@@ -1,1 +1,3 @@
 """The built-in data sets. Importing this package registers them."""
+
+from . import demo as demo
