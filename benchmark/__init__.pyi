@@ -3,6 +3,10 @@ from .arrays import Array as Array
 from .data.dataset import Dataset as Dataset
 from .data.dataset import Signals as Signals
 from .data.dataset import Source as Source
+from .data.download import Remote as Remote
+from .data.download import download as download
+from .data.reading import reading as reading
+from .data.wording import some as some
 from .errors import BenchError as BenchError
 from .errors import NotApplicable as NotApplicable
 from .learning.adapter import EstimatorLearner as EstimatorLearner

@@ -43,12 +43,8 @@ class Signals:
 
     def only(self, names: Sequence[str]) -> Signals:
         """The same recordings with fewer channels."""
-        for name in names:
-            if name not in self.channels:
-                hint = did_you_mean(name, self.channels)
-                raise BenchError(f'No channel "{name}".{hint} There are: {", ".join(self.channels)}.')
         stored = self.picked or range(len(self.channels))
-        kept = [index for index, name in enumerate(self.channels) if name in names]
+        kept = pick_channels(names, self.channels)
         return replace(self, channels=tuple(self.channels[i] for i in kept), picked=tuple(stored[i] for i in kept))
 
 
@@ -78,13 +74,15 @@ class Dataset:
     name: str = ""  # a card's own name; a built-in data set is named as it was typed
     facts: Mapping[str, str] = field(default_factory=dict)  # licence, citation, ...
 
+    def __post_init__(self) -> None:
+        if list(self.states) != sorted(set(self.states)) or not np.isfinite(self.states).all():
+            raise BenchError(f"The state thresholds {list(self.states)} must be numbers that rise.")
+
     @classmethod
     def build(cls, table: pd.DataFrame, **fields: Any) -> Dataset:
         """Complete a table that has at least a `tool` column, and sort it together with its signals and features."""
         given = cls(table, **fields)
         table = _completed(table.reset_index(drop=True), given.settings)
-        if list(given.states) != sorted(set(given.states)):
-            raise BenchError(f"The state thresholds {list(given.states)} must rise.")
         for part in (given.features, given.signals and given.signals.sources):
             if part is not None and len(part) != len(table):
                 raise BenchError(f"The table has {len(table)} rows, but there are {len(part)} recordings.")
@@ -144,6 +142,14 @@ class Dataset:
             return np.array([index.get(label, np.nan) for label in self.table["label"]], dtype=float)
         wear: Array = self.table["wear"].to_numpy(dtype=float)
         return wear if task == "wear" else wear_states(wear, self.states)
+
+
+def pick_channels(names: Sequence[str], channels: Sequence[str]) -> list[int]:
+    """The positions of the named channels, in their stored order."""
+    for name in names:
+        if name not in channels:
+            raise BenchError(f'No channel "{name}".{did_you_mean(name, channels)} There are: {", ".join(channels)}.')
+    return [index for index, name in enumerate(channels) if name in names]
 
 
 def wear_states(wear: Array, thresholds: Sequence[float]) -> Array:
