@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
@@ -17,6 +17,7 @@ INPUTS = ("sensors", "settings", "clock", "history")
 VIEWS = ("features", "sequences", "windows", "scalograms")
 
 Options = Mapping[str, Any]
+Search = Callable[[Any], Options] | Mapping[str, Sequence[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -46,7 +47,7 @@ class Entry:
 class MethodEntry(Entry):
     """See `register_method`."""
 
-    search: Callable[[Any], Options] | None = None
+    search: Search | None = None
     view: str | Callable[[Options, str], View] = "features"
     inputs: tuple[str, ...] = ("sensors",)
     optional_inputs: tuple[str, ...] = ()
@@ -54,6 +55,7 @@ class MethodEntry(Entry):
     network: bool = False
     defaults: Options = field(default_factory=dict)
     side_data: Callable[[Options], str | None] | None = None
+    shared_options: tuple[Callable[..., Any], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -130,7 +132,7 @@ def choose(noun: str, given: str | Iterable[str], known: tuple[str, ...]) -> tup
 def register_method(
     name: str,
     *,
-    search: Callable[[Any], Options] | None = None,
+    search: Search | None = None,
     view: str | Callable[[Options, str], View] = "features",
     inputs: str | Iterable[str] = ("sensors",),
     optional_inputs: str | Iterable[str] = (),
@@ -138,16 +140,18 @@ def register_method(
     network: bool = False,
     defaults: Options | None = None,
     side_data: Callable[[Options], str | None] | None = None,
+    shared_options: Iterable[Callable[..., Any]] = (),
 ) -> Callable[[Function], Function]:
     """Register `function(task, **options)`, which returns a scikit-learn estimator or a `Learner`.
 
-    search: takes an Optuna trial and returns values for some of the options.
+    search: takes an Optuna trial and returns values for some of the options; or a grid, {option: values}.
     view: the form in which it takes sensors: a name, or `view(options, budget)` that returns a `View`.
     inputs: what it sees. A data set that lacks one is skipped.
     optional_inputs: what it also sees where the data set has it.
     network: it is not tuned unless `--trials` is given, and it may use a GPU.
     defaults: its own defaults for the options that every method has, such as `features` or `reduce`.
     side_data: takes the options and returns the name or card of another data set, given to it as `task.side`.
+    shared_options: dataclasses whose fields are options too. Those that are set reach the function's `**options`.
     """
     if isinstance(view, str):
         choose("view", [view], VIEWS)
@@ -155,7 +159,17 @@ def register_method(
     suited = choose("task", tasks, TASKS)
     return methods.decorator(
         lambda function: MethodEntry(
-            name, function, search, view, needed, optional, suited, network, defaults or {}, side_data
+            name,
+            function,
+            search,
+            view,
+            needed,
+            optional,
+            suited,
+            network,
+            defaults or {},
+            side_data,
+            tuple(shared_options),
         )
     )
 

@@ -1,0 +1,161 @@
+"""Names with options, as they are typed: `forest:depth=4:inputs=sensors+settings`."""
+
+from __future__ import annotations
+
+import inspect
+import re
+import sys
+import typing
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from .errors import BenchError, did_you_mean
+
+# A colon before a slash belongs to a Windows path or an address.
+_SEPARATOR = re.compile(r":(?![\\/])")
+_WORDS = {"true": True, "false": False, "none": None}
+
+
+@dataclass(frozen=True)
+class Spec:
+    """A name, and the options that follow it, still as text."""
+
+    name: str
+    options: Mapping[str, str]
+    text: str
+
+
+def parse(text: str) -> Spec:
+    name, *pairs = _SEPARATOR.split(text.strip())
+    options: dict[str, str] = {}
+    for pair in pairs:
+        key, _, value = pair.partition("=")
+        key = key.strip().replace("-", "_")
+        if not key or not value.strip():
+            raise BenchError(f'{text}: "{pair}" is not an option. Write it as name=value.')
+        if key in options:
+            raise BenchError(f'{text}: the option "{typed(key)}" is set twice.')
+        options[key] = value.strip()
+    return Spec(name, options, text.strip())
+
+
+def split_list(items: Iterable[Any]) -> list[Any]:
+    """Items of a list that was typed with commas, spaces or both. Anything that is not text passes through."""
+    parts = (item.split(",") if isinstance(item, str) else [item] for item in items)
+    stripped = (part.strip() if isinstance(part, str) else part for group in parts for part in group)
+    return [part for part in stripped if not isinstance(part, str) or part]
+
+
+def typed(option: str) -> str:
+    """An option's name as users type it."""
+    return option.replace("_", "-")
+
+
+def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    """A function's options: its parameters with defaults."""
+    found = inspect.signature(function).parameters
+    return {name: parameter for name, parameter in found.items() if parameter.default is not parameter.empty}
+
+
+def takes_any(function: Callable[..., Any]) -> bool:
+    return any(each.kind is each.VAR_KEYWORD for each in inspect.signature(function).parameters.values())
+
+
+def bind(text: str, given: Mapping[str, Any], *functions: Callable[..., Any]) -> list[dict[str, Any]]:
+    """For each function, those of the given options that it takes, checked and converted."""
+    known = [parameters(function) for function in functions]
+    names = sorted({typed(name) for each in known for name in each})
+    for key in map(typed, given):
+        if key not in names:
+            listed = f"Its options are {', '.join(names)}." if names else "It has no options."
+            raise BenchError(f'{text}: no option "{key}".{did_you_mean(key, names)} {listed}')
+    return [
+        {key: _convert(text, function, each[key], value) for key, value in given.items() if key in each}
+        for function, each in zip(functions, known, strict=True)
+    ]
+
+
+def describe(function: Callable[..., Any]) -> list[tuple[str, str, str]]:
+    """The name, the kind of value and the default of each option, as users type them."""
+    return [
+        (typed(name), _kind(_annotation(function, parameter)), show(parameter.default))
+        for name, parameter in parameters(function).items()
+    ]
+
+
+def show(value: Any) -> str:
+    """A value as users type it."""
+    if isinstance(value, tuple | list):
+        return "+".join(map(show, value))
+    return str(value).lower() if value is None or isinstance(value, bool) else str(value)
+
+
+def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> Any:
+    """The parameter's type; Any where it has none, or one that only a type checker can resolve."""
+    if parameter.annotation is parameter.empty:
+        return Any
+    holder = type("Holder", (), {"__annotations__": {"value": parameter.annotation}})
+    scope = vars(sys.modules.get(function.__module__, typing))
+    try:
+        return typing.get_type_hints(holder, scope, scope, include_extras=True)["value"]
+    except NameError:
+        return Any
+
+
+def _convert(text: str, function: Callable[..., Any], parameter: inspect.Parameter, value: Any) -> Any:
+    """The first reading of a typed value that the parameter's type accepts."""
+    import pydantic
+
+    annotation = _annotation(function, parameter)
+    readings = [value]
+    if isinstance(value, str):
+        parts = tuple(value.split("+"))
+        readings = [_literal(value), value, parts, tuple(map(_literal, parts))]
+        if annotation is Any and isinstance(parameter.default, tuple | list):
+            return readings[-1]
+    config = pydantic.ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
+    adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(annotation, config=config)
+    for reading in readings:
+        try:
+            return adapter.validate_python(reading)
+        except pydantic.ValidationError:
+            continue
+    choices = _choices(annotation)
+    wrong = next((part for part in str(value).split("+") if part not in choices), str(value))
+    raise BenchError(
+        f'{text}: "{value}" does not suit the option "{typed(parameter.name)}".{did_you_mean(wrong, choices)}'
+        f" It takes {_kind(annotation)}."
+    )
+
+
+def _literal(text: str) -> Any:
+    for number in (int, float):
+        try:
+            return number(text)
+        except ValueError:
+            continue
+    return _WORDS.get(text.casefold(), text)
+
+
+def _choices(annotation: Any) -> list[str]:
+    if typing.get_origin(annotation) is typing.Literal:
+        return [show(choice) for choice in typing.get_args(annotation)]
+    return [choice for part in typing.get_args(annotation) for choice in _choices(part)]
+
+
+def _kind(annotation: Any) -> str:
+    """A type in words."""
+    origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
+    if origin is typing.Literal:
+        return " | ".join(_choices(annotation))
+    if origin is typing.Annotated:
+        signs = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
+        found = ((sign, getattr(limit, bound, None)) for limit in parts[1:] for bound, sign in signs.items())
+        return f"{_kind(parts[0])} {' and '.join(f'{sign} {edge}' for sign, edge in found if edge is not None)}".strip()
+    if origin in (tuple, list):
+        return f"{_kind(parts[0])}, joined by +"
+    if parts:
+        return " | ".join(map(_kind, parts))
+    words = {int: "a whole number", float: "a number", bool: "true | false", str: "text", type(None): "none"}
+    return words.get(annotation, "any value")

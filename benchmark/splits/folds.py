@@ -1,0 +1,61 @@
+"""What a split is given, and what it yields."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array
+from ..errors import NotApplicable, did_you_mean
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Recordings:
+    """The rows to be split, sorted by tool and order. After a recut, each window is a row."""
+
+    table: pd.DataFrame  # the data set's columns
+    task: str
+    strata: Array  # each row's class, or its wear state under `wear`; NaN where it has no label
+    rng: np.random.Generator  # seeded by the repeat alone
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def labelled(self) -> Array:
+        return ~np.isnan(self.strata)
+
+    def groups(self, by: str) -> pd.Series:
+        """A column as names. There must be two, so that one can be held out."""
+        from ..data.dataset import as_text
+
+        if by not in self.table:
+            raise NotApplicable(f'The data set has no column "{by}".{did_you_mean(by, map(str, self.table))}')
+        groups = as_text(self.table[by])
+        if groups[self.labelled].nunique() < 2:
+            raise NotApplicable(f"All labelled recordings have the same {by}, so none can be held out.")
+        return groups
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Rows to train on and rows to test on, each as a mask or as positions. A position may stand twice."""
+
+    name: str
+    train: Array | pd.Series
+    test: Array | pd.Series
+    by: str | None = "tool"  # the column that groups the inner folds; None where each row stands alone
+    forward: bool = False  # inner folds hold out later recordings instead
+    target: Array | pd.Series | None = None  # the rows of the target domain
+    withheld: Array | pd.Series | None = None  # training rows that are given without their labels
+
+
+def positions(rows: Array | pd.Series | None) -> Array:
+    """A mask or a list of positions as rising positions."""
+    array = np.asarray([] if rows is None else rows)
+    return np.flatnonzero(array) if array.dtype == bool else np.sort(array.astype(int))
