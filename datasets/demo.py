@@ -40,8 +40,8 @@ def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 
     for tool in range(tools):
         rng = np.random.default_rng([seed, tool])
         feed, depth = CONDITIONS[tool % len(CONDITIONS)]
-        load = (feed / 0.125) ** 0.4 * (depth / 1.25) ** 0.5  # about 1
-        cuts = max(2, round(recordings * rng.uniform(0.85, 1.15) / load**0.5))
+        chip, width = (feed / 0.125) ** 0.4, (depth / 1.25) ** 0.5  # each about 1
+        cuts = max(2, round(recordings * rng.uniform(0.85, 1.15) / (chip * width) ** 0.5))
         wear = _wear_curve(cuts, rng)
         measured = np.round(np.abs(wear + rng.normal(0, 0.005, cuts)), 3)
         if cuts > 4 and tool % 3 != 2:
@@ -50,7 +50,7 @@ def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 
         gains = rng.lognormal(0, 0.04, (channels, 1))
         for cut in range(cuts):
             fault = FAULTS[faults[cut]]
-            sources.append(gains * _recording(wear[cut], load, fault, (channels, samples), rng))
+            sources.append(gains * _recording(wear[cut], chip, width, fault, (channels, samples), rng))
             rows.append((f"T{tool + 1}", cut + 1, (cut + 1) * 0.3 / feed, feed, depth, measured[cut], fault))
     names = tuple(SENSORS[i % 3] + (f"_{i // 3 + 1}" if i >= 3 else "") for i in range(channels))
     return Dataset.build(
@@ -80,7 +80,9 @@ def _wear_curve(cuts: int, rng: np.random.Generator) -> Array:
     return np.asarray(run_in * (1 - np.exp(-life / 0.1)) + steady * life + end * life**5)
 
 
-def _recording(wear: float, load: float, fault: str, shape: tuple[int, int], rng: np.random.Generator) -> Array:
+def _recording(
+    wear: float, chip: float, width: float, fault: str, shape: tuple[int, int], rng: np.random.Generator
+) -> Array:
     """One cut, channels × samples: idle, entry, steady cutting, exit, idle."""
     channels, samples = shape
     time = np.arange(samples) / RATE
@@ -90,15 +92,16 @@ def _recording(wear: float, load: float, fault: str, shape: tuple[int, int], rng
     def tone(hertz: float) -> Array:
         return np.asarray(np.sin(2 * np.pi * (hertz * time + rng.random())))
 
+    load = chip * width
     worn = wear / 0.4 * rng.lognormal(0, 0.05)  # as this cut's patch of the workpiece shows it
     tooth = tone(TEETH * SPINDLE)
     harmonic = tone(3 * TEETH * SPINDLE)
-    ringing = tone(780 - 120 * load)  # the flank rubs, and excites a mode that moves with the load
+    ringing = tone(900 - 240 * width)  # the flank rubs, and excites a mode that moves with the depth
     trouble = {"normal": 0, "chatter": tone(rng.uniform(420, 450)), "chipped": tone(SPINDLE)}[fault]
     cutting = (
         load * (1 + 0.7 * worn + 0.3 * tooth + (0.04 + 0.25 * worn) * harmonic + 0.22 * trouble),
-        load * (0.4 * tooth + 0.4 * worn * harmonic + (0.1 + 0.8 * worn) * ringing + 0.45 * trouble),
-        load * (0.6 + 0.35 * worn + (0.06 + 0.1 * worn) * tooth),
+        chip**2 * (0.4 * tooth + 0.4 * worn * harmonic + (0.1 + 0.8 * worn) * ringing + 0.45 * trouble),
+        width**2 * (0.6 + 0.35 * worn + (0.06 + 0.1 * worn) * tooth),
     )
     kinds = np.arange(channels) % len(SENSORS)
     idle = np.array([0, 0, 0.3])[kinds, None]
