@@ -97,7 +97,7 @@ def _recording(
     tooth = tone(TEETH * SPINDLE)
     harmonic = tone(3 * TEETH * SPINDLE)
     ringing = tone(900 - 240 * width)  # the flank rubs, and excites a mode that moves with the depth
-    trouble = {"normal": 0, "chatter": tone(rng.uniform(420, 450)), "chipped": tone(SPINDLE)}[fault]
+    trouble = {"normal": np.zeros(samples), "chatter": tone(rng.uniform(420, 450)), "chipped": tone(SPINDLE)}[fault]
     cutting = (
         load * (1 + 0.7 * worn + 0.3 * tooth + (0.04 + 0.25 * worn) * harmonic + 0.22 * trouble),
         chip**2 * (0.4 * tooth + 0.4 * worn * harmonic + (0.1 + 0.8 * worn) * ringing + 0.45 * trouble),
