@@ -14,6 +14,7 @@ import pandas as pd
 from .errors import BenchError
 from .folder import MANIFEST, files_in, publish, settled
 from .scoring import frames
+from .scoring.across import Across, across_datasets
 from .scoring.plugin_metrics import measured_entries
 from .scoring.standings import Standings
 from .scoring.table import Record, tables_of
@@ -38,7 +39,12 @@ class Results:
     @cached_property
     def standings(self) -> list[Standings]:
         """The scores and verdicts of each data set, task and split."""
-        return [Standings.of(table) for table in tables_of(self.record, self.predictions)]
+        return [Standings.of(table) for table in tables_of(self.record, self.predictions, self.folds)]
+
+    @cached_property
+    def across(self) -> list[Across]:
+        """The mean ranks of each task and split that was run on several data sets."""
+        return across_datasets(self.standings)
 
     @cached_property
     def entries(self) -> list[Record]:
@@ -64,7 +70,7 @@ class Results:
     def robustness(self) -> pd.DataFrame:
         """Scores on test recordings with added noise; empty for a run without noise."""
         levels = self.noisy.groupby("snr_db", sort=False) if len(self.noisy) else ()
-        noisy = {snr_db: map(Standings.of, tables_of(self.record, rows)) for snr_db, rows in levels}
+        noisy = {snr_db: map(Standings.of, tables_of(self.record, rows, self.folds)) for snr_db, rows in levels}
         return frames.robustness(self.standings, noisy)
 
     def save(self, folder: str | Path, also: Callable[[Path], None] | None = None) -> list[Path]:

@@ -3,17 +3,27 @@
 from pathlib import Path
 
 from ..results import Results
+from ..scoring.across import across_frames
+from .latex import latex_of
+from .markdown import markdown_of
+from .sheet import sheets_of
 from .spreadsheet import write_csv
 
 
 def write_report(results: Results, folder: str | Path) -> list[Path]:
     """Save the results and their report in place of the folder's last run, and return the files."""
+    ranks, pairs = across_frames(results.across)
+    frames = {"leaderboard": results.leaderboard, "comparisons": results.comparisons, "per_tool": results.per_tool}
+    optional = {"robustness": results.robustness, "ranks": ranks, "pairs": pairs}
+    frames |= {name: frame for name, frame in optional.items() if len(frame)}
+    sheets = sheets_of(results)
+    texts = {"leaderboard.md": markdown_of(results, sheets), "leaderboard.tex": latex_of(results, sheets)}
 
     def write(draft: Path) -> None:
-        write_csv(results.leaderboard, draft / "leaderboard.csv")
-        write_csv(results.comparisons, draft / "comparisons.csv")
-        write_csv(results.per_tool, draft / "per_tool.csv")
-        if len(results.robustness):
-            write_csv(results.robustness, draft / "robustness.csv")
+        for name, frame in frames.items():
+            write_csv(frame, draft / f"{name}.csv")
+        for name, text in texts.items():
+            (draft / name).parent.mkdir(exist_ok=True)
+            (draft / name).write_text(text, encoding="utf-8", newline="\n")
 
     return results.save(folder, write)

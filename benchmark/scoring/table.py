@@ -58,6 +58,7 @@ class Table:
     split: str
     leaky: bool | None
     leak: str
+    unseen: bool  # no fold trains on a tool that it tests
     data: Record
     entries: Mapping[str, Record]
     tools: tuple[str, ...]
@@ -91,12 +92,13 @@ class Table:
         return fold if whole and len(set(fold)) < len(tool) else None
 
 
-def tables_of(record: Record, predictions: pd.DataFrame) -> Iterator[Table]:
+def tables_of(record: Record, predictions: pd.DataFrame, folds: pd.DataFrame) -> Iterator[Table]:
     """The tables of a run, in the study's order."""
     entries: dict[tuple[str, ...], dict[str, Record]] = {}
     for entry in record["entries"]:
         entries.setdefault(key_of(entry, TABLE_KEY), {})[entry["method"]] = entry
     positions = predictions.groupby(TABLE_KEY, sort=False).indices if len(predictions) else {}
+    seen = folds[(folds["train"] > 0) & (folds["test"] > 0)].groupby(TABLE_KEY).indices if len(folds) else {}
     for table in record["tables"]:
         dataset, task, split = key = key_of(table, TABLE_KEY)
         data, listed = record["datasets"][dataset], entries.get(key, {})
@@ -105,7 +107,7 @@ def tables_of(record: Record, predictions: pd.DataFrame) -> Iterator[Table]:
         if key in positions:
             tools, scored = _by_method(predictions.iloc[positions[key]], len(data["classes"].get(task, ())))
         ok = {method: scored[method] for method in listed if listed[method]["status"] == "ok" and method in scored}
-        yield Table(dataset, task, split, table["leaky"], table["leak"], data, listed, tools, ok)
+        yield Table(dataset, task, split, table["leaky"], table["leak"], key not in seen, data, listed, tools, ok)
 
 
 def _by_method(rows: pd.DataFrame, classes: int) -> tuple[tuple[str, ...], dict[str, Scored]]:

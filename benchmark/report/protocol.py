@@ -1,0 +1,94 @@
+"""A methods paragraph that states what was run, from the stored results."""
+
+from collections.abc import Iterator, Sequence
+
+from ..results import Results
+from ..scoring.intervals import FEWEST_TOOLS
+from ..scoring.table import Record, Table
+from . import words
+
+REFERENCES = {
+    "Akiba et al. 2019": "Akiba, Sano, Yanase, Ohta and Koyama (2019). Optuna: a next-generation hyperparameter "
+    "optimization framework. KDD.",
+    "Korn and Graubard 1998": "Korn and Graubard (1998). Confidence intervals for proportions with small expected "
+    "number of positive counts estimated from survey data. Survey Methodology 24.",
+    "Demšar 2006": "Demšar (2006). Statistical comparisons of classifiers over multiple data sets. JMLR 7.",
+}
+
+
+def methods_paragraph(results: Results) -> tuple[str, list[str]]:
+    """The paragraph, and the references that it cites."""
+    record = results.record
+    tables = [standings.table for standings in results.standings if standings.methods]
+    if not tables:
+        return "No method was scored.", []
+    data = {table.dataset: table for table in tables}
+    paragraph = " ".join(
+        [
+            f"We used wearbench {record['versions'].get('wearbench', '')} at the {record['study']['budget']} budget.",
+            *map(_data, data.values()),
+            *_training(tables),
+            *_scoring(results, tables),
+        ]
+    )
+    cited = [reference for short, reference in REFERENCES.items() if short in paragraph]
+    sources = (table.data["facts"].get("citation") for table in data.values())
+    return paragraph, [*dict.fromkeys(filter(None, sources)), *cited]
+
+
+def data_summary(data: Record) -> str:
+    size = f"{words.count(data['recordings'], 'recording')} of {words.count(data['tools'], 'tool')}"
+    if not data["channels"]:
+        return f"{size}, with no raw signals"
+    rate = f" at {data['rate']:g} Hz" if data["rate"] else ""
+    return f"{size}, with the channel{'s' * (len(data['channels']) > 1)} {words.listing(data['channels'])}{rate}"
+
+
+def _data(table: Table) -> str:
+    return f"The {'simulated ' * table.data['simulated']}data set {table.dataset} has {data_summary(table.data)}."
+
+
+def _split(table: Table) -> str:
+    rows = next(iter(table.scored.values()))
+    folds, repeats = len(set(rows.fold[rows.runs[0]])), len(set(rows.repeat))
+    drawn = f", drawn {repeats} times" * (repeats > 1)
+    return f"{table.split} ({words.count(folds, 'scored fold')}{drawn}; {'leaky' if table.leaky else words.tested_on(table)})"
+
+
+def _training(tables: Sequence[Table]) -> Iterator[str]:
+    problems: dict[str, list[str]] = {}
+    regimes: dict[tuple[int, int], dict[str, None]] = {}
+    for table in tables:
+        states = f" (classes: {', '.join(table.classes)})" if table.classes else ""
+        problems.setdefault(f"On {table.dataset}, the {table.task} task{states}", []).append(_split(table))
+        for method, rows in table.scored.items():
+            regimes.setdefault((table.entries[method]["trials"] or 0, len(set(rows.seed))), {})[method] = None
+    yield from (f"{problem} was split by {words.listing(splits)}." for problem, splits in problems.items())
+    for (trials, seeds), methods in regimes.items():
+        tuning = f"up to {words.count(trials, 'tuning trial')} a fold" if trials else "no tuning"
+        yield f"We ran {words.listing(methods)} with {tuning} and {words.count(seeds, 'training seed')}."
+    yield "All preprocessing was fitted on each fold's training rows."
+    if any(trials for trials, _ in regimes):
+        yield "Tuning used Optuna (Akiba et al. 2019), on inner folds that were grouped as the outer ones were."
+
+
+def _scoring(results: Results, tables: Sequence[Table]) -> Iterator[str]:
+    yield "Scores were pooled over the test rows of one seed and repeat, then averaged."
+    tested = {table.metric for table in tables if len(table.tools) >= FEWEST_TOOLS}
+    if tested:
+        forms = {
+            "rmse": "on the logarithmic scale with a correction for skew for RMSE",
+            "macro_f1": "as an effective sample size for macro-F1 (Korn and Graubard 1998)",
+        }
+        yield f"The 95% intervals come from a jackknife over tools, {words.listing(forms[name] for name in sorted(tested))}."
+        yield (
+            "The best group comes from multiple comparisons with the best: one-sided t tests, paired on each tool's "
+            "error, at 5% divided by the number of methods."
+        )
+    if any(len(table.tools) < FEWEST_TOOLS for table in tables):
+        yield f"Tables with fewer than {FEWEST_TOOLS} tools have no intervals or tests."
+    if results.across:
+        yield "Across data sets we used Friedman's test, then Nemenyi's, at 5% (Demšar 2006)."
+    if len(results.robustness):
+        ratios = words.listing(f"{ratio:g}" for ratio in results.robustness["snr_db"].unique())
+        yield f"Models trained on clean signals were scored again with Gaussian noise at {ratios} dB."

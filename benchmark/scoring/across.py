@@ -1,0 +1,137 @@
+"""Comparing methods across data sets, with the data sets as units (Demšar 2006)."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Array
+from .intervals import ALPHA
+from .standings import Standings
+from .table import Table
+
+
+@dataclass(frozen=True)
+class Pair:
+    a: str
+    b: str
+    p: float
+    p_holm: float
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Friedman's test and then Nemenyi's decide; Wilcoxon's tests of the pairs are given for reference."""
+
+    mean_ranks: dict[str, float]  # in the order given; 1 is best
+    statistic: float
+    p: float
+    critical_difference: float
+    pairs: list[Pair]
+
+    @property
+    def ranked(self) -> list[str]:
+        return sorted(self.mean_ranks, key=self.mean_ranks.__getitem__)
+
+    @property
+    def groups(self) -> list[list[str]]:
+        """The longest runs of methods that can't be told apart. The first holds the best."""
+        ranked, ranks = self.ranked, self.mean_ranks
+        reach = self.critical_difference if self.p < ALPHA else np.inf
+        groups: list[list[str]] = []
+        for start, first in enumerate(ranked):
+            group = [method for method in ranked[start:] if ranks[method] - ranks[first] < reach]
+            if not groups or group[-1] != groups[-1][-1]:
+                groups.append(group)
+        return groups
+
+
+def rank_methods(methods: Sequence[str], losses: Array) -> Ranking:
+    """Rank from data sets × methods, where lower is better."""
+    # These take most of a second to import, which a report on one data set is spared.
+    from scipy import stats
+    from statsmodels.stats.multitest import multipletests
+
+    datasets, count = losses.shape
+    centred = stats.rankdata(losses, axis=1) - (count + 1) / 2
+    # This form of Friedman's statistic corrects for ties, and holds for two methods too.
+    statistic = (count - 1) * np.sum(centred.sum(axis=0) ** 2) / np.sum(centred**2) if centred.any() else 0.0
+    critical = stats.studentized_range.ppf(1 - ALPHA, count, np.inf) * np.sqrt(count * (count + 1) / (12 * datasets))
+    first, second = np.triu_indices(count, 1)
+    p = _signed_rank_p(losses[:, first].T, losses[:, second].T)
+    p_holm = multipletests(p, method="holm")[1]
+    return Ranking(
+        dict(zip(methods, (centred.mean(axis=0) + (count + 1) / 2).tolist(), strict=True)),
+        float(statistic),
+        float(stats.chi2.sf(statistic, count - 1)),
+        float(critical),
+        [
+            Pair(methods[a], methods[b], float(p[n]), float(p_holm[n]))
+            for n, (a, b) in enumerate(zip(first, second, strict=True))
+        ],
+    )
+
+
+def _signed_rank_p(a: Array, b: Array) -> Array:
+    """Wilcoxon's test of each row: exact without ties or zeros, else the normal approximation with zeros split."""
+    from scipy import stats
+
+    size = np.maximum(np.abs(a), np.abs(b)).max(axis=1, keepdims=True)
+    # 0.8 − 0.7 and 0.3 − 0.2 are a tie, though not in binary: round to 12 digits of the largest score.
+    gaps = np.round((a - b) / 10 ** np.ceil(np.log10(np.where(size > 0, size, 1))), 12)
+    tied = (np.diff(np.sort(np.abs(gaps), axis=1), prepend=0) == 0).any(axis=1)
+    p = np.ones(len(gaps))
+    for rows, method in ((~tied, "exact"), (tied & gaps.any(axis=1), "asymptotic")):
+        if rows.any():
+            p[rows] = stats.wilcoxon(gaps[rows], zero_method="zsplit", method=method, axis=1).pvalue
+    return p
+
+
+@dataclass(frozen=True)
+class Across:
+    """One task and split on several data sets, all clean or all leaky."""
+
+    members: Sequence[Standings]
+    left_out: Sequence[str]  # methods that lack a score on some of them
+    ranking: Ranking
+
+    @property
+    def table(self) -> Table:
+        """The first of its tables, for what they share."""
+        return self.members[0].table
+
+
+def across_datasets(every: Iterable[Standings]) -> list[Across]:
+    alike: dict[tuple[str, str, bool | None], list[Standings]] = {}
+    for standings in every:
+        if standings.methods:
+            alike.setdefault((standings.table.task, standings.table.split, standings.table.leaky), []).append(standings)
+    found = []
+    for (task, _, _), members in alike.items():
+        listed = dict.fromkeys(method for member in members for method in member.table.entries)
+        shared = [method for method in listed if all(method in member.methods for member in members)]
+        if len(members) > 1 and len(shared) > 1:
+            scores = np.array([[member.methods[method].score.value for method in shared] for member in members])
+            # As logarithms, a difference in µm weighs no more in Wilcoxon's test than the same one in mm.
+            losses = np.log(np.maximum(scores, np.finfo(float).tiny)) if task == "wear" else -scores
+            found.append(Across(members, [name for name in listed if name not in shared], rank_methods(shared, losses)))
+    return found
+
+
+def across_frames(found: Iterable[Across]) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The mean rank of each method, and the test of each pair."""
+    ranks, pairs = [], []
+    for across in found:
+        table, ranking = across.table, across.ranking
+        named = {"task": table.task, "split": table.split, "leaky": table.leaky, "datasets": len(across.members)}
+        tests = {"friedman": ranking.statistic, "p": ranking.p, "critical_difference": ranking.critical_difference}
+        best = ranking.groups[0]
+        ranks += [
+            {**named, "method": name, "mean_rank": ranking.mean_ranks[name], "best_group": name in best, **tests}
+            for name in ranking.ranked
+        ]
+        pairs += [named | vars(pair) for pair in ranking.pairs]
+    return pd.DataFrame(ranks), pd.DataFrame(pairs)
