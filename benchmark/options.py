@@ -58,10 +58,6 @@ def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
     return {name: parameter for name, parameter in found.items() if parameter.default is not parameter.empty}
 
 
-def takes_any(function: Callable[..., Any]) -> bool:
-    return any(each.kind is each.VAR_KEYWORD for each in inspect.signature(function).parameters.values())
-
-
 def bind(text: str, given: Mapping[str, Any], *functions: Callable[..., Any]) -> list[dict[str, Any]]:
     """For each function, those of the given options that it takes, checked and converted."""
     known = [parameters(function) for function in functions]

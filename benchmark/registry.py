@@ -56,6 +56,7 @@ class MethodEntry(Entry):
     defaults: Options = field(default_factory=dict)
     side_data: Callable[[Options], str | None] | None = None
     shared_options: tuple[Callable[..., Any], ...] = ()
+    together: int = 1
 
 
 @dataclass(frozen=True)
@@ -141,6 +142,7 @@ def register_method(
     defaults: Options | None = None,
     side_data: Callable[[Options], str | None] | None = None,
     shared_options: Iterable[Callable[..., Any]] = (),
+    together: int = 1,
 ) -> Callable[[Function], Function]:
     """Register `function(task, **options)`, which returns a scikit-learn estimator or a `Learner`.
 
@@ -152,6 +154,7 @@ def register_method(
     defaults: its own defaults for the options that every method has, such as `features` or `reduce`.
     side_data: takes the options and returns the name or card of another data set, given to it as `task.side`.
     shared_options: dataclasses whose fields are options too. Those that are set reach the function's `**options`.
+    together: up to this many folds and seeds form one job, for a learner with `fit_together(learners, rows)`.
     """
     if isinstance(view, str):
         choose("view", [view], VIEWS)
@@ -170,6 +173,7 @@ def register_method(
             defaults or {},
             side_data,
             tuple(shared_options),
+            together,
         )
     )
 

@@ -9,10 +9,10 @@ import numpy as np
 
 from ..arrays import Array
 from .learner import Prediction, pool
-from .rows import Rows
+from .rows import Ragged, Rows
 from .tabular import Scaler, Tabular, TargetScale
 from .task import Task
-from .views import Features
+from .views import Features, View
 
 
 class EstimatorLearner:
@@ -30,8 +30,8 @@ class EstimatorLearner:
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
         beside = [name for name in self.task.inputs if not (self.view and name == "sensors")]
         self.tabular = Tabular.fit(rows, self.task, beside)
-        if self.view and rows.sensors:
-            self.channels = rows.once("channels", lambda: self._channel_scaler(rows))
+        if (view := self.view) and (sensors := rows.sensors):
+            self.channels = rows.once("channels", lambda: _channel_scaler(view, sensors.take(rows.labelled)))
         x, owner = rows.once("examples", lambda: self._examples(rows))
         used = rows.labelled[owner]
         x, y = x[used], rows.y[owner][used]
@@ -83,11 +83,6 @@ class EstimatorLearner:
             return np.asarray(softmax(np.c_[np.zeros(len(x)), margins] if margins.ndim == 1 else margins, axis=1))
         return np.eye(len(self.present))[predicted]
 
-    def _channel_scaler(self, rows: Rows) -> Scaler:
-        assert self.view and rows.sensors
-        x = np.moveaxis(self.view.examples(rows.sensors.take(rows.labelled))[0], self.view.channel_axis, -1)
-        return Scaler.fit(x.reshape(-1, x.shape[-1]), rows.sensors.names)
-
     def _examples(self, rows: Rows) -> tuple[Array, Array]:
         """X and the row of each example. Beside another view than features, each other input is a constant channel."""
         table = self.tabular.apply(rows)
@@ -108,6 +103,11 @@ class EstimatorLearner:
         shares = np.nan_to_num(np.asarray(weights, dtype=float))
         shares = (shares / (shares.sum() or 1)).round(5).tolist()
         return {"importances": {name: share for name, share in zip(self.tabular.names, shares, strict=True) if share}}
+
+
+def _channel_scaler(view: View, sensors: Ragged) -> Scaler:
+    x = np.moveaxis(view.examples(sensors)[0], view.channel_axis, -1)
+    return Scaler.fit(x.reshape(-1, x.shape[-1]), sensors.names)
 
 
 def _is_unset_seed(key: str, value: Any) -> bool:

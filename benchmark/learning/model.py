@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import random
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -28,17 +28,21 @@ class Model:
 
     @classmethod
     def fit(cls, method: Callable[..., Any], options: Mapping[str, Any], task: Task, rows: Rows) -> Model:
-        labels = np.unique(rows.y[rows.labelled])
-        if not len(labels):
-            raise NotApplicable("A fold has no labelled training row.")
-        _reseed(task.seed)
-        made = method(task, **options)
-        if len(labels) == 1:
-            made = OnlyLabel(float(labels[0]), len(task.classes))
-        elif not (hasattr(made, "fit_rows") or hasattr(made, "fit")):
-            raise TypeError(f"The method returned {made!r}. Return an object with fit(X, y) and predict(X).")
-        learner = made if hasattr(made, "fit_rows") else EstimatorLearner(made, task)
+        learner = _unfitted(method, options, task, rows)
         return cls(task, learner, learner.fit_rows(rows) or {})
+
+    @classmethod
+    def fit_together(
+        cls, method: Callable[..., Any], fits: Sequence[tuple[Mapping[str, Any], Task, Rows]]
+    ) -> list[Model]:
+        """Fit several models, each from its options, task and rows: side by side where their learners can."""
+        learners = [_unfitted(method, *fit) for fit in fits]
+        able = [index for index, learner in enumerate(learners) if hasattr(learner, "fit_together")]
+        together = {}
+        if able:
+            found = learners[able[0]].fit_together([learners[i] for i in able], [fits[i][2] for i in able])
+            together = {i: cls(fits[i][1], learners[i], each or {}) for i, each in zip(able, found, strict=True)}
+        return [together.get(index) or cls.fit(method, *fit) for index, fit in enumerate(fits)]
 
     def predict(self, rows: Rows) -> Prediction:
         _reseed(self.task.seed)
@@ -62,6 +66,19 @@ class OnlyLabel:
     def predict_rows(self, rows: Rows) -> Prediction:
         value = np.full(len(rows), self.label)
         return Prediction(value, np.eye(self.classes)[value.astype(int)] if self.classes else None)
+
+
+def _unfitted(method: Callable[..., Any], options: Mapping[str, Any], task: Task, rows: Rows) -> Any:
+    labels = np.unique(rows.y[rows.labelled])
+    if not len(labels):
+        raise NotApplicable("A fold has no labelled training row.")
+    _reseed(task.seed)
+    made = method(task, **options)
+    if not (hasattr(made, "fit_rows") or hasattr(made, "fit")):
+        raise TypeError(f"The method returned {made!r}. Return an object with fit(X, y) and predict(X).")
+    if len(labels) == 1:
+        return OnlyLabel(float(labels[0]), len(task.classes))
+    return made if hasattr(made, "fit_rows") else EstimatorLearner(made, task)
 
 
 def _reseed(seed: int) -> None:

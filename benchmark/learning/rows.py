@@ -130,7 +130,7 @@ class Rows:
         return replace(self, y=nothing, wear=nothing, interpolated=np.zeros(len(self), bool))
 
     def to_predict(self, test: Array, past: Array) -> tuple[Rows, Array]:
-        """The `test` rows without labels, among their tools' earlier rows from `past`; and where the test rows stand."""
+        """The `test` rows without labels, among their tools' earlier rows from `past`; and where they stand."""
         last = np.full(len(self), -np.inf)
         np.fmax.at(last, self.first[test], self.order[test])
         positions = np.r_[test, past[self.order[past] < last[self.first[past]]]]

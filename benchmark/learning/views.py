@@ -30,7 +30,7 @@ class Cut:
 class View(ABC):
     """A function of one recording alone, so that it can hold nothing of another row.
 
-    Its `repr` and its code are its cache key. `window` and `stride` replace the data set's; a recut split's replace both.
+    Its `repr` and its code are its cache key. `window` and `stride` replace the data set's, except after a recut.
     """
 
     window: int | None = None
@@ -103,3 +103,6 @@ class Windows(View):
         assert sensors.cut is not None
         starts, owner = sensors.slide(sensors.cut.window, sensors.cut.stride)
         return np.lib.stride_tricks.sliding_window_view(sensors.values, sensors.cut.window, axis=0)[starts], owner
+
+
+BY_NAME: dict[str, type[View]] = {"features": Features, "sequences": Sequences, "windows": Windows}

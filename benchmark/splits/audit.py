@@ -34,5 +34,6 @@ def find_leak(table: pd.DataFrame, digests: Array, folds: Iterable[tuple[Array, 
         trained_on = np.isin(tool[test], tool[train])
         not_after = test[trained_on & ~(order[test] > latest[tool[test]])]
         if len(not_after):
-            return f'Training holds recordings of the tested tool "{tools[tool[not_after[0]]]}" that are not known to be earlier.'
+            name = tools[tool[not_after[0]]]
+            return f'Training holds recordings of the tested tool "{name}" that are not known to be earlier.'
     return ""

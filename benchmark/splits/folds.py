@@ -9,9 +9,26 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import NotApplicable, did_you_mean
+from ..kinds import Count
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+@dataclass(frozen=True)
+class SplitOptions:
+    """The options that every split has."""
+
+    draw: bool = False  # one of the folds, in place of all
+    repeats: Count = 1
+
+
+@dataclass(frozen=True)
+class RecutOptions(SplitOptions):
+    """The options of a split that makes each window a row."""
+
+    window: Count | None = None
+    stride: Count | None = None
 
 
 @dataclass(frozen=True)

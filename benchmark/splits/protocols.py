@@ -68,7 +68,7 @@ def across_conditions(
 ) -> Iterator[Fold]:
     """Test on each tool, with its condition as the target domain.
 
-    Training has the other conditions, and the target's other tools to adapt on, with the share `labels` of their labels.
+    Training has the other conditions, and the target's other tools to adapt on, with a share of their `labels`.
     The tested tool stays out of training under every condition. With `same-tool=true`, 85% of its recordings are
     adapted on instead, and the rest are tested.
     """

@@ -1,0 +1,5 @@
+"""`python -m benchmark` is `bench`."""
+
+from .cli.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,83 @@
+"""Run a study from Python. The command line does the same through these functions."""
+
+from __future__ import annotations
+
+import contextlib
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from .data.dataset import Dataset
+from .data.load import load_dataset
+from .data.survey import Survey
+from .engine.cache import Cache
+from .engine.collect import collect
+from .engine.execute import execute, from_cache
+from .engine.fingerprints import Fingerprints
+from .engine.plan import Plan, make_plan
+from .engine.views import Views
+from .engine.workers import Executor, LocalExecutor
+from .plugins import load_file, load_installed, loaded_files
+from .report.write import write_report
+from .results import Results
+from .study import Study
+
+
+def run(
+    study: str | Path | None = None,
+    *,
+    datasets: Any = None,
+    tasks: str | Sequence[str] | None = None,
+    splits: str | Sequence[str] | None = None,
+    methods: str | Sequence[Any] | Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> Results:
+    """Run a study, and return results with `.leaderboard` and `.predictions`.
+
+    study: a study file. The other arguments override what it says.
+    datasets: names, cards, DataFrames or `Dataset`s.
+    methods: names or scikit-learn estimators, or a dictionary of them by row name.
+    settings: as on the command line: trials, seeds, budget, noise, device, jobs, timeout, memory, cluster, plugins,
+        data_dir, cache_dir and out. The report is written only where `out` is given.
+    """
+    return run_study(Study.resolve(study, datasets=datasets, tasks=tasks, splits=splits, methods=methods, **settings))
+
+
+def run_study(study: Study) -> Results:
+    started = time.perf_counter()
+    with workers(study) as executor:
+        plan = make_plan(study, executor)
+        jobs = execute(plan, executor)
+    results = collect(plan, jobs, time.perf_counter() - started)
+    if study.out is not None:
+        write_report(results, study.out)
+    return results
+
+
+def dry_run(study: Study) -> Plan:
+    """The study's entries and jobs, with the outcomes that the cache already has. Nothing is trained."""
+    with workers(study) as executor:
+        plan = make_plan(study, executor, with_views=False)
+    from_cache(plan)
+    return plan
+
+
+def survey(given: Any, **settings: Any) -> tuple[Dataset, list[Survey] | None]:
+    """Load a data set, and read each of its recordings once."""
+    study = Study.resolve(**settings)
+    cache = Cache(study.cache_dir.expanduser().absolute())
+    with workers(study) as executor:
+        views = Views(load_dataset(given, study.data_dir, cache.root), cache, Fingerprints(cache))
+        views.prepare((), executor)
+    return views.dataset, views.surveys
+
+
+@contextlib.contextmanager
+def workers(study: Study) -> Iterator[Executor]:
+    """Load the study's plugins, and give somewhere to run its jobs."""
+    load_installed()
+    for plugin in study.plugins:
+        load_file(plugin)
+    with contextlib.closing(LocalExecutor(study.jobs, loaded_files())) as executor:
+        yield executor

@@ -1,0 +1,32 @@
+"""Options that several commands share."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from ..plugins import load_file, load_installed
+
+
+def add_plugins(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugin", dest="plugins", nargs="+", action="extend", type=Path, metavar="FILE.py", help="plugin files"
+    )
+
+
+def add_machine(parser: ArgumentParser) -> None:
+    parser.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: all cores)")
+    parser.add_argument("--data-dir", type=Path, metavar="DIR", help="where public data is (default: BENCH_DATA)")
+    parser.add_argument(
+        "--cache-dir", type=Path, metavar="DIR", help="default: BENCH_CACHE, or the user's cache folder"
+    )
+
+
+def add_training(parser: ArgumentParser) -> None:
+    parser.add_argument("--trials", type=int, metavar="N", help="tuning trials (default: 20, and 0 for networks)")
+    parser.add_argument("--budget", metavar="quick|standard|paper", help="size of networks (default: standard)")
+    parser.add_argument("--device", metavar="auto|cpu|cuda|mps", help="where networks train (default: auto)")
+
+
+def load_plugins(arguments: Namespace) -> None:
+    load_installed()
+    for plugin in arguments.plugins or ():
+        load_file(plugin)

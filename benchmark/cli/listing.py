@@ -1,0 +1,25 @@
+"""`bench list`."""
+
+from argparse import ArgumentParser, Namespace
+
+from ..registry import REGISTRIES, choose
+from .arguments import add_plugins, load_plugins
+
+KINDS = tuple(registry.plural for registry in REGISTRIES)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("kind", nargs="?", metavar="|".join(KINDS), help="default: all four")
+    add_plugins(parser)
+
+
+def execute(arguments: Namespace) -> int:
+    kinds = choose("list", [arguments.kind], KINDS) if arguments.kind else KINDS
+    load_plugins(arguments)
+    for registry in REGISTRIES:
+        if registry.plural in kinds:
+            width = max(map(len, registry.entries), default=0)
+            print(registry.plural)
+            print("".join(f"  {name:{width}}  {entry.summary}\n" for name, entry in sorted(registry.entries.items())))
+    print("`bench show NAME` says more.")
+    return 0

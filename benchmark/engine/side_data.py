@@ -1,0 +1,58 @@
+"""Another data set for a method to learn from, such as a teacher's, cleared of each fold's test tools."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..learning.rows import Ragged, Rows
+from ..learning.task import SideData
+from .cache import digest
+from .tables import labelled_rows
+from .views import Request, Views
+
+
+@dataclass(frozen=True)
+class Side:
+    """The other data set, in the method's view."""
+
+    views: Views
+    request: Request
+    rows: Rows
+    twins: dict[str, set[str]]  # for each tool of the study's data set, the tools here that are the same specimen
+
+    @classmethod
+    def of(cls, views: Views, request: Request, task: str, own: Views) -> Side:
+        rows = labelled_rows(views.dataset, "fault" if task == "fault" else "wear")
+        return cls(views, request, rows, _twins(own, views))
+
+    @property
+    def digest(self) -> str:
+        twins = sorted((tool, sorted(others)) for tool, others in self.twins.items())
+        return digest(self.views.key(self.request), self.rows.tool, self.rows.order, self.rows.y, twins)
+
+    def for_fold(self, train: Rows, test: Rows) -> SideData:
+        """Of a tested tool's twin, only those recordings stay that the fold itself trains on and does not test."""
+        kept = np.ones(len(self.rows), bool)
+        for tool in self.twins.keys() & set(test.tool):
+            allowed = np.setdiff1d(train.order[train.tool == tool], test.order[test.tool == tool])
+            kept &= ~np.isin(self.rows.tool, list(self.twins[tool])) | np.isin(self.rows.order, allowed)
+        sensors, dataset = self.views.ready[self.request], self.views.dataset
+        assert isinstance(sensors, Ragged)
+        rows = replace(self.rows, sensors=sensors, clock=None, settings={}).take(kept)
+        return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept, dataset.states))
+
+
+def _twins(own: Views, other: Views) -> dict[str, set[str]]:
+    """Tools that share a recording's content, or their name and their number of recordings, as two exports would."""
+    own_tools, other_tools = own.dataset.table["tool"], other.dataset.table["tool"]
+    holders: dict[str, set[str]] = {}
+    for content, tool in zip(other.digests, other_tools, strict=True):
+        holders.setdefault(content, set()).add(tool)
+    sizes = other_tools.value_counts()
+    twins = {tool: {tool} for tool, size in own_tools.value_counts().items() if sizes.get(tool) == size}
+    for content, tool in zip(own.digests, own_tools, strict=True):
+        if content and content in holders:
+            twins.setdefault(tool, set()).update(holders[content])
+    return twins

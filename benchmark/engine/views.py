@@ -1,0 +1,257 @@
+"""Computes views in one pass over the recordings, a few at a time, and stores each as a file to memory-map."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..arrays import Array
+from ..data.dataset import Dataset, Signals, Source
+from ..data.survey import Survey, feature_digests, read_signal, steady_part
+from ..errors import BenchError, NotApplicable
+from ..learning.rows import Ragged
+from ..learning.views import Cut, View
+from ..signals.noise import add_noise
+from .cache import Cache, digest
+from .fingerprints import HARNESS, Fingerprints
+from .progress import progress
+from .workers import Call, Executor, Failure, attempt
+
+BATCH = 6  # recordings a call
+
+
+@dataclass(frozen=True)
+class Request:
+    """A view of a data set, cut one way, at one level of noise."""
+
+    view: View
+    cut: Cut | None  # None for ready-made features
+    snr_db: float | None = None
+
+    @classmethod
+    def of(cls, view: View, signals: Signals | None, recut: Cut | None = None) -> Request:
+        bare = replace(view, window=None, stride=None)
+        if signals is not None:
+            return cls(bare, recut or cut_of(signals, view.window, view.stride))
+        if not view.from_table:
+            raise NotApplicable("It needs raw signals, and the data set has ready-made features alone.")
+        return cls(bare, None)
+
+    def compute(self, steady: Array, digest: str = "") -> Array:
+        """The items of one recording. Its noise is seeded by its own content, so no other recording matters."""
+        assert self.cut is not None
+        if self.snr_db is not None:
+            steady = add_noise(steady, self.snr_db, np.random.default_rng(int(digest or "0", 16)))
+        if self.view.denoise:
+            from ..signals.denoise import denoise
+
+            steady = denoise(steady)
+        return np.ascontiguousarray(self.view.compute(steady, self.cut))
+
+
+def cut_of(signals: Signals, window: int | None, stride: int | None) -> Cut:
+    """The data set's own windows, or other ones. They overlap by half unless a stride is given."""
+    if window is None:
+        window, stride = signals.window, stride or signals.stride
+    return Cut(signals.rate, window, stride or max(1, window // 2))
+
+
+@dataclass(frozen=True)
+class Stored:
+    """An array in the cache. It travels to a worker as its path, and is mapped there."""
+
+    path: Path
+    dtype: str
+    shape: tuple[int, ...]
+
+    def __call__(self) -> Array:
+        return _mapped(self)
+
+
+@functools.lru_cache(maxsize=8)
+def _mapped(stored: Stored) -> Array:
+    return np.asarray(np.memmap(stored.path, stored.dtype, "r", shape=stored.shape))
+
+
+class Views:
+    """The stored views of one data set."""
+
+    def __init__(self, dataset: Dataset, cache: Cache, code: Fingerprints) -> None:
+        self.dataset, self.cache, self.code = dataset, cache, code
+        self.ready: dict[Request, Ragged | Failure] = {}
+        self.surveys: list[Survey] | None = None
+        signals, features = dataset.signals, dataset.features
+        paths = [each.path for each in (signals.sources if signals else ()) if isinstance(each, Source)]
+        self.checksums = {path: self._checksum(path) for path in dict.fromkeys([*dataset.files, *paths])}
+        if signals is not None:
+            sources = [self._source_digest(source) for source in signals.sources]
+            self.content = digest(sources, signals.channels, signals.picked, signals.rate, signals.steady)
+        else:
+            self.content = "" if features is None else digest(list(features), features.to_numpy(float))
+
+    def key(self, request: Request) -> str:
+        """Covers the recordings' content, the view and its code. Labels play no part."""
+        return digest(self.content, request, self.code.module(type(request.view).__module__), self._own_code())
+
+    @functools.cached_property
+    def digests(self) -> Array:
+        """Equal for recordings with the same content, and empty where that is unknown. Needs `prepare` first."""
+        if self.surveys is not None:
+            return np.array([survey.digest for survey in self.surveys])
+        features = self.dataset.features
+        return np.array(
+            [""] * len(self.dataset.table) if features is None else feature_digests(features.to_numpy(float))
+        )
+
+    def prepare(self, requests: Iterable[Request], executor: Executor) -> None:
+        """Survey the recordings, and compute whichever of these views the cache lacks."""
+        missing = [request for request in dict.fromkeys(requests) if not self._load(request)]
+        if self.dataset.signals is None:
+            for request in missing:
+                assert self.dataset.features is not None
+                with contextlib.closing(_Writer(self.cache)) as writer:
+                    writer.add(self.dataset.features.to_numpy(float)[:, None])
+                    self._store(request, writer)
+            return
+        survey_key = digest("surveys", self.content, self._own_code())
+        stored = self.cache.read("views", survey_key)
+        self.surveys = stored and [Survey(**survey) for survey in stored]
+        # A plugin's view has a pass to itself, so that its crash takes nothing else with it.
+        built_in = [request for request in missing if type(request.view).__module__.startswith(f"{HARNESS}.")]
+        if built_in or not stored:
+            surveys = self._pass(built_in, executor)
+            if isinstance(surveys, Failure):
+                raise BenchError(f"{self.dataset.name}: {surveys.reason}")
+            self.surveys = surveys
+            self.cache.write("views", survey_key, [asdict(survey) for survey in surveys])
+        for request in missing:
+            if request not in self.ready and isinstance(failure := self._pass([request], executor), Failure):
+                self.ready[request] = failure
+
+    def _pass(self, requests: list[Request], executor: Executor) -> list[Survey] | Failure:
+        signals = self.dataset.signals
+        assert signals is not None
+        surveys: list[Survey] = []
+        failures: list[Failure] = []
+
+        def calls() -> Iterator[tuple[int, Call]]:
+            for number, begin in enumerate(range(0, len(signals.sources), BATCH)):
+                batch = replace(signals, sources=signals.sources[begin : begin + BATCH])
+                if not failures:
+                    yield number, Call(functools.partial(_read_batch, batch, requests))
+
+        with contextlib.ExitStack() as stack:
+            advance = stack.enter_context(progress(f"Reading {self.dataset.name}", len(signals.sources)))
+            writers = {request: stack.enter_context(contextlib.closing(_Writer(self.cache))) for request in requests}
+            for outcome in _in_order(executor.run(calls())):
+                if isinstance(outcome, Failure):
+                    failures.append(outcome)
+                    continue
+                surveys += outcome[0]
+                advance(len(outcome[0]))
+                for request, items in zip(requests, outcome[1], strict=True):
+                    if isinstance(items, Failure):
+                        self.ready[request] = items
+                    else:
+                        writers[request].add(items)
+            if failures:
+                return failures[0]
+            for request in requests:
+                if request not in self.ready:
+                    self._store(request, writers[request])
+        return surveys
+
+    def _store(self, request: Request, writer: _Writer) -> None:
+        layout = writer.finish()
+        self.cache.write("views", self.key(request), layout)
+        self.ready[request] = self._ragged(request, layout)
+
+    def _load(self, request: Request) -> bool:
+        layout = None if request in self.ready else self.cache.read("views", self.key(request))
+        if layout:
+            path = self.cache.path("arrays", layout["sha256"])
+            if path.is_file() and self.cache.checksum(path) == layout["sha256"]:
+                self.ready[request] = self._ragged(request, layout)
+        return request in self.ready
+
+    def _ragged(self, request: Request, layout: dict[str, Any]) -> Ragged:
+        stop = np.cumsum(layout["counts"])
+        stored = Stored(self.cache.path("arrays", layout["sha256"]), layout["dtype"], (int(stop[-1]), *layout["item"]))
+        return Ragged(stored, stop - layout["counts"], stop, view_names(request.view, self.dataset), request.cut)
+
+    def _own_code(self) -> str:
+        return self.code.module(__name__)
+
+    def _source_digest(self, source: Source | Array) -> str:
+        if not isinstance(source, Source):
+            return digest(np.asarray(source))
+        reader = source.reader
+        return digest(
+            self.checksums[source.path], self.code.module(reader.__module__), reader.__name__, source.arguments
+        )
+
+    def _checksum(self, path: Path) -> str:
+        try:
+            return self.cache.checksum(path)
+        except OSError as error:
+            raise BenchError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def view_names(view: View, dataset: Dataset) -> tuple[str, ...]:
+    if dataset.signals is not None:
+        return view.names(dataset.signals.channels)
+    return tuple(map(str, () if dataset.features is None else dataset.features))
+
+
+class _Writer:
+    """Appends recordings' items to a file, which ends up named by its content."""
+
+    def __init__(self, cache: Cache) -> None:
+        self.cache, self.path = cache, cache.scratch("arrays")
+        self.file, self.hashed = self.path.open("wb"), hashlib.sha256()
+        self.counts: list[int] = []
+
+    def add(self, recordings: Iterable[Array]) -> None:
+        for items in recordings:
+            self.last, content = items, items.tobytes()
+            self.file.write(content)
+            self.hashed.update(content)
+            self.counts.append(len(items))
+
+    def finish(self) -> dict[str, Any]:
+        self.file.close()
+        name = self.hashed.hexdigest()
+        self.path.replace(self.cache.path("arrays", name))
+        return {"sha256": name, "dtype": self.last.dtype.str, "item": self.last.shape[1:], "counts": self.counts}
+
+    def close(self) -> None:
+        self.path.unlink(missing_ok=True)
+        self.file.close()
+
+
+def _read_batch(signals: Signals, requests: Sequence[Request]) -> tuple[list[Survey], list[list[Array] | Failure]]:
+    """In a worker: the surveys of a few recordings, and their items in each view."""
+    cuts = [
+        steady_part(read_signal(each, signals.picked), signals.rate, detect=signals.steady) for each in signals.sources
+    ]
+
+    def items(request: Request) -> list[Array]:
+        return [request.compute(steady, survey.digest) for steady, survey in cuts]
+
+    return [survey for _, survey in cuts], [attempt(functools.partial(items, request)) for request in requests]
+
+
+def _in_order(outcomes: Iterable[tuple[int, Any]]) -> Iterator[Any]:
+    early, due = {}, 0
+    for number, outcome in outcomes:
+        early[number] = outcome
+        while due in early:
+            yield early.pop(due)
+            due += 1
