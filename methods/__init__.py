@@ -1,3 +1,3 @@
 """The built-in methods. Importing this package registers them."""
 
-from . import baselines, boosting, kernels, linear, trees  # noqa: F401
+from . import baselines, boosting, deep_ensemble, distillation, kernels, linear, lstm, transfer, trees  # noqa: F401

@@ -1,0 +1,41 @@
+"""The feature LSTM of "Cutting Tool Wear Condition Monitoring in Milling Using Deep Learning and Data Fusion"."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from benchmark import Learner, Task, register_method
+
+from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
+
+if TYPE_CHECKING:
+    from torch import nn
+
+STANDARD = Recipe(epochs=60, batch=32, rate=1e-3, decay="constant", balance="oversample", dropout=0.0, width=64)
+PAPER = replace(STANDARD, epochs=100, examples=None, pooled=None)
+DEFAULTS = {"features": ("lstm",), "reduce": "lasso"}
+
+
+@register_backbone("lstm", view="sequences", standard=STANDARD, paper=PAPER, defaults=DEFAULTS)
+def lstm(blueprint: Blueprint) -> nn.Module:
+    """Four stacked LSTMs on the window statistics that a lasso keeps (the LSTM paper's Model A)."""
+    from .neural.backbones import Recurrent
+
+    return Recurrent(blueprint, "lstm", [blueprint.width // part for part in (1, 2, 2, 4)])
+
+
+@register_method(
+    "lstm-settings",
+    search=network_search,
+    view=backbone_named("lstm").view,
+    inputs=("sensors", "settings"),
+    network=True,
+    defaults=DEFAULTS,
+    shared_options=[NetworkOptions],
+)
+def lstm_settings(task: Task, **options: Any) -> Learner:
+    """The feature LSTM, with the cutting settings beside each step's features (the LSTM paper's Model B)."""
+    from .neural.learner import NetworkLearner, Plan
+
+    return NetworkLearner(task, Plan(backbone_named("lstm"), options))

@@ -1,0 +1,6 @@
+"""Networks: backbones × strategies × heads, on one trainer. Importing this package imports no torch."""
+
+from .catalogue import Backbone, backbone_named, register_backbone
+from .recipes import Blueprint, NetworkOptions, Recipe, network_search
+
+__all__ = ["Backbone", "Blueprint", "NetworkOptions", "Recipe", "backbone_named", "network_search", "register_backbone"]

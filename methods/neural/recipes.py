@@ -1,0 +1,96 @@
+"""The sizes and schedules of networks, and the options that change them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge, Le, Lt
+
+from benchmark import Count, NonNegative, Positive
+
+Auto = Literal["auto"]  # the method's budget decides
+Size = Annotated[int, Ge(1), Le(4096)]
+READ_STEPS = 25  # a window is read in this many patches, unless `patch` is set
+
+
+@dataclass(frozen=True)
+class NetworkOptions:
+    """The options that every network has. Each replaces the field of that name in its `Recipe`."""
+
+    epochs: Count | Auto = "auto"
+    patience: Count | Auto | None = "auto"
+    batch: Count | Auto = "auto"
+    rate: Positive | Auto = "auto"
+    l2: NonNegative | Auto = "auto"
+    dropout: Annotated[float, Ge(0), Lt(1)] | Auto = "auto"
+    width: Size | Auto = "auto"
+    steps: Size | Auto = "auto"
+    patch: Size | Auto = "auto"
+    bfloat16: bool | Auto = "auto"
+    ensemble: Count = 1
+    severe_cost: Positive = 1.0
+    embeddings: bool = False
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How a network is sized and trained under one budget. The defaults suit `standard`."""
+
+    epochs: int = 40
+    patience: int | None = 10  # epochs without a better validation loss; None trains on all rows, for all epochs
+    batch: int = 64
+    rate: float = 3e-3
+    decay: Literal["constant", "cosine", "plateau"] = "cosine"
+    l2: float = 0.0  # times the sum of squared weights
+    balance: Literal["weights", "oversample"] | None = None  # of classes
+    root: bool = False  # the loss for wear is RMSE, not its square
+    examples: int | None = 2048  # the most that an epoch draws, or validates on
+    pooled: int | None = 64  # the most examples of a row that its prediction averages
+    dropout: float = 0.1
+    width: int = 32
+    steps: int = 4  # windows in a sequence
+    patch: int | None = None  # samples that a recurrent layer reads in one step
+    bfloat16: bool = False  # train in it where the hardware has it
+    ensemble: int = 1
+    severe_cost: float = 1.0
+    embeddings: bool = False
+
+    def quick(self) -> Recipe:
+        """The same network, narrow, for a few steps."""
+        return replace(self, epochs=4, batch=min(self.batch, 32), examples=128, pooled=4, width=min(self.width, 16))
+
+    def with_options(self, options: Mapping[str, Any]) -> Recipe:
+        shared = NetworkOptions.__dataclass_fields__
+        return replace(self, **{name: value for name, value in options.items() if name in shared and value != "auto"})
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """What a backbone is built from."""
+
+    shape: tuple[int, ...]  # of one example: channels × samples, steps × features, or channels × height × width
+    channel_axis: int  # of a batch
+    width: int
+    dropout: float
+    budget: str
+    asked_patch: int | None = None
+
+    @property
+    def channels(self) -> int:
+        return self.shape[self.channel_axis - 1]
+
+    @property
+    def patch(self) -> int:
+        """How many samples to read, or to pool, as one step."""
+        return min(self.asked_patch or max(1, self.shape[-1] // READ_STEPS), self.shape[-1])
+
+
+def network_search(trial: Any) -> dict[str, Any]:
+    return {
+        "rate": trial.suggest_float("rate", 1e-4, 1e-2, log=True),
+        "l2": trial.suggest_float("l2", 1e-7, 1e-3, log=True),
+        "dropout": trial.suggest_float("dropout", 0.0, 0.3),
+        "width": trial.suggest_categorical("width", [16, 32, 64, 128]),
+    }
