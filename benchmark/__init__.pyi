@@ -7,6 +7,9 @@ from .data.dataset import wear_states as wear_states
 from .data.download import Remote as Remote
 from .data.download import download as download
 from .data.reading import reading as reading
+from .data.signal_files import read_channels as read_channels
+from .data.signal_files import resample as resample
+from .data.tables import read_table as read_table
 from .data.wording import some as some
 from .errors import BenchError as BenchError
 from .errors import NotApplicable as NotApplicable

@@ -1,4 +1,10 @@
 """The built-in data sets. Importing this package registers them."""
 
+from . import bosch as bosch
+from . import cwru as cwru
 from . import demo as demo
 from . import nasa as nasa
+from . import paderborn as paderborn
+from . import phm2010 as phm2010
+from . import umich as umich
+from . import vicomtech as vicomtech

@@ -69,7 +69,8 @@ def _channels(dataset: Dataset, surveys: list[Survey] | None) -> Iterator[str]:
             counts = found.sum(axis=0)
             worst = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
             where = some([f"{channels[index]} in {counts[index]}" for index in worst])
-            yield f"{fault}: {where} of the {counted(len(names), 'recording')}. See {some(names[found.any(axis=1)], 3)}."
+            examples = some(names[found.any(axis=1)], 3)
+            yield f"{fault}: {where} of the {counted(len(names), 'recording')}. See {examples}."
 
 
 def _features(dataset: Dataset) -> Iterator[str]:

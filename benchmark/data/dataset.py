@@ -16,6 +16,10 @@ from ..errors import BenchError, NotApplicable, did_you_mean
 if TYPE_CHECKING:
     import pandas as pd
 
+    from .tables import Table
+
+STANDARD_COLUMNS = ("recording", "tool", "case", "condition", "capture", "order", "clock", "wear", "label")
+
 
 @dataclass(frozen=True)
 class Source:
@@ -91,6 +95,18 @@ class Dataset:
         tool_rank = {tool: rank for rank, tool in enumerate(sorted(set(table["tool"]), key=natural))}
         by_life = np.lexsort((table["order"].to_numpy(), table["tool"].map(tool_rank).to_numpy()))
         return replace(given, table=table, classes=classes).take(by_life)
+
+    @staticmethod
+    def from_frame(frame: pd.DataFrame | Table, **roles: Any) -> Dataset:
+        """A data set of ready-made features, with its columns named as a card names them.
+
+        It takes the keys under a card's `columns:`, and `name`, `unit`, `states` and `classes`. A column called tool,
+        order, clock, case, condition, wear or label has that role by default. Unless `features` is given, they are all
+        other columns of numbers.
+        """
+        from .roles import frame_dataset
+
+        return frame_dataset(frame, roles)
 
     def take(self, rows: Array) -> Dataset:
         """The recordings at these positions."""
@@ -215,5 +231,5 @@ def _completed(table: pd.DataFrame, settings: Sequence[str]) -> pd.DataFrame:
     }
     for problem, rows in problems.items():
         if rows.any():
-            raise BenchError(f'Recording "{recording[rows].iloc[0]}" (row {rows.idxmax() + 1} of the table) {problem}.')
+            raise BenchError(f'Recording "{recording[rows].iloc[0]}" {problem}.')
     return pd.concat([pd.DataFrame(standard), table.drop(columns=list(standard), errors="ignore")], axis=1)

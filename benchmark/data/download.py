@@ -28,22 +28,26 @@ class Remote:
 
 
 def download(remotes: Sequence[Remote], folder: Path) -> None:
-    """Put these files in a folder, with archives unpacked.
+    """Fill a new or empty folder with these files, with archives unpacked.
 
     The folder gets nothing until all have arrived, so that an interrupted download is never taken for a partial copy.
     The next attempt keeps the files that were whole.
     """
     from filelock import FileLock
 
-    staging = folder.with_name(f".{folder.name}-download")
-    by_hand = f"Or put the files in {folder} yourself."
+    if _in_use(folder):
+        raise BenchError(
+            f"{folder} has none of the data set's recordings. Put them there, from {remotes[0].url}"
+            f"{' and its like' if remotes[1:] else ''}, or remove the folder to have them downloaded."
+        )
     for remote in remotes:
         require_unpacker(remote.name, f"Or unpack {remote.url} and its like into {folder} yourself.")
+    staging = folder.with_name(f".{folder.name}-download")
+    by_hand = f"Or put the files in {folder} yourself."
     try:
-        staging.parent.mkdir(parents=True, exist_ok=True)
-        before = set(folder.glob("*"))
-        with FileLock(staging.with_name(staging.name + ".lock")):
-            if set(folder.glob("*")) != before:  # another run downloaded it while this one waited
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{staging}.lock"):
+            if _in_use(folder):  # another run downloaded it while this one waited
                 return
             files = [_retrieve(remote, staging, by_hand) for remote in remotes]
             ready = staging / "ready"
@@ -54,12 +58,16 @@ def download(remotes: Sequence[Remote], folder: Path) -> None:
                     unpack(file, ready)
                 else:
                     file.replace(ready / file.name)
-            folder.mkdir(exist_ok=True)
-            for item in ready.iterdir():
-                shutil.move(item, folder / item.name)
+            if folder.exists():
+                folder.rmdir()
+            ready.rename(folder)
             shutil.rmtree(staging)
     except OSError as error:
         raise BenchError(f"Cannot download into {folder}: {error}. Choose another --data-dir. {by_hand}") from error
+
+
+def _in_use(folder: Path) -> bool:
+    return any(folder.glob("*"))
 
 
 def _retrieve(first: Remote, staging: Path, by_hand: str) -> Path:

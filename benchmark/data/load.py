@@ -21,12 +21,17 @@ if TYPE_CHECKING:
 CARD_SUFFIXES = (".yaml", ".yml")
 
 
-def load_dataset(given: str | Path | pd.DataFrame | Dataset, data_dir: Path | None, cache_dir: Path) -> Dataset:
-    """Load a registered data set, a card or a DataFrame, under the name that its rows will have."""
+def load_dataset(
+    given: str | Path | pd.DataFrame | Dataset, data_dir: Path | None, cache_dir: Path, *, labels: bool = True
+) -> Dataset:
+    """Load a registered data set, a card or a DataFrame, under the name that its rows will have.
+
+    labels: if false, as when predicting, a card's wear and label columns are not read, and its table may lack them.
+    """
     if isinstance(given, Dataset):
         return replace(given, name=given.name or "dataset")
     if isinstance(given, Path):
-        return _card(given)
+        return _card(given, labels)
     if not isinstance(given, str):
         return Dataset.from_frame(given)
     spec = parse(given)
@@ -41,7 +46,7 @@ def load_dataset(given: str | Path | pd.DataFrame | Dataset, data_dir: Path | No
         dataset = replace(dataset, name=given, facts={**entry.facts, **dataset.facts})
     else:
         (common,) = bind(given, spec.options, adjust)
-        dataset = _card(Path(spec.name).expanduser())
+        dataset = _card(Path(spec.name).expanduser(), labels)
         dataset = replace(dataset, name=dataset.name + given.partition(spec.name)[2])
     try:
         return adjust(dataset, **common)
@@ -99,9 +104,9 @@ def _looks_like_path(text: str) -> bool:
     return bool(Path(text).suffix) or Path(text).name != text
 
 
-def _card(path: Path) -> Dataset:
+def _card(path: Path, labels: bool) -> Dataset:
     from .card_dataset import read_card_dataset
 
     if path.suffix.lower() not in CARD_SUFFIXES:
         raise BenchError(f"{path} is not a card (.yaml). To write one for a table or a folder, run: bench init {path}")
-    return read_card_dataset(path)
+    return read_card_dataset(path, labels=labels)

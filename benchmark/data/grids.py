@@ -1,0 +1,173 @@
+"""Delimited text and workbooks as grids of text, before anything is known of headers or numbers.
+
+A grid's index is the row number from 1. Cells are stripped, and empty rows are gone. A cell that a short row
+does not reach is NaN.
+"""
+
+from __future__ import annotations
+
+import csv
+import io
+import re
+import zipfile
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from ..errors import BenchError, did_you_mean
+from .archives import refuse_oversized
+from .layout import HEAD_ROWS, Layout
+from .names import folded, matched, matches
+
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MAX_BYTES = 10**9  # of one text file, and of what a workbook unpacks to
+MAX_COLUMNS = 20_000
+DELIMITERS = ["\t", ";", "|", ",", " "]  # in order of preference: commas and spaces also occur inside cells
+ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
+
+
+def read_grid(path: Path, layout: Layout, markers: Sequence[str] = ()) -> pd.DataFrame:
+    """The cells of a file. `markers` are names that its header is known to hold."""
+    grid = _workbook(path, layout, markers) if path.suffix.lower() in WORKBOOKS else _delimited(path, layout, markers)
+    grid = grid.loc[: layout.last_row]
+    if grid.empty:
+        raise BenchError(f"{path} is empty. Replace it with a whole copy.")
+    return grid
+
+
+def head_rows(grid: pd.DataFrame) -> dict[int, list[str]]:
+    """The rows in which a header can be, by their number."""
+    head = grid.head(HEAD_ROWS)
+    return dict(zip(head.index.tolist(), head.to_numpy(dtype=object, na_value="").tolist(), strict=True))
+
+
+def header_names(grid: pd.DataFrame, rows: Sequence[int]) -> list[str]:
+    """The names in these rows, joined from the top down. An upper name spans the empty cells to its right."""
+    levels = grid.reindex(rows).to_numpy(dtype=object, na_value="")
+    names, above = [], [""] * len(rows)
+    for cells in levels.T.tolist():
+        own = next((level for level, cell in enumerate(cells) if cell), 0)
+        above = above[:own] + cells[own:]
+        names.append(" ".join(" ".join(above).split()))
+    return names
+
+
+def decode(path: Path, encoding: str | None = None) -> str:
+    from charset_normalizer import from_bytes
+
+    raw = path.read_bytes()
+    if encoding is not None:
+        return raw.decode(encoding).removeprefix("\ufeff")
+    found = from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
+    if found is None or "\0" in (text := str(found)):
+        raise BenchError(f"{path} is not text in a usual encoding. Save it as UTF-8, or set encoding: in the card.")
+    return text.removeprefix("\ufeff")
+
+
+def _delimited(path: Path, layout: Layout, markers: Sequence[str]) -> pd.DataFrame:
+    if path.stat().st_size > MAX_BYTES:
+        raise BenchError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB of text. Split it, or use Parquet.")
+    data = decode(path, layout.encoding).encode()
+    if b"\r" in data:
+        data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    delimiter = layout.delimiter or _delimiter(b"".join(islice(io.BytesIO(data), HEAD_ROWS)).decode(), markers)
+    if delimiter == " ":
+        data = re.sub(rb"(?m)^[ \t]*#? *", b"", data)
+    stream = io.BytesIO(data)
+    rows = csv.reader(map(bytes.decode, stream), delimiter=delimiter, skipinitialspace=True)
+    head = list(islice(rows, HEAD_ROWS))
+    rest = _even_rows(data, stream.tell(), delimiter) if delimiter != " " else None
+    grid = _frame(path, [*head, *rows]) if rest is None else pd.concat([_frame(path, head), rest], ignore_index=True)
+    if b'"' in data:
+        _refuse_open_quote(path, grid, delimiter)
+    return _stripped(grid)
+
+
+def _delimiter(head: str, markers: Sequence[str]) -> str:
+    """Ask the library about one telling line: the one with the card's names, or else one of numbers."""
+    unquoted = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"', lambda cell: re.sub(r"[\s,;|]", "", cell[0]), head)
+    lines = [line for line in re.sub("[\"']", "", unquoted).split("\n") if line.strip("".join(DELIMITERS))] or [""]
+    keys = [re.sub("[,;|_]", "", folded(marker)) for marker in markers]
+    plain = [folded(line).replace("_", "") for line in lines] if keys else []
+    named = [sum(key in line for key in keys) for line in plain]
+    if any(named):
+        line = max(zip(named, range(len(lines)), lines, strict=True))[2]
+    else:
+        line = max(lines[-5:], key=lambda line: sum(map(str.isdigit, line)))
+    sniffer = csv.Sniffer()
+    sniffer.preferred = DELIMITERS
+    try:
+        return sniffer.sniff(line.strip()[:2000], "".join(DELIMITERS)).delimiter
+    except csv.Error:
+        return "\t"  # one column
+
+
+def _even_rows(data: bytes, start: int, delimiter: str) -> pd.DataFrame | None:
+    """The bulk of a long file by Arrow, which is ten times as fast; None unless its rows are all of one length."""
+    width = data.count(delimiter.encode(), start, data.find(b"\n", start)) + 1
+    if width > MAX_COLUMNS or data.find(b' "', start) >= 0:  # Arrow takes a quote after a space for text
+        return None
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(memoryview(data)[start:]),
+            arrow_csv.ReadOptions(use_threads=False, autogenerate_column_names=True),
+            arrow_csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types={f"f{place}": pa.large_string() for place in range(width)}),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table.to_pandas(use_threads=False).set_axis(range(width), axis=1) if table.num_columns == width else None
+
+
+def _refuse_open_quote(path: Path, grid: pd.DataFrame, delimiter: str) -> None:
+    """A quote that is never closed swallows the rows below it."""
+    swallowed = re.escape(delimiter) + r"[^\n]*\d[^\n]*\n$"
+    for _, column in grid.items():
+        if (found := column.str.contains(swallowed)).any() and found.idxmax() == len(grid) - 1:
+            raise BenchError(f"{path}, row {len(grid)}: a quote is opened and never closed. Remove or close it.")
+
+
+def _workbook(path: Path, layout: Layout, markers: Sequence[str]) -> pd.DataFrame:
+    from python_calamine import CalamineWorkbook
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            refuse_oversized(path, archive.infolist(), MAX_BYTES)
+    with CalamineWorkbook.from_path(path) as book:
+        names = book.sheet_names
+        listed = f"Its sheets are {', '.join(names)}."
+        if layout.sheet is not None and not (names := [names[place] for place in matches(layout.sheet, names)]):
+            raise BenchError(
+                f'{path}: no sheet "{layout.sheet}".{did_you_mean(layout.sheet, book.sheet_names)} {listed}'
+            )
+        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+    grids = [_stripped(_frame(path, (list(map(_cell_text, row)) for row in rows))) for rows in sheets]
+    scores = [max((matched(markers, row) for row in head_rows(grid).values()), default=-1) for grid in grids]
+    if max(scores) >= 0 and scores.count(max(scores)) > 1:
+        raise BenchError(f"{path}: more than one sheet could be meant. {listed} Name one in the card with sheet:.")
+    return grids[scores.index(max(scores))]
+
+
+def _cell_text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value).removesuffix(".0")
+    return text + "0" if re.fullmatch(r"-?[1-9]\d{0,2}\.\d{3}", text) else text  # so 1.234 cannot be taken for 1234
+
+
+def _frame(path: Path, rows: Iterable[list[str]]) -> pd.DataFrame:
+    listed = list(rows)
+    if max(map(len, listed), default=0) > MAX_COLUMNS:
+        raise BenchError(f"{path} is over the limit of {MAX_COLUMNS:,} columns. Samples go in rows, not in columns.")
+    return pd.DataFrame(listed, dtype=str)
+
+
+def _stripped(grid: pd.DataFrame) -> pd.DataFrame:
+    grid = pd.DataFrame({place: column.str.strip() for place, column in grid.items()})
+    grid.index += 1
+    filled = (grid.notna() & (grid != "")).any(axis=1)
+    return grid if filled.all() else grid[filled]

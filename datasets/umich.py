@@ -1,0 +1,56 @@
+"""The CNC mill data of the University of Michigan's SMART lab."""
+
+from pathlib import Path
+
+from benchmark import BenchError, Dataset, Signals, Source, read_channels, register_dataset, some
+
+SETTINGS = ("feedrate", "clamp_pressure")
+# What the drives measure. Commands, positions and program lines describe the part, and are left out.
+CHANNELS = tuple(
+    f"{axis}1_{quantity}"
+    for axis in "XYZS"
+    for quantity in ("ActualVelocity", "ActualAcceleration", "CurrentFeedback", "DCBusVoltage", "OutputCurrent",
+                     "OutputVoltage", "OutputPower")
+    if axis != "Z" or quantity.startswith("Actual")  # the Z drive's electrical columns are all 0
+)  # fmt: skip
+
+
+@register_dataset(
+    "umich",
+    tools="18 experiments; which of them share a cutter is not published",
+    conditions="feed rate and clamp pressure",
+    tasks="fault: unworn, worn",
+    unit="none",
+    licence="CC0, as reported by mirrors",
+    citation="System-level Manufacturing and Automation Research Testbed (SMART), University of Michigan (2018).",
+)
+def umich(folder: Path) -> Dataset:
+    """Milling of wax blocks with worn and unworn tools: 18 runs of drive signals at 10 Hz."""
+    import pandas as pd
+
+    from benchmark import read_table
+
+    index = min(folder.rglob("train.csv"), default=None)
+    files = {path.name: path for path in folder.rglob("experiment_*.csv")}
+    if index is None or not files:
+        raise BenchError(
+            f"{folder} must hold train.csv and experiment_01.csv to experiment_18.csv. "
+            'Get them from the data set "CNC Mill Tool Wear" on Kaggle.'
+        )
+    listed = read_table(index, ["No", *SETTINGS, "tool_condition"])
+    numbers = listed.numbers(["No", *SETTINGS]).set_axis(["tool", *SETTINGS], axis=1)
+    names = numbers["tool"].map("experiment_{:02.0f}.csv".format)
+    table = pd.concat([numbers, pd.DataFrame({"recording": names, "label": listed.text("tool_condition")})], axis=1)
+    missing, table = names[~names.isin(files)], table[names.isin(files)]
+    sources = [Source(read_channels, files[name], (CHANNELS,)) for name in table["recording"]]
+    notes = ["Each experiment counts as a tool. Experiments may share a cutter, which no split here can hold out."]
+    if len(missing):
+        notes.append(f"This copy lacks {some(missing, len(names))}.")
+    return Dataset.build(
+        table,
+        settings=SETTINGS,
+        signals=Signals(CHANNELS, 10, sources, window=64, steady=False),
+        classes=("unworn", "worn"),
+        notes=tuple(notes),
+        files=(index,),
+    )
