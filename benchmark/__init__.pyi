@@ -38,5 +38,7 @@ from .registry import register_method as register_method
 from .registry import register_metric as register_metric
 from .registry import register_split as register_split
 from .results import Results as Results
+from .serving.fitting import fit as fit
+from .serving.saved import load as load
 from .splits.folds import Fold as Fold
 from .splits.folds import Recordings as Recordings

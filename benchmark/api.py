@@ -18,6 +18,7 @@ from .engine.fingerprints import Fingerprints
 from .engine.plan import Plan, make_plan
 from .engine.views import Views
 from .engine.workers import Executor, LocalExecutor
+from .folder import check_writable
 from .plugins import load_file, load_installed, loaded_files
 from .report.write import write_report
 from .results import Results
@@ -46,6 +47,8 @@ def run(
 
 def run_study(study: Study) -> Results:
     started = time.perf_counter()
+    if study.out is not None:
+        check_writable(study.out)
     with workers(study) as executor:
         plan = make_plan(study, executor)
         jobs = execute(plan, executor)

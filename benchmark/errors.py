@@ -10,6 +10,10 @@ class BenchError(ValueError):
     """Bad usage or bad input. The message says where, what, and what to do."""
 
 
+class TrainingFailed(BenchError):
+    """The input was sound, and the method failed on it."""
+
+
 class NotApplicable(Exception):
     """A task, split or method cannot apply to this data. Its rows are listed as skipped, with this reason."""
 

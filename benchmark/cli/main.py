@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from ..errors import BenchError, did_you_mean
+from ..errors import BenchError, TrainingFailed, did_you_mean
 
 # Each command is a module with `add_arguments(parser)` and `execute(arguments) -> int`.
 COMMANDS = {
@@ -18,6 +18,8 @@ COMMANDS = {
     "compare": ("compare", "compare methods across data sets, from any table of scores"),
     "init": ("init", "write a card for your own table or folder"),
     "check": ("check", "check a card or a plugin"),
+    "fit": ("fit", "train one method on all the data, and save the model"),
+    "predict": ("predict", "predict new recordings with a saved model"),
 }
 
 
@@ -36,7 +38,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _dispatch(words)
     except BenchError as error:
         print(error, file=sys.stderr)
-        return 2
+        return 1 if isinstance(error, TrainingFailed) else 2
     except BrokenPipeError:
         return 128 + signal.SIGPIPE
     except OSError as error:

@@ -72,6 +72,7 @@ class Dataset:
     unit: str = ""
     states: tuple[float, ...] = ()  # wear at a threshold is in the upper state
     classes: tuple[str, ...] = ()  # the faults, the healthy one first
+    own_clock: bool = False  # the clock was given, and is not just the order
     simulated: bool = False
     notes: tuple[str, ...] = ()  # sentences for the report: what was missing, dropped or assumed
     files: tuple[Path, ...] = ()  # what was read, beyond the sources' own files: a run stores their checksums
@@ -86,6 +87,7 @@ class Dataset:
     def build(cls, table: pd.DataFrame, **fields: Any) -> Dataset:
         """Complete a table that has at least a `tool` column, and sort it together with its signals and features."""
         given = cls(table, **fields)
+        given = replace(given, own_clock="clock" in table)
         table = _completed(table.reset_index(drop=True), given.settings)
         for part in (given.features, given.signals and given.signals.sources):
             if part is not None and len(part) != len(table):

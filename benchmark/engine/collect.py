@@ -16,6 +16,7 @@ from ..data.checks import findings
 from ..results import Results
 from .cache import digest
 from .entries import Entry
+from .fingerprints import Fingerprints
 from .plan import Plan
 from .tables import Table
 from .views import Views
@@ -66,6 +67,7 @@ def dataset_record(views: Views) -> dict[str, Any]:
         "states": list(dataset.states),
         "classes": {task: list(dataset.class_names(task)) for task in dataset.tasks if task != "wear"},
         "channels": list(signals.channels) if signals else [],
+        "features": [] if dataset.features is None else list(map(str, dataset.features)),
         "rate": signals.rate if signals else None,
         "recordings": len(table),
         "tools": int(table["tool"].nunique()),
@@ -74,6 +76,11 @@ def dataset_record(views: Views) -> dict[str, Any]:
         "notes": list(dataset.notes),
         "findings": findings(dataset, views.surveys),
     }
+
+
+def versions(code: Fingerprints) -> dict[str, str]:
+    own = {"python": platform.python_version(), "wearbench": importlib.metadata.version("wearbench")}
+    return own | dict(sorted(code.versions.items()))
 
 
 def _stacked(frames: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame:
@@ -129,11 +136,10 @@ def _study_record(plan: Plan) -> dict[str, Any]:
     typed = [str(given) if isinstance(given, str | Path) else "<from Python>" for given in study.datasets]
     resolved = study.model_dump(mode="json", include={"splits", "trials", "seeds", "budget", "noise", "device", "jobs"})
     tasks = list(dict.fromkeys(entry.task_name for entry in plan.entries))
-    own = {"python": platform.python_version(), "wearbench": importlib.metadata.version("wearbench")}
     return {
         "command": study.command(typed, methods),
         "study": {"datasets": datasets, "tasks": tasks, "methods": methods, **resolved},
-        "versions": own | dict(sorted(plan.code.versions.items())),
+        "versions": versions(plan.code),
         "hardware": {
             "cpu": platform.machine(),
             "cores": os.cpu_count(),

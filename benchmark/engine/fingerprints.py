@@ -127,6 +127,11 @@ def _imports(source: bytes) -> tuple[tuple[int, str], ...]:
     return tuple(found())
 
 
+def imported_packages(file: Path) -> set[str]:
+    """The top-level packages that a file imports."""
+    return {dotted.partition(".")[0] for level, dotted in _imports(file.read_bytes()) if not level}
+
+
 def _origin(package: str) -> Path | None:
     """A top-level package's folder, or a top-level module's file."""
     try:

@@ -10,6 +10,7 @@ from typing import Any
 
 from ..data.load import load_dataset
 from ..errors import BenchError, NotApplicable
+from ..learning.task import Task
 from ..study import Study
 from . import jobs
 from .cache import Cache, digest
@@ -22,6 +23,10 @@ from .views import Request, Views
 from .workers import Executor, Failure
 
 BASELINES = ("dummy", "clock")
+
+
+class NothingCanRun(BenchError):
+    """Every entry of a study is skipped."""
 
 
 @dataclass(frozen=True)
@@ -64,9 +69,9 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> P
             for entry in members:
                 entry.table = table
     for entry in entries:
-        if not entry.failure and (text := entry.recipe.side_data()):
+        if entry.task and not entry.failure and (text := entry.recipe.side_data()):
             with _skipping(entry):
-                entry.side = _side(entry, sides[text], executor, with_views)
+                entry.side = side_of(entry.task, entry.views, sides[text], executor, with_views=with_views)
         _plan_jobs(entry, study, cache, code)
     _refuse_if_all_skipped(entries)
     return Plan(study, cache, code, recipes, datasets, entries)
@@ -111,13 +116,18 @@ def _entries(study: Study, views: Views, task: str, split: Split, recipes: list[
     return entries
 
 
-def _side(entry: Entry, views: Views, executor: Executor, with_views: bool) -> Side:
-    assert entry.task is not None
-    if entry.task.view is None or "sensors" not in views.dataset.inputs:
-        raise NotApplicable(f"It needs sensors, in its own inputs and in {views.dataset.name}.")
-    request = Request.of(entry.task.view, views.dataset.signals)
-    views.prepare([request] if with_views else (), executor)
-    return Side.of(views, request, entry.task_name, entry.views)
+def side_of(task: Task, own: Views, other: Views, executor: Executor, *, with_views: bool) -> Side:
+    """Another data set, in the task's view."""
+    if task.view is None or "sensors" not in other.dataset.inputs:
+        raise NotApplicable(f"It needs sensors, in its own inputs and in {other.dataset.name}.")
+    request = Request.of(task.view, other.dataset.signals)
+    other.prepare([request] if with_views else (), executor)
+    return Side.of(other, request, task.name, own)
+
+
+def job_code(recipe: Recipe, code: Fingerprints) -> str:
+    """The digest of all the code that a method's jobs run."""
+    return digest(recipe.code_digest(code), code.module(jobs.__name__), code.module(Entry.__module__))
 
 
 def _plan_jobs(entry: Entry, study: Study, cache: Cache, code: Fingerprints) -> None:
@@ -125,7 +135,7 @@ def _plan_jobs(entry: Entry, study: Study, cache: Cache, code: Fingerprints) -> 
     needed += [entry.side.views.ready.get(entry.side.request)] if entry.side else []
     entry.failure = entry.failure or next((view for view in needed if isinstance(view, Failure)), None)
     if entry.failure is None and entry.task is not None:
-        all_code = digest(entry.recipe.code_digest(code), code.module(jobs.__name__), code.module(Entry.__module__))
+        all_code = job_code(entry.recipe, code)
         entry.task = replace(entry.task, store=cache.path("shared", all_code))
         entry.plan_jobs(study.seeds, all_code)
 
@@ -145,4 +155,4 @@ def _refuse_if_all_skipped(entries: list[Entry]) -> None:
         lines = (
             f"{names['dataset']}, {names['task']}, {names['split']}: {reason}" for reason, names in reasons.items()
         )
-        raise BenchError(f"Nothing can run. {' '.join(lines)}")
+        raise NothingCanRun(f"Nothing can run. {' '.join(lines)}")

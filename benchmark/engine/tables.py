@@ -102,17 +102,13 @@ class Table:
 
 def labelled_rows(dataset: Dataset, task: str | None) -> Rows:
     """A data set's rows with the labels of a task, or with none, and as yet without sensors."""
-    table, nothing = dataset.table, np.full(len(dataset.table), np.nan)
+    table = dataset.table
     numeric = {name: pd.api.types.is_numeric_dtype(table[name]) for name in dataset.settings}
-    return Rows(
-        tool=table["tool"].to_numpy(str),
-        recording=table["recording"].to_numpy(str),
-        order=table["order"].to_numpy(float),
-        group=table["tool"].factorize()[0],
-        target=np.zeros(len(table), bool),
-        y=nothing if task is None else dataset.labels(task),
-        wear=table["wear"].to_numpy(float) if task in ("wear", "state") else nothing,
-        interpolated=np.zeros(len(table), bool),
+    bare = Rows.new(table["tool"].to_numpy(str), table["recording"].to_numpy(str), table["order"].to_numpy(float))
+    return replace(
+        bare,
+        y=bare.y if task is None else dataset.labels(task),
+        wear=table["wear"].to_numpy(float) if task in ("wear", "state") else bare.wear,
         clock=table["clock"].to_numpy(float),
         settings={
             n: table[n].to_numpy(float) if is_n else as_text(table[n]).to_numpy(str) for n, is_n in numeric.items()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -134,6 +134,14 @@ class Views:
         for request in missing:
             if request not in self.ready and isinstance(failure := self._pass([request], executor), Failure):
                 self.ready[request] = failure
+
+    def ragged(self, requests: Mapping[str, Request], executor: Executor) -> dict[str, Ragged]:
+        """These views, computed if need be. Raises where one fails."""
+        self.prepare(requests.values(), executor)
+        found = {name: self.ready[request] for name, request in requests.items()}
+        if failures := [view.reason for view in found.values() if isinstance(view, Failure)]:
+            raise BenchError(failures[0])
+        return {name: view for name, view in found.items() if isinstance(view, Ragged)}
 
     def _pass(self, requests: list[Request], executor: Executor) -> list[Survey] | Failure:
         signals = self.dataset.signals

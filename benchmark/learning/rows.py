@@ -79,6 +79,12 @@ class Rows:
     classified: bool = False  # `y` is a class index
     forward: bool = False  # inner folds hold out the later part of each tool's life, not groups
 
+    @classmethod
+    def new(cls, tool: Array, recording: Array, order: Array) -> Rows:
+        """Rows without labels or inputs, grouped by tool."""
+        nothing, never = np.full(len(tool), np.nan), np.zeros(len(tool), bool)
+        return cls(tool, recording, order, np.unique(tool, return_inverse=True)[1], never, nothing, nothing, never)
+
     def __len__(self) -> int:
         return len(self.tool)
 

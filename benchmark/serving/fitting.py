@@ -1,0 +1,139 @@
+"""Tune and train one method on all of a data set, and score it on unseen tools."""
+
+from __future__ import annotations
+
+import functools
+import io
+import pickle
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import cloudpickle
+import numpy as np
+
+from ..api import workers
+from ..data.load import load_dataset
+from ..engine.cache import Cache
+from ..engine.collect import collect, dataset_record, versions
+from ..engine.entries import training_rows, view_requests, with_inputs
+from ..engine.execute import execute
+from ..engine.fingerprints import Fingerprints
+from ..engine.jobs import train
+from ..engine.plan import NothingCanRun, job_code, make_plan, side_of
+from ..engine.recipes import Recipe
+from ..engine.tables import labelled_rows
+from ..engine.views import Views
+from ..engine.workers import Call, Executor, Failure
+from ..errors import BenchError, NotApplicable, TrainingFailed
+from ..learning.rows import Rows
+from ..learning.task import Task
+from ..options import parse
+from ..registry import Options
+from ..study import Study
+from .model_file import is_model, pack, unpack
+from .saved import SavedModel
+
+CHECKED_ROWS = 50  # predicted before and after saving
+
+
+def fit(dataset: Any, method: str, out: str | Path, *, task: str | None = None, **settings: Any) -> SavedModel:
+    """Tune and train a method on all of a data set, and save it as one file. `settings` are those of `run`."""
+    study, out = Study.resolve(datasets=dataset, methods=method, tasks=task, **settings), Path(out)
+    if len(study.datasets) > 1 or len(study.methods) > 1 or len(study.tasks) > 1:
+        raise BenchError("A model is fitted for one data set, one method and one task.")
+    if out.exists() and not is_model(out):
+        raise BenchError(f"{out} exists, and is not a model. Choose another name.")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent) as folder, workers(study) as executor:
+        draft = Path(folder) / out.name  # so that a failure leaves the last model whole
+        draft.write_bytes(_fitted(study, executor))
+        draft.replace(out)
+    return SavedModel(out)
+
+
+def _fitted(study: Study, executor: Executor) -> bytes:
+    (given,), (method,) = study.datasets, study.methods
+    if not isinstance(method, str):
+        raise BenchError("A saved model needs a method with a name. Register the estimator with register_method.")
+    recipe, cache = Recipe.of(method), Cache(study.cache_dir.expanduser().absolute())
+    code = Fingerprints(cache)
+    views = Views(load_dataset(given, study.data_dir, cache.root), cache, code)
+    dataset = views.dataset
+    name = (study.tasks or dataset.tasks or ["wear"])[0]
+    try:
+        rows = labelled_rows(dataset, name)
+        task = recipe.task(dataset, name, study.budget, study.device)
+        requests = view_requests(recipe, task, dataset)
+        sensors = views.ragged(requests, executor)
+        rows = training_rows(with_inputs(rows, task.inputs, sensors), recipe)
+        task = replace(task, size=len(rows), store=cache.path("shared", job_code(recipe, code)))
+        if text := recipe.side_data():
+            other = Views(load_dataset(text, study.data_dir, cache.root), cache, code)
+            side = side_of(task, views, other, executor, with_views=True)
+            task = replace(task, side=side.for_fold(rows, rows.take(np.arange(0))))
+    except NotApplicable as error:
+        raise BenchError(f"{recipe.name} cannot be fitted on {dataset.name}. {error}") from None
+    card = {
+        "method": recipe.name,
+        "entry": parse(method).name,
+        "source": Path(recipe.entry.source).name,
+        "task": name,
+        "budget": study.budget,
+        "dataset": {"name": dataset.name, **dataset_record(views)},
+        "steady": dataset.signals and dataset.signals.steady,
+        "own_clock": dataset.own_clock,
+        "ranges": _ranges(rows),
+        "unseen_tools": _score(study.model_copy(update={"datasets": (dataset,), "tasks": (name,)}), executor),
+        "versions": versions(code),
+    }
+    cuts = {field: (request.view, request.cut) for field, request in requests.items()}
+    entry, trials = cloudpickle.dumps(recipe.entry), recipe.trials(study.trials)
+    job = functools.partial(_train_and_pack, entry, recipe.options, trials, task, rows, card, cuts)
+    ((_, outcome),) = executor.run([(None, Call(job, study.timeout, study.memory))])
+    if isinstance(outcome, Failure):
+        raise (BenchError if outcome.skipped else TrainingFailed)(f"{recipe.name}: {outcome.reason}")
+    return bytes(outcome)
+
+
+def _ranges(rows: Rows) -> dict[str, Any]:
+    """The values that training saw of each setting and of the clock: a range of numbers, or a list of names."""
+    columns = dict(rows.settings) | ({} if rows.clock is None else {"clock": rows.clock})
+    seen = {name: values[rows.labelled] for name, values in columns.items()}
+    return {
+        name: {"names": np.unique(values).tolist()}
+        if values.dtype.kind == "U"
+        else {"low": float(np.fmin.reduce(values)), "high": float(np.fmax.reduce(values))}
+        for name, values in seen.items()
+    }
+
+
+def _score(study: Study, executor: Executor) -> dict[str, Any]:
+    """The leaderboard's figures under `tool`, for the method and the baselines; or the reason that there are none."""
+    try:
+        plan = make_plan(study, executor)
+    except NothingCanRun as error:
+        return {"reason": str(error).removeprefix("Nothing can run. ")}
+    jobs, own = execute(plan, executor), plan.entries[0]
+    if own.status == "failed" and own.failure:
+        raise TrainingFailed(f"{own.recipe.name}: {own.failure.reason} Log: {own.log}")
+    if reason := own.failure.reason if own.failure else own.table and own.table.leak:
+        return {"reason": reason}
+    table = collect(plan, jobs, 0).leaderboard.query("status == 'ok'").set_index("method").select_dtypes("number")
+    return {"scores": {method: row.dropna().astype(float).to_dict() for method, row in table.iterrows()}}
+
+
+def _train_and_pack(
+    entry: bytes, options: Options, trials: int, task: Task, rows: Rows, card: dict[str, Any], cuts: Any
+) -> bytes:
+    """In a worker. The model is read back, and must predict exactly as it did."""
+    ((model, tuned),) = train(pickle.loads(entry), options, trials, [(task, rows)])
+    sample = rows.unlabelled().take(np.arange(min(len(rows), CHECKED_ROWS)))
+    before = model.predict(sample)
+    chosen = {name: repr(value) for name, value in {**tuned.params, **options}.items()}
+    packed = pack(card | {"options": chosen}, (replace(model, diagnostics={}), cuts))
+    after = unpack(io.BytesIO(packed))[1][0].predict(sample)
+    if not np.array_equal(before.value, after.value):
+        raise BenchError("The model predicts differently once it is saved and loaded, so it was not saved.")
+    return packed
