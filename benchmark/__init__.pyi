@@ -13,6 +13,7 @@ from .data.tables import read_table as read_table
 from .data.wording import some as some
 from .errors import BenchError as BenchError
 from .errors import NotApplicable as NotApplicable
+from .errors import import_extra as import_extra
 from .kinds import Count as Count
 from .kinds import NonNegative as NonNegative
 from .kinds import Positive as Positive
@@ -30,6 +31,8 @@ from .learning.task import SideData as SideData
 from .learning.task import Task as Task
 from .learning.views import Cut as Cut
 from .learning.views import Features as Features
+from .learning.views import Joined as Joined
+from .learning.views import Scalograms as Scalograms
 from .learning.views import Sequences as Sequences
 from .learning.views import View as View
 from .learning.views import Windows as Windows
@@ -40,5 +43,7 @@ from .registry import register_split as register_split
 from .results import Results as Results
 from .serving.fitting import fit as fit
 from .serving.saved import load as load
+from .signals.scalograms import scalograms as scalograms
+from .signals.scalograms import standardise as standardise
 from .splits.folds import Fold as Fold
 from .splits.folds import Recordings as Recordings

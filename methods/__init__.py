@@ -1,3 +1,15 @@
 """The built-in methods. Importing this package registers them."""
 
-from . import baselines, boosting, deep_ensemble, distillation, kernels, linear, lstm, transfer, trees  # noqa: F401
+from . import (  # noqa: F401
+    baselines,
+    boosting,
+    cnn_vit,
+    deep_ensemble,
+    distillation,
+    image_rivals,
+    kernels,
+    linear,
+    lstm,
+    transfer,
+    trees,
+)

@@ -77,17 +77,18 @@ class Recipe:
             states=dataset.states,
             unit=dataset.unit,
             inputs=inputs,
-            view=self.view(budget) if "sensors" in inputs else None,
+            view=self.view(budget, device) if "sensors" in inputs else None,
             reduce=self.common.reduce,
             monotone=self.common.monotone,
             budget=budget,
             device=device if self.entry.network else "cpu",
         )
 
-    def view(self, budget: Budget) -> views.View:
+    def view(self, budget: Budget, device: str = "cpu") -> views.View:
         if callable(self.entry.view):
-            return self.entry.view(self.all_options(), budget)
-        return self.named_view(self.entry.view)
+            return self.entry.view({"device": device} | self.all_options(), budget)
+        view = self.named_view(self.entry.view)
+        return view.under(budget) if isinstance(view, views.Scalograms) else view
 
     def named_view(self, name: str) -> views.View:
         common, kind = self.common, views.BY_NAME[name]
@@ -105,10 +106,20 @@ class Recipe:
         return asdict(self.common) | defaults | dict(self.options)
 
     def code_digest(self, code: Fingerprints) -> str:
-        function = self.entry.function
-        if isinstance(function, _Cloner) or function.__module__ == "__main__":
-            return code.pickled(self.entry)
-        return digest(self.entry.name, code.module(function.__module__))
+        return digest(
+            [(each.name, code.definition(each.function), code.pickled(each.search)) for each in self.entries()]
+        )
+
+    def entries(self) -> list[MethodEntry]:
+        """Its own entry, then the methods that its options name, such as a backbone: their code is its code too."""
+        values = () if self.is_estimator else self.all_options().values()
+        words = (word for value in values for word in (value if isinstance(value, tuple) else [value]))
+        known = registry.methods.entries
+        return [self.entry, *(known[word] for word in words if isinstance(word, str) and word in known)]
+
+    @property
+    def is_estimator(self) -> bool:
+        return isinstance(self.entry.function, _Cloner)
 
 
 @dataclass(frozen=True)
@@ -121,6 +132,9 @@ class _Cloner:
         from sklearn.base import clone
 
         return clone(self.estimator, safe=False)
+
+    def __repr__(self) -> str:
+        return type(self.estimator).__name__
 
 
 def _estimator_entry(estimator: Any) -> MethodEntry:

@@ -17,14 +17,16 @@ from ..data.dataset import Dataset, Signals, Source
 from ..data.survey import Survey, feature_digests, read_signal, steady_part
 from ..errors import BenchError, NotApplicable
 from ..learning.rows import Ragged
-from ..learning.views import Cut, View
+from ..learning.views import Cut, Joined, View
 from ..signals.noise import add_noise
 from .cache import Cache, digest
-from .fingerprints import HARNESS, Fingerprints
+from .calls import Call, Executor, Failure, attempt
+from .fingerprints import HARNESS, OWN_PACKAGES, Fingerprints
 from .progress import progress
-from .workers import Call, Executor, Failure, attempt
 
 BATCH = 6  # recordings a call
+LEAST_READING = 60  # seconds a recording, under any --timeout: every method needs the pass that reads them
+SIGNAL_CODE = [f"{HARNESS}.signals.{name}" for name in ("gaps", "steady", "noise", "denoise")]
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,11 @@ class Request:
         if not view.from_table:
             raise NotApplicable("It needs raw signals, and the data set has ready-made features alone.")
         return cls(bare, None)
+
+    @property
+    def parts(self) -> list[Request]:
+        """The views that this one joins, if any."""
+        return [replace(self, view=part) for part in self.view.parts] if isinstance(self.view, Joined) else []
 
     def compute(self, steady: Array, digest: str = "") -> Array:
         """The items of one recording. Its noise is seeded by its own content, so no other recording matters."""
@@ -75,7 +82,7 @@ class Stored:
         return _mapped(self)
 
 
-@functools.lru_cache(maxsize=8)
+@functools.lru_cache(maxsize=64)
 def _mapped(stored: Stored) -> Array:
     return np.asarray(np.memmap(stored.path, stored.dtype, "r", shape=stored.shape))
 
@@ -83,8 +90,16 @@ def _mapped(stored: Stored) -> Array:
 class Views:
     """The stored views of one data set."""
 
-    def __init__(self, dataset: Dataset, cache: Cache, code: Fingerprints) -> None:
-        self.dataset, self.cache, self.code = dataset, cache, code
+    def __init__(
+        self,
+        dataset: Dataset,
+        cache: Cache,
+        code: Fingerprints,
+        timeout: float | None = None,
+        memory: float | None = None,
+    ) -> None:
+        self.dataset, self.cache, self.code, self.timeout, self.memory = dataset, cache, code, timeout, memory
+        self.definition = functools.cache(code.definition)
         self.ready: dict[Request, Ragged | Failure] = {}
         self.surveys: list[Survey] | None = None
         signals, features = dataset.signals, dataset.features
@@ -98,7 +113,8 @@ class Views:
 
     def key(self, request: Request) -> str:
         """Covers the recordings' content, the view and its code. Labels play no part."""
-        return digest(self.content, request, self.code.module(type(request.view).__module__), self._own_code())
+        code = self.definition(type(request.view)), self._own_code()
+        return digest(self.content, request, *code, *map(self.key, request.parts))
 
     @functools.cached_property
     def digests(self) -> Array:
@@ -113,6 +129,11 @@ class Views:
     def prepare(self, requests: Iterable[Request], executor: Executor) -> None:
         """Survey the recordings, and compute whichever of these views the cache lacks."""
         missing = [request for request in dict.fromkeys(requests) if not self._load(request)]
+        if joined := [request for request in missing if request.parts]:
+            self.prepare([part for request in missing for part in request.parts or [request]], executor)
+            for request in joined:
+                self._join(request)
+            return
         if self.dataset.signals is None:
             for request in missing:
                 assert self.dataset.features is not None
@@ -126,13 +147,15 @@ class Views:
         # A plugin's view has a pass to itself, so that its crash takes nothing else with it.
         built_in = [request for request in missing if type(request.view).__module__.startswith(f"{HARNESS}.")]
         if built_in or not stored:
-            surveys = self._pass(built_in, executor)
+            surveys = self._pass(built_in, executor, alone=False)
             if isinstance(surveys, Failure):
                 raise BenchError(f"{self.dataset.name}: {surveys.reason}")
             self.surveys = surveys
             self.cache.write("views", survey_key, [asdict(survey) for survey in surveys])
         for request in missing:
-            if request not in self.ready and isinstance(failure := self._pass([request], executor), Failure):
+            if request not in self.ready and isinstance(
+                failure := self._pass([request], executor, alone=True), Failure
+            ):
                 self.ready[request] = failure
 
     def ragged(self, requests: Mapping[str, Request], executor: Executor) -> dict[str, Ragged]:
@@ -143,17 +166,23 @@ class Views:
             raise BenchError(failures[0])
         return {name: view for name, view in found.items() if isinstance(view, Ragged)}
 
-    def _pass(self, requests: list[Request], executor: Executor) -> list[Survey] | Failure:
+    def _pass(self, requests: list[Request], executor: Executor, *, alone: bool) -> list[Survey] | Failure:
         signals = self.dataset.signals
         assert signals is not None
         surveys: list[Survey] = []
         failures: list[Failure] = []
+        seconds = self.timeout and (self.timeout if alone else max(self.timeout, LEAST_READING))
+        readers = {each.reader.__module__ for each in signals.sources if isinstance(each, Source)}
+        foreign = sorted(name for name in readers if name.partition(".")[0] not in OWN_PACKAGES)
+        family = f"view {type(requests[0].view)}" if alone else " ".join(foreign)
+        terms = Call(list, None, self.memory if alone else None, self.code.snapshot, family=family)
 
         def calls() -> Iterator[tuple[int, Call]]:
             for number, begin in enumerate(range(0, len(signals.sources), BATCH)):
                 batch = replace(signals, sources=signals.sources[begin : begin + BATCH])
                 if not failures:
-                    yield number, Call(functools.partial(_read_batch, batch, requests))
+                    read = functools.partial(_read_batch, batch, requests)
+                    yield number, replace(terms, function=read, seconds=seconds and seconds * len(batch.sources))
 
         with contextlib.ExitStack() as stack:
             advance = stack.enter_context(progress(f"Reading {self.dataset.name}", len(signals.sources)))
@@ -176,6 +205,17 @@ class Views:
                     self._store(request, writers[request])
         return surveys
 
+    def _join(self, request: Request) -> None:
+        found = [self.ready[part] for part in request.parts]
+        if failures := [part for part in found if isinstance(part, Failure)]:
+            self.ready[request] = failures[0]
+            return
+        parts = [part for part in found if isinstance(part, Ragged)]
+        with contextlib.closing(_Writer(self.cache)) as writer:
+            for row in range(len(parts[0].start)):
+                writer.add([np.hstack([part.values[part.start[row] : part.stop[row]] for part in parts])])
+            self._store(request, writer)
+
     def _store(self, request: Request, writer: _Writer) -> None:
         layout = writer.finish()
         self.cache.write("views", self.key(request), layout)
@@ -195,15 +235,14 @@ class Views:
         return Ragged(stored, stop - layout["counts"], stop, view_names(request.view, self.dataset), request.cut)
 
     def _own_code(self) -> str:
-        return self.code.module(__name__)
+        """What stands between a file's samples and a view. The rest of the engine plays no part."""
+        files = [self.code.file(name) for name in (__name__, Survey.__module__)]
+        return digest(files, [self.code.module(name) for name in SIGNAL_CODE])
 
     def _source_digest(self, source: Source | Array) -> str:
         if not isinstance(source, Source):
             return digest(np.asarray(source))
-        reader = source.reader
-        return digest(
-            self.checksums[source.path], self.code.module(reader.__module__), reader.__name__, source.arguments
-        )
+        return digest(self.checksums[source.path], self.definition(source.reader), source.arguments)
 
     def _checksum(self, path: Path) -> str:
         try:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from ..arrays import Array
 from ..signals.features import FEATURE_SETS, statistic_names, window_features
+from ..signals.scalograms import Spacing, picture
 from ..signals.windows import cut_windows
 
 if TYPE_CHECKING:
@@ -93,8 +95,7 @@ class Windows(View):
     """Raw samples, stored once as samples × channels. An estimator gets examples × channels × window."""
 
     def compute(self, signal: Array, cut: Cut) -> Array:
-        short = max(0, cut.window - signal.shape[1])
-        return np.pad(signal, ((0, 0), (0, short)), mode="symmetric").T.astype(np.float32)
+        return _filled(signal, cut).T.astype(np.float32)
 
     def span(self, window: Array, cut: Cut) -> tuple[Array, Array]:
         return window * cut.stride, window * cut.stride + cut.window
@@ -105,4 +106,74 @@ class Windows(View):
         return np.lib.stride_tricks.sliding_window_view(sensors.values, sensors.cut.window, axis=0)[starts], owner
 
 
-BY_NAME: dict[str, type[View]] = {"features": Features, "sequences": Sequences, "windows": Windows}
+@dataclass(frozen=True, kw_only=True)
+class Scalograms(View):
+    """A colour picture of each window's wavelet transform. An estimator gets examples × 3 × size × size."""
+
+    size: int = 224
+    scales: Spacing = "log"
+    edges: bool = False
+    most: int | None = None  # windows of a recording, evenly spread
+
+    SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (64, 1), "standard": (224, 4), "paper": (224, None)}
+
+    def under(self, budget: str) -> Self:
+        """With this budget's size and number of windows."""
+        size, most = self.SIZES[budget]
+        return replace(self, size=size, most=most)
+
+    def with_options(self, options: Mapping[str, Any]) -> Self:
+        """With a method's options: the common ones, and `scales`, `size` and `windows` unless they are "auto"."""
+        fields = {name: name for name in ("window", "stride", "denoise", "scales", "size")} | {"windows": "most"}
+        given = {field: options[name] for name, field in fields.items() if options.get(name, "auto") != "auto"}
+        return replace(self, **{field: None if value == "all" else value for field, value in given.items()})
+
+    def compute(self, signal: Array, cut: Cut) -> Array:
+        return np.stack([self.draw(window) for window in self.windows(signal, cut)])
+
+    def windows(self, signal: Array, cut: Cut) -> Array:
+        windows = cut_windows(_filled(signal, cut), cut.window, cut.stride)
+        if cut.recut or self.most is None or len(windows) <= self.most:
+            return windows
+        return windows[(2 * np.arange(self.most) + 1) * len(windows) // (2 * self.most)]
+
+    def draw(self, window: Array) -> Array:
+        return picture(window, self.size, self.scales, self.edges)
+
+    def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
+        return ("red", "green", "blue")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Joined(View):
+    """Views whose items are vectors of the same windows, end to end.
+
+    Each part is stored alone, so methods that have a part in common compute it once.
+    """
+
+    parts: tuple[View, ...]
+
+    @classmethod
+    def of(cls, first: View, *others: View) -> View:
+        """The first one's `window`, `stride` and `denoise` hold for all."""
+        parts = tuple(replace(part, window=None, stride=None, denoise=first.denoise) for part in (first, *others))
+        return cls(window=first.window, stride=first.stride, denoise=first.denoise, parts=parts) if others else first
+
+    def compute(self, signal: Array, cut: Cut) -> Array:
+        return np.hstack([part.compute(signal, cut) for part in self.parts])
+
+    def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(name for part in self.parts for name in part.names(channels))
+
+
+def _filled(signal: Array, cut: Cut) -> Array:
+    """A recording that is shorter than a window is mirrored to fill one."""
+    return np.pad(signal, ((0, 0), (0, max(0, cut.window - signal.shape[1]))), mode="symmetric")
+
+
+BY_NAME: dict[str, type[View]] = {
+    "features": Features,
+    "sequences": Sequences,
+    "windows": Windows,
+    "scalograms": Scalograms,
+}

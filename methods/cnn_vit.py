@@ -1,0 +1,92 @@
+"""The method of "A Hybrid Deep Learning Framework for Fault Diagnosis in Milling Machines", and its two branches."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge, Le
+
+from benchmark import Count, Joined, Learner, Scalograms, Task, View, register_method
+
+from .images.embeddings import Embeddings
+from .images.weights import Weights
+from .neural import Backbone, NetworkOptions, Recipe, network_search
+
+RESNET = "microsoft/resnet-18"
+VIT = "timm/vit_small_patch16_224.augreg_in21k_ft_in1k"
+
+FROZEN = Recipe(epochs=30, patience=8, rate=1e-3, dropout=0.0, width=512, examples=1024)
+TUNED = replace(FROZEN, epochs=4, batch=16, rate=1e-4, examples=128, bfloat16=True)
+# For `standard` and for `paper`, without and with fine-tuning.
+RECIPES = {
+    False: (FROZEN, replace(FROZEN, epochs=100, patience=20, examples=None)),
+    True: (TUNED, replace(TUNED, epochs=30, batch=32, examples=None)),
+}
+TUNED_SIZES = {"quick": 32, "standard": 96, "paper": 224}
+
+
+@dataclass(frozen=True)
+class FusionOptions:
+    """The pictures, the vote, and whether the pretrained branches learn."""
+
+    edges: bool = True
+    scales: Literal["log", "linear"] = "log"
+    size: Annotated[int, Ge(32), Le(1024)] | Literal["auto"] = "auto"
+    windows: Count | Literal["auto", "all"] = "auto"
+    learners: tuple[Literal["svm", "linear", "mlp"], ...] = ("svm", "linear", "mlp")
+    vote: Literal["weighted", "majority"] = "weighted"
+    finetune: bool = False
+
+
+def _view(branches: tuple[str, ...], options: Mapping[str, Any], budget: str) -> View:
+    pictures = Scalograms(edges=options["edges"]).under(budget)
+    if options["finetune"]:
+        return replace(pictures, size=TUNED_SIZES[budget]).with_options(options)
+    pictures = pictures.with_options(options)
+    parts = (Embeddings(**asdict(pictures), weights=Weights.of(options[b]), device=options["device"]) for b in branches)
+    return Joined.of(*parts)
+
+
+def _register(name: str, *branches: str) -> Callable[[Callable[..., Learner]], Callable[..., Learner]]:
+    shared = [FusionOptions, NetworkOptions]
+    return register_method(
+        name, search=network_search, view=partial(_view, branches), network=True, shared_options=shared
+    )
+
+
+def _learner(task: Task, sources: tuple[str, ...], options: Mapping[str, Any]) -> Learner:
+    from .images.fusion import Fused, FusionLearner
+    from .neural.learner import Plan
+
+    own = FusionOptions(**{name: options[name] for name in options.keys() & FusionOptions.__dataclass_fields__})
+    build = partial(Fused, branches=[Weights.of(source) for source in sources if own.finetune])
+    backbone = Backbone("fine-tuning" if own.finetune else "dense", build, "scalograms", *RECIPES[own.finetune], False)
+    return FusionLearner(task, Plan(backbone, options), sorted(set(own.learners)), own.vote == "majority")
+
+
+@_register("cnn-vit", "resnet", "vit")
+def cnn_vit(task: Task, resnet: str = RESNET, vit: str = VIT, **options: Any) -> Learner:
+    """Pretrained ResNet-18 and ViT-S/16 on scalograms, fused in a dense layer, under a vote of three learners.
+
+    resnet, vit: the weights of each branch, as a Hugging Face name or a folder.
+    edges: draw Canny's edges on the scalograms.
+    size, windows: the side of a picture, and how many windows of a recording are drawn.
+    learners: who votes. Give one to see it alone.
+    finetune: train the branches too. Otherwise each picture is embedded once.
+    """
+    return _learner(task, (resnet, vit), options)
+
+
+@_register("resnet", "resnet")
+def resnet_alone(task: Task, resnet: str = RESNET, **options: Any) -> Learner:
+    """cnn-vit with its ResNet-18 branch alone."""
+    return _learner(task, (resnet,), options)
+
+
+@_register("vit", "vit")
+def vit_alone(task: Task, vit: str = VIT, **options: Any) -> Learner:
+    """cnn-vit with its ViT-S/16 branch alone."""
+    return _learner(task, (vit,), options)

@@ -1,0 +1,1 @@
+"""Networks that read scalograms. Importing this package imports no torch."""

@@ -1,0 +1,36 @@
+"""Scalograms for networks that learn from scratch, and so need neither three colours nor a fixed range."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from benchmark import Array, Scalograms, scalograms, standardise
+
+FLOOR = 1e-2  # of a channel's standard deviation. Below it, a logarithm would only magnify rounding and leakage
+
+
+@dataclass(frozen=True, kw_only=True)
+class Planes(Scalograms):
+    """One plane a channel, of log magnitudes. They keep the signal's size, and its unit only shifts them."""
+
+    SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (16, 1), "standard": (32, 16), "paper": (224, None)}
+
+    def draw(self, window: Array) -> Array:
+        unit, spread = standardise(window)
+        planes: Array = np.log(scalograms(unit, self.size, self.size, self.scales) + FLOOR)
+        planes += np.log(spread)[:, None, None]
+        return planes
+
+    def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
+        return channels
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlanesAndSamples(Planes):
+    """For each channel, its plane row by row and then its standardised samples."""
+
+    def draw(self, window: Array) -> Array:
+        return np.hstack([super().draw(window).reshape(len(window), -1), standardise(window)[0]], dtype=np.float32)
