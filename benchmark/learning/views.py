@@ -115,7 +115,7 @@ class Scalograms(View):
     edges: bool = False
     most: int | None = None  # windows of a recording, evenly spread
 
-    SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (64, 1), "standard": (224, 4), "paper": (224, None)}
+    SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (64, 1), "standard": (224, 8), "paper": (224, None)}
 
     def under(self, budget: str) -> Self:
         """With this budget's size and number of windows."""
