@@ -150,9 +150,8 @@ def validated(section: type[AnySection], content: dict[str, Any], where: str) ->
         *parents, key = [part for part in problem["loc"] if isinstance(part, str)]
         place = f" under {parents[0]}:" if parents else ""
         if problem["type"] == "extra_forbidden":
-            known = {"columns": Columns, "signals": SignalFiles}.get(
-                parents[0] if parents else "", section
-            ).model_fields
+            sections: dict[str, type[Section]] = {"columns": Columns, "signals": SignalFiles}
+            known = (sections[parents[0]] if parents else section).model_fields
             said = f'unknown key "{key}"{place}.{did_you_mean(key, known)} The keys are {", ".join(known)}.'
         elif problem["type"] == "missing" or problem["input"] is None:
             said = f'"{key}"{place} is missing. Add it.'

@@ -25,6 +25,7 @@ def findings(dataset: Dataset, surveys: list[Survey] | None) -> list[str]:
         *_giveaways(dataset),
         *_channels(dataset, surveys),
         *_features(dataset),
+        *_table(dataset),
         *_falling_wear(dataset),
         *_interpolated_wear(dataset),
         *_lonely_classes(dataset),
@@ -85,6 +86,21 @@ def _features(dataset: Dataset) -> Iterator[str]:
         )
 
 
+def _table(dataset: Dataset) -> Iterator[str]:
+    table = dataset.table
+    settings = table[list(dataset.settings)]
+    doubts = {
+        "Settings are empty": (settings.isna() | (settings == "")).any(axis=1),
+        "Wear is negative": table["wear"] < 0,
+        "The order is that of another recording of the same tool": table.duplicated(["tool", "order"])
+        & dataset.ordered,
+        "The clock runs backwards": table.groupby("tool")["clock"].diff() < 0,
+    }
+    for doubt, rows in doubts.items():
+        if rows.any():
+            yield f"{doubt} for {counted(rows.sum(), 'recording')}: {some(table['recording'][rows], 3)}."
+
+
 def _wear_curves(dataset: Dataset) -> Iterator[tuple[str, Array, Array, Array]]:
     """Each tool, with the order, clock and wear of its measurements."""
     if dataset.ordered:
@@ -131,7 +147,7 @@ def _giveaways(dataset: Dataset) -> Iterator[str]:
     table = dataset.table
     inputs = table[list(dataset.settings)].select_dtypes("number")
     if dataset.features is not None:
-        inputs = dataset.features.join(inputs, rsuffix=" (setting)")
+        inputs = dataset.features.assign(**inputs)
     advice = "If it was derived from the label, or is not known when predicting, leave it out."
     measured = table["wear"].notna()
     if table["wear"].nunique() > 2:

@@ -89,7 +89,7 @@ class Dataset:
         given = cls(table, **fields)
         given = replace(given, own_clock="clock" in table)
         table = _completed(table.reset_index(drop=True), given.settings)
-        for part in (given.features, given.signals and given.signals.sources):
+        for part in (given.features, given.signals.sources if given.signals else None):
             if part is not None and len(part) != len(table):
                 raise BenchError(f"The table has {len(table)} rows, but there are {len(part)} recordings.")
         labels = sorted(set(table["label"]) - {""}, key=natural)

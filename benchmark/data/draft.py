@@ -130,7 +130,7 @@ def _signals(draft: Draft, template: str, first: Path, roles: dict[str, list[str
     draft.lines.append("signals:")
     draft.add("  files", template, "guess: a name in braces is a column of the table")
     if told.rate:
-        draft.add("  rate", int(told.rate) if told.rate.is_integer() else told.rate, "samples per second")
+        draft.add("  rate", int(told.rate) if told.rate % 1 == 0 else told.rate, "samples per second")
     elif roles["rate"]:
         draft.add("  rate", roles["rate"][0], "guess: this column has the samples per second")
     elif not own_rate(first):

@@ -74,9 +74,10 @@ def _delimited(path: Path, layout: Layout, markers: Sequence[str]) -> pd.DataFra
     data = decode(path, layout.encoding).encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    delimiter = layout.delimiter or _delimiter(b"".join(islice(io.BytesIO(data), HEAD_ROWS)).decode(), markers)
+    top = islice(io.BytesIO(data), min(HEAD_ROWS, layout.last_row or HEAD_ROWS))
+    delimiter = layout.delimiter or _delimiter(b"".join(top).decode(), markers)
     if delimiter == " ":
-        data = re.sub(rb"(?m)^[ \t]*#? *", b"", data)
+        data = re.sub(rb"(?m)^[ \t]*(?:# *(?=[A-Za-z]))?", b"", data)
     stream = io.BytesIO(data)
     rows = csv.reader(map(bytes.decode, stream), delimiter=delimiter, skipinitialspace=True)
     head = list(islice(rows, HEAD_ROWS))
@@ -97,7 +98,7 @@ def _delimiter(head: str, markers: Sequence[str]) -> str:
     if any(named):
         line = max(zip(named, range(len(lines)), lines, strict=True))[2]
     else:
-        line = max(lines[-5:], key=lambda line: sum(map(str.isdigit, line)))
+        line = max(lines[-2:], key=lambda line: len(re.findall(r"\d+", line)))  # the last may be cut short
     sniffer = csv.Sniffer()
     sniffer.preferred = DELIMITERS
     try:
@@ -144,7 +145,9 @@ def _workbook(path: Path, layout: Layout, markers: Sequence[str]) -> pd.DataFram
             raise BenchError(
                 f'{path}: no sheet "{layout.sheet}".{did_you_mean(layout.sheet, book.sheet_names)} {listed}'
             )
-        sheets = [book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names]
+        sheets = [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False) for name in names
+        ]
     grids = [_stripped(_frame(path, (list(map(_cell_text, row)) for row in rows))) for rows in sheets]
     scores = [max((matched(markers, row) for row in head_rows(grid).values()), default=-1) for grid in grids]
     if max(scores) >= 0 and scores.count(max(scores)) > 1:
@@ -161,9 +164,9 @@ def _cell_text(value: object) -> str:
 
 def _frame(path: Path, rows: Iterable[list[str]]) -> pd.DataFrame:
     listed = list(rows)
-    if max(map(len, listed), default=0) > MAX_COLUMNS:
+    if (width := max(map(len, listed), default=0)) > MAX_COLUMNS:
         raise BenchError(f"{path} is over the limit of {MAX_COLUMNS:,} columns. Samples go in rows, not in columns.")
-    return pd.DataFrame(listed, dtype=str)
+    return pd.DataFrame([[*row, *[None] * (width - len(row))] for row in listed], dtype=str)
 
 
 def _stripped(grid: pd.DataFrame) -> pd.DataFrame:

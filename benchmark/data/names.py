@@ -18,13 +18,19 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
     """The positions of a name or pattern. The closest spelling wins, so force `F` and feed `f` can both be named."""
     if wanted in names:
         return [place for place, name in enumerate(names) if name == wanted]
-    if is_pattern(wanted):
-        pattern = folded(wanted).replace("[", "[[]")  # brackets hold units here, as in "depth [mm]"
-        return [place for place, name in enumerate(names) if name and fnmatchcase(folded(name), pattern)]
-    key = folded(wanted).replace("_", "")
-    return [place for place, name in enumerate(names) if folded(name).replace("_", "") == key]
+    if not is_pattern(wanted):
+        key = _bare(wanted)
+        return [place for place, name in enumerate(names) if name and _bare(name) == key]
+    pattern = folded(wanted).replace("[", "[[]")  # brackets hold units here, as in "depth [mm]"
+    spellings = ((folded(name), folded("_".join(name.split()))) if name else () for name in names)
+    return [place for place, each in enumerate(spellings) if any(fnmatchcase(name, pattern) for name in each)]
+
+
+def _bare(name: str) -> str:
+    return folded(name).replace("_", "").lstrip("#")  # NumPy writes a header as a comment
 
 
 def matched(wanted: Sequence[str], names: Sequence[str]) -> int:
     """How many of the wanted names are there."""
-    return sum(bool(matches(name, names)) for name in wanted)
+    words = [name for name in names if name.strip("0123456789+-.,") or name in wanted]  # most rows are numbers
+    return sum(bool(matches(name, words)) for name in wanted)

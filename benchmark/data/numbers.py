@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,10 @@ import pyarrow as pa
 from ..arrays import Array
 from ..errors import BenchError
 
-BLANKS = ("", "nan", "-nan", "na", "n/a", "#n/a", "n.a.", "null", "none", "-", "--", "–", "—")
+BLANKS = (
+    *("", "nan", "-nan", "na", "n/a", "n.a.", "null", "none", "-", "--", "–", "—"),
+    *("#n/a", "#div/0!", "#value!", "#num!", "1.#qnan", "-1.#ind"),  # a failed formula in Excel; NaN in Windows' C
+)
 _SPACERS = "[ '’\u00a0\u202f\u2009]"  # these only ever separate thousands
 _EXPONENT = r"(?:[eE][+-]?\d+)?"
 _LOOKS_NUMERIC = re.compile(rf"[+−-]?(?:[.,]?\d(?:[\d.,]|{_SPACERS})*{_EXPONENT}|inf)", re.IGNORECASE)
@@ -30,18 +34,25 @@ def as_numbers(cells: pd.DataFrame, decimal: str | None, where: Callable[[int, s
     Where the card gives no decimal mark, the cells that can only be read one way show it.
     """
     values = np.empty(cells.shape[::-1])
+    columns = dict(enumerate(column for _, column in cells.items()))
+    if decimal != "," or all(map(pd.api.types.is_numeric_dtype, columns.values())):
+        try:  # most files need nothing but a cast, which is ten times as fast
+            for place, column in columns.items():
+                values[place] = _cast(column)
+            return values
+        except pa.ArrowInvalid:
+            pass
     texts = {}
-    for place, (_, column) in enumerate(cells.items()):
-        if (plain := _plain(column, decimal)) is None:
-            texts[place] = _tidy(column)
+    for place, column in columns.items():
+        if pd.api.types.is_numeric_dtype(column):
+            values[place] = _cast(column)
         else:
-            values[place] = plain
-    shown = {place: _marks_shown(text) for place, text in texts.items()}
-    in_file = set().union(*shown.values())
-    if np.delete(values % 1 > 0, list(texts), axis=0).any() if texts else False:
-        in_file.add(".")
+            texts[place] = _tidy(column)
+    shown = {place: _Style.of(text) for place, text in texts.items()}
+    in_file = _Style(frozenset().union(*(each.marks for each in shown.values())), any(s.groups for s in shown.values()))
     for place, text in texts.items():
-        values[place], unread = _read(text, {decimal} if decimal else shown[place] or in_file, told=bool(decimal))
+        style = _Style(frozenset(decimal), True) if decimal else shown[place] if shown[place].marks else in_file
+        values[place], unread = _read(text, style)
         if unread.any():
             row = text.index[unread][0]
             said = f'{where(row, cells.columns[place])} is "{str(cells.iloc[:, place][row])[:60]}"'
@@ -53,29 +64,21 @@ def as_numbers(cells: pd.DataFrame, decimal: str | None, where: Callable[[int, s
     return values
 
 
-def _plain(column: pd.Series, decimal: str | None) -> Array | None:
-    """The column, if it needs nothing but a cast. Most do, and this is ten times as fast."""
+def _cast(column: pd.Series) -> Array:
     if pd.api.types.is_numeric_dtype(column):
         return np.asarray(column.to_numpy(dtype=float, na_value=np.nan))
-    try:
-        return None if decimal == "," else _cast(column.astype(str))
-    except pa.ArrowInvalid:
-        return None
-
-
-def _cast(text: pd.Series) -> Array:
-    return np.asarray(pa.array(text).cast(pa.float64()).to_numpy(zero_copy_only=False))
+    return np.asarray(pa.array(column.astype(str).replace("", None)).cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
 def _tidy(column: pd.Series) -> pd.Series:
     text = column.astype(str).fillna("").str.strip().str.lower().str.replace("−", "-")
     spaced = text.str.fullmatch(rf"[+-]?\d{{1,3}}(?:{_SPACERS}\d{{3}})+(?:[.,]\d+)?")
-    if spaced.any():  # the exponent keeps "1 234,567" from looking ambiguous
-        text = text.mask(spaced, text.str.replace(_SPACERS, "", regex=True) + "e0")
+    if spaced.any():
+        text = text.mask(spaced, text.str.replace(_SPACERS, "", regex=True))
     return text.mask(text.isin(BLANKS), "nan")
 
 
-def _decimal(mark: str) -> str:
+def _ungrouped(mark: str) -> str:
     return rf"[+-]?(?:\d+[{mark}]\d*|[{mark}]\d+){_EXPONENT}"
 
 
@@ -83,24 +86,31 @@ def _grouped(mark: str) -> str:
     return rf"[+-]?[1-9]\d{{0,2}}(?:[{_OTHER[mark]}]\d{{3}})+(?:[{mark}]\d+)?"
 
 
-def _marks_shown(text: pd.Series) -> set[str]:
-    clear = text[~text.str.fullmatch(_EITHER)]
-    return {mark for mark in _OTHER if clear.str.fullmatch(f"{_decimal(mark)}|{_grouped(mark)}").any()}
+@dataclass(frozen=True)
+class _Style:
+    """How numbers are written, as far as the cells with only one reading show it."""
+
+    marks: frozenset[str]  # the decimal marks
+    groups: bool  # whether thousands are grouped
+
+    @classmethod
+    def of(cls, text: pd.Series) -> _Style:
+        clear = text[~text.str.fullmatch(_EITHER)]
+        grouped = {mark for mark in _OTHER if clear.str.fullmatch(_grouped(mark)).any()}
+        ungrouped = {mark for mark in _OTHER if clear.str.fullmatch(_ungrouped(mark)).any()}
+        return cls(frozenset(grouped | ungrouped), bool(grouped))
 
 
-def _read(text: pd.Series, marks: set[str], *, told: bool) -> tuple[Array, Array]:
-    """The values of a column whose decimal mark is one of these, and which cells could not be read."""
-    marks = marks or {"."}
+def _read(text: pd.Series, style: _Style) -> tuple[Array, Array]:
+    """The values of a column, and which of its cells could not be read."""
     either = text.str.fullmatch(_EITHER)
-    read = text.str.fullmatch(rf"[+-]?(?:\d+{_EXPONENT}|inf|infinity|nan)")
-    for mark in sorted(marks):
-        decimal = text.str.fullmatch(_decimal(mark)) & ~read
-        grouped = text.str.fullmatch(_grouped(mark)) & ~read
-        if len(marks) > 1:
-            decimal &= ~either
-        if len(marks) > 1 or not (told or (grouped & ~either).any()):  # nothing shows that thousands are grouped
-            grouped &= ~either
-        if grouped.any():
-            text = text.mask(grouped, text.str.replace(_OTHER[mark], ""))
-        read |= decimal | grouped
-    return _cast(text.where(read).str.replace(",", ".")), ~read.to_numpy(dtype=bool)
+    read = text.str.fullmatch(rf"[+-]?(?:\d+{_EXPONENT}|inf|infinity|nan)|{_ungrouped('.,')}") & ~either
+    plain = text
+    for mark, other in _OTHER.items():
+        is_mark = (style.marks or {"."}) == {mark}
+        if is_mark:
+            read |= either & text.str.contains(mark, regex=False)
+        if style.groups:
+            grouped = text.str.fullmatch(_grouped(mark)) & (~either | is_mark)
+            plain, read = plain.mask(grouped, text.str.replace(other, "")), read | grouped
+    return _cast(plain.where(read).str.replace(",", ".")), ~read.to_numpy(dtype=bool)

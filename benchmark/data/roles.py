@@ -12,13 +12,15 @@ import pandas as pd
 
 from ..errors import BenchError
 from .card import Columns, Meaning, validated
-from .dataset import STANDARD_COLUMNS, Dataset
+from .dataset import STANDARD_COLUMNS, Dataset, as_text
 from .names import folded, is_pattern, matches
 from .numbers import BLANKS, looks_numeric
 from .tables import Table
 from .wording import counted, some
 
 ROW_ORDER = "row"
+TOTALS = r"(?i)(grand )?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert):?"
+WITH_UNIT = r"[$€£]? ?[+-]?\d+([.,]\d+)? ?[^\d]{0,10}"
 NAMING_ROLES = ("tool", "case", "condition", "recording", "capture")
 
 
@@ -67,6 +69,7 @@ def cast(table: Table, columns: Columns, reserved: Collection[str] = ()) -> Cast
     """Apply the roles. A pattern of features passes over `reserved` columns, as it does over those with a role."""
     if table.cells.empty:
         raise BenchError(f"{table.source} has no rows.")
+    _refuse_totals(table)
     wear = _found(table, columns.wear, strict=True)
     features = _features(table, columns, reserved)
     settings = _settings(table, columns)
@@ -85,6 +88,7 @@ def cast(table: Table, columns: Columns, reserved: Collection[str] = ()) -> Cast
     numeric = [own for own in settings.values() if own not in categories and _numeric(table, own, setting=True)]
     numbers = table.numbers([*wear, *read_times.values(), *numeric, *features])
     standard |= counted_times | {role: _filled(table, own, numbers[own]) for role, own in read_times.items()}
+    inputs_read = numbers.mask(np.isinf(numbers))
     if wear:
         standard["wear"] = numbers[wear].max(axis=1, skipna=False)
 
@@ -93,13 +97,13 @@ def cast(table: Table, columns: Columns, reserved: Collection[str] = ()) -> Cast
     used = [*features, *targets, *settings.values(), *standard, ""]
     others = {name: name for name in unique.difference(used, sort=False)}
     kept = {
-        _free_name(name): numbers[own] if own in numbers else table.text(own)
+        _free_name(name): inputs_read[own] if own in numbers else _names(table, own, checked=own in settings.values())
         for name, own in (others | settings).items()
     }
     return Cast(
         pd.DataFrame(standard | kept),
         tuple(map(_free_name, settings)),
-        numbers[features].replace([np.inf, -np.inf], np.nan) if features else None,
+        inputs_read[features] if features else None,
         tuple(_wear_notes(numbers[wear])),
     )
 
@@ -147,6 +151,11 @@ def _numeric(table: Table, name: str, *, setting: bool = False) -> bool:
         row = numeric.idxmin()
         advice = table.hint or "Mend the cell or, if these are names, list the column under categories:."
         raise BenchError(f'{table.at(row, name)} is "{text[row]}", though other rows have numbers. {advice}')
+    if setting and not numeric.any() and len(text) and text.str.fullmatch(WITH_UNIT).all():
+        raise BenchError(
+            f'{table.at(text.index[0], name)} is "{text.iloc[0]}". '
+            "Take the unit out of the cells or, if these are names, list the column under categories:."
+        )
     return bool(numeric.any() and numeric.mean() > 0.5)
 
 
@@ -154,30 +163,38 @@ def _identities(table: Table, columns: Columns) -> dict[str, pd.Series]:
     """The columns that name things."""
     named = {"tool": pd.Series("tool", index=table.cells.index, dtype=str)}
     for role in NAMING_ROLES:
-        parts = [_filled(table, name, table.text(name).replace("", None)) for name in getattr(columns, role)]
+        parts = [_filled(table, name, _names(table, name).replace("", None)) for name in getattr(columns, role)]
         if parts:
             named[role] = parts[0].str.cat(parts[1:], sep=" ") if parts[1:] else parts[0]
     if columns.label:
-        label = table.text(columns.label)
+        label = _names(table, columns.label)
         # "none" is a usual name for the healthy class
         named["label"] = label.mask(label.str.lower().isin({*BLANKS} - {"none"}), "")
-    for role in {"tool", "label"} & {*named}:
-        _refuse_two_spellings(table, role, named[role])
     if "case" in named and (named["tool"].groupby(named["case"]).nunique() > 1).any():
         named["case"] = named["tool"] + " " + named["case"]  # cases were numbered within each tool
     return named
 
 
-def _refuse_two_spellings(table: Table, role: str, names: pd.Series) -> None:
-    """One tool under two spellings would be on both sides of a split, unnoticed."""
+def _refuse_totals(table: Table) -> None:
+    if (totals := as_text(table.cells.iloc[-3:, 0]).str.fullmatch(TOTALS)).any():
+        row = totals.idxmax()
+        raise BenchError(
+            f"{table.source}, row {row} looks like totals. Remove it, or set last_row: {row - 1} in the card."
+        )
+
+
+def _names(table: Table, column: str, *, checked: bool = True) -> pd.Series:
+    """A column of names. One tool under two spellings would be on both sides of a split, so that is an error."""
+    names = table.text(column).str.normalize("NFKC").str.replace(r"\s+", " ", regex=True)
     seen: dict[str, str] = {}
-    for row, name in names.drop_duplicates().items():
+    for row, name in names.drop_duplicates().items() if checked else ():
         key = re.sub(r"^0+(?=\d+$)|(?<=\d)[.,]0+$", "", folded(name))
         if seen.setdefault(key, name) != name:
             raise BenchError(
-                f'{table.at(row, role)} is "{name}", and an earlier row has "{seen[key]}". '
+                f'{table.at(row, column)} is "{name}", and an earlier row has "{seen[key]}". '
                 "Spell them alike if they are the same, or more differently if they are not."
             )
+    return names
 
 
 def _filled(table: Table, name: str, values: pd.Series) -> pd.Series:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -50,12 +50,8 @@ def own_rate(path: Path) -> float | None:
 def list_channels(path: Path, layout: Layout) -> tuple[tuple[str | None, ...], list[str]]:
     """The channels of a file, for a card that names none, and the columns that are not: text, time and counters."""
     with reading(path):
-        found, named = _open(path, layout, [], 0)
-        if not isinstance(found, dict):
-            from .numbers import looks_numeric
-
-            texts = [name for name in found.names if name and found.text(name).head(100).map(looks_numeric).any()]
-            found = dict.fromkeys(filter(None, found.names)) | dict(found.numbers(texts).items())
+        opened, named = _open(path, layout, [], 0)
+        found: Mapping[str, Array | None] = opened if isinstance(opened, dict) else _numbers_or_none(opened)
     passed = [name for name, values in found.items() if values is None or _counts_up(values)]
     if len(passed) == len(found):
         passed = [name for name, values in found.items() if values is None]
@@ -82,6 +78,14 @@ def resample(signal: Array, rate: float, to_rate: float) -> Array:
     return result
 
 
+def _numbers_or_none(table: Table) -> Mapping[str, Array | None]:
+    from .numbers import looks_numeric
+
+    names = list(filter(None, table.names))
+    numeric = [name for name in names if table.text(name).head(100).map(looks_numeric).any()]
+    return dict.fromkeys(names) | dict(table.numbers(numeric).items())
+
+
 def _counts_up(values: Array) -> bool:
     return len(values) >= 8 and bool((np.diff(values) > 0).all())
 
@@ -96,7 +100,7 @@ def _open(path: Path, layout: Layout, wanted: list[str], count: int) -> tuple[Ta
     from .signal_text import read_samples
     from .tables import read_table
 
-    return (read_table(path), True) if path.suffix.lower() == ".parquet" else read_samples(path, layout, wanted)
+    return (read_table(path), True) if path.suffix.lower() == ".parquet" else read_samples(path, layout, wanted, count)
 
 
 def _read(path: Path, channels: Channels, layout: Layout) -> Array:

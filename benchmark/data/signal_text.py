@@ -19,12 +19,14 @@ Head = dict[int, list[str]]
 NOT_A_SAMPLE = "Mend the cell; or, in the card's signals, set first_row:, last_row: or delimiter:."
 
 
-def read_samples(path: Path, layout: Layout, wanted: Sequence[str]) -> tuple[Table, bool]:
-    """The columns of samples, and whether the file names them. Unnamed ones are called `column 1` and so on."""
+def read_samples(path: Path, layout: Layout, wanted: Sequence[str], count: int) -> tuple[Table, bool]:
+    """The columns of samples, and whether the file names them. Unnamed ones are called `column 1` and so on.
+
+    `wanted` are the names of the card's channels, and `count` is how many columns it lists.
+    """
     grid = read_grid(path, layout, wanted if path.suffix.lower() in WORKBOOKS else ())
     head = head_rows(grid)
-    head[min(head)][0] = head[min(head)][0].removeprefix("#").strip()  # NumPy writes a header as a comment
-    last = list(head.values())[-5:]
+    last = list(head.values())[-3:]
     places = [place for place in grid.columns if any(_is_sample(cells[place]) for cells in last)]
     header = _named_header(head, wanted) if layout.header is None else layout.header
     start = layout.first_row or _first_sample(path, grid, head, places, max(header, default=0))
@@ -32,20 +34,20 @@ def read_samples(path: Path, layout: Layout, wanted: Sequence[str]) -> tuple[Tab
         header = _header_above(head, places, start, wanted)
     body = grid.loc[start:]
     if not header:
-        body = body.loc[:, : _last_column(body)]
-        if _may_be_one_column(path, body, layout) and len(wanted) < 2:
+        body = body.loc[:, : max(_last_column(body), count - 1)]
+        if _may_be_one_column(path, body, layout) and count < 2:
             if not wanted:
                 raise BenchError(
                     f"{path} could be two channels, or one with decimal commas. Name its channels: in the card."
                 )
-            return read_samples(path, replace(layout, delimiter=";", decimal=","), wanted)
+            return read_samples(path, replace(layout, delimiter=";", decimal=","), wanted, count)
         names = [f"column {place + 1}" for place in body.columns]
         return Table(body.set_axis(names, axis=1), str(path), layout.decimal, NOT_A_SAMPLE), False
     names = header_names(grid, header)
     names[0] = names[0].removeprefix("#").strip()
     beyond = body.loc[:, grid.reindex(header).isna().all()].fillna("").ne("").any(axis=1)
     if beyond.any() and names.count("") == len(names) - 1 and layout.delimiter is None:
-        return read_samples(path, replace(layout, delimiter=";"), wanted)  # one name, so the commas are decimal
+        return read_samples(path, replace(layout, delimiter=";"), wanted, count)  # one name, so the commas are decimal
     if beyond.any():
         raise BenchError(f"{path}, row {beyond.idxmax()} has more cells than the header. {NOT_A_SAMPLE}")
     if (repeated := body[places[-1]] == head.get(header[-1], names)[places[-1]]).any() and names[places[-1]]:

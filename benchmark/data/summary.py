@@ -35,12 +35,12 @@ def summary(dataset: Dataset, surveys: list[Survey] | None) -> dict[str, str]:
         if task in dataset.tasks:
             labels = dataset.labels(task)
             counts = (f"{name}: {(labels == index).sum():,}" for index, name in enumerate(dataset.class_names(task)))
-            lines[f"{task}s"] = ", ".join(counts)
+            lines[f"{task}s"] = "; ".join(counts)
     lines["tasks"] = ", ".join(dataset.tasks) or "none, as there are no labels; `bench predict` can use it"
     return lines
 
 
 def _span(values: object) -> str:
     numbers = np.asarray(values, dtype=float)
-    low, high = (f"{edge:.7g}" for edge in (np.nanmin(numbers), np.nanmax(numbers)))
+    low, high = (f"{edge.reduce(numbers):.7g}" for edge in (np.fmin, np.fmax))
     return low if low == high else f"{low} to {high}"

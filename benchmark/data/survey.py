@@ -52,7 +52,7 @@ def steady_part(signal: Array, rate: float, *, detect: bool) -> tuple[Array, Sur
 
 def content_digest(values: Array) -> str:
     """Equal for the same numbers, whichever file format held them."""
-    return hashlib.sha256(np.ascontiguousarray(values, dtype=np.float32) + np.float32(0)).hexdigest()[:32]
+    return hashlib.sha256((np.ascontiguousarray(values, dtype=np.float32) + np.float32(0)).tobytes()).hexdigest()[:32]
 
 
 def feature_digests(features: Array) -> list[str]:

@@ -1,0 +1,63 @@
+"""Each finding appears when its fault is planted, and none appears in healthy data."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmark import Dataset, Signals
+from benchmark.data.checks import findings
+from benchmark.data.survey import steady_part
+
+
+@pytest.fixture
+def frame():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"tool": np.repeat(["A", "B", "C"], 12), "order": np.tile(np.arange(12), 3)})
+    frame["wear"] = random.uniform(0.01, 0.05, (3, 12)).cumsum(axis=1).ravel()
+    frame[["a", "b", "c"]] = frame[["wear"]].to_numpy() + random.normal(0, 0.05, (36, 3))
+    return frame
+
+
+def of_signals(frame, signals):
+    dataset = Dataset.from_frame(frame, features=[])
+    dataset = replace(dataset, signals=Signals(("fx", "fy"), 100, list(signals)))
+    return findings(dataset, [steady_part(signal, 100, detect=False)[1] for signal in signals])
+
+
+def test_healthy_data_has_no_findings(frame):
+    assert findings(Dataset.from_frame(frame), None) == []
+    assert of_signals(frame, np.random.default_rng(0).normal(size=(36, 2, 50))) == []
+
+
+def test_faults_in_signals_are_found(frame):
+    signals = np.random.default_rng(0).normal(size=(36, 2, 500))
+    signals[12] = signals[0]
+    signals[1, 1] = 0
+    signals[2, 0] = signals[2, 0].clip(max=1)
+    signals[3, 1, 5:9] = np.nan
+    copied, dead, clipped, gaps = of_signals(frame, signals)
+    assert "different tools: A/1 = B/1" in copied
+    assert dead == "Dead (constant): fy in 1 of the 36 recordings. See A/2."
+    assert clipped.endswith("fx in 1 of the 36 recordings. See A/3.")
+    assert gaps.endswith("fy in 1 of the 36 recordings. See A/4.")
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda f: {"life": -np.log(f["wear"])}, "May give the wear away: life"),
+        (lambda f: {"wear": f["wear"].mask(f.index == 20, 0.001)}, "in tool B at order 8"),
+        (lambda f: {"wear": f["wear"].where(f["order"].isin([0, 5, 11])).interpolate()}, "interpolated"),
+        (lambda f: {"a": f["a"].mask(f.index < 2)}, "2 empty cells in the features a"),
+        (lambda f: {"a": 1.5}, "features: a"),
+        (lambda f: {name: f[name].mask(f.index == 30, f[name][0]) for name in "abc"}, "A/1 = C/7"),
+        (lambda f: {"order": f["order"].replace(1, 0)}, "another recording of the same tool for 3"),
+        (lambda f: {"label": np.where(f["a"] > 0.2, "bad", "good")}, "separates all classes: a."),
+        (lambda f: {"label": np.where(f["tool"] == "A", "good", "bad")}, "Only one tool has the class good"),
+    ],
+)
+def test_faults_in_a_table_are_found(frame, change, expected):
+    (found,) = findings(Dataset.from_frame(frame.assign(**change(frame))), None)
+    assert expected in found

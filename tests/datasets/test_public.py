@@ -1,0 +1,159 @@
+"""The public data sets: on real files where they are at hand, and otherwise on files made in their layout."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.io import loadmat, savemat
+
+from benchmark import BenchError, registry
+from benchmark.data.checks import findings
+from benchmark.data.load import load_dataset
+from benchmark.data.survey import read_signal
+from benchmark.plugins import load_installed
+
+PUBLIC = ["nasa", "phm2010", "cwru", "paderborn", "bosch", "umich", "vicomtech"]
+
+
+@pytest.fixture
+def load(tmp_path, monkeypatch):
+    """Loads with the network cut off: every download fails."""
+
+    def refuse(url, *_):
+        raise BenchError(f"Would download {url}")
+
+    load_installed()
+    monkeypatch.setattr("pooch.retrieve", refuse)
+    return lambda name, folder: load_dataset(name, folder, tmp_path / "cache")
+
+
+@pytest.mark.parametrize("name", PUBLIC)
+def test_each_declares_its_facts_and_says_how_to_get_its_files(load, tmp_path, name):
+    assert set(registry.datasets[name].facts) == {"tools", "conditions", "tasks", "unit", "licence", "citation"}
+    with pytest.raises(BenchError, match=r"https://|Kaggle|pip install"):
+        load(name, tmp_path)
+
+
+def test_nasa_has_its_published_counts(load, data_dir):
+    dataset = load("nasa", data_dir)
+    table = dataset.table
+    assert (len(table), table["wear"].count(), table["tool"].nunique(), table["condition"].nunique()) == (
+        165,
+        145,
+        16,
+        8,
+    )
+    assert pd.Series(dataset.labels("state")).value_counts().to_dict() == {0: 49, 1: 84, 2: 12}
+    assert set(table["material"]) == {"cast iron", "steel"}
+    assert max(np.abs(signal).max() for signal in dataset.signals.sources) < 11
+    run = loadmat(data_dir / "nasa" / "mill.mat", simplify_cells=True)["mill"][110]
+    (row,) = np.flatnonzero((table["tool"] == str(run["case"])) & (table["order"] == run["run"]))
+    assert table["wear"][row] == run["VB"]
+    np.testing.assert_array_equal(dataset.signals.sources[row][1], run["smcDC"])
+
+
+def test_nasa_is_prepared_as_the_papers_did_only_on_request(load, data_dir):
+    plain, omitted, lstm, deep = (
+        load(f"nasa{each}", data_dir) for each in ("", ":omit=105", ":paper=lstm", ":paper=del")
+    )
+    assert len(lstm.table) == 164
+    pd.testing.assert_frame_equal(omitted.table, lstm.table)
+    assert len(deep.table) == 167 - 8 - 1  # the paper keeps one of the corrupt runs
+    before = dict(zip(plain.table["recording"], plain.signals.sources, strict=True))
+    after = dict(zip(deep.table["recording"], deep.signals.sources, strict=True))
+    assert sum(not np.array_equal(before[name], after[name]) for name in after) == 26
+    assert after["case3-run9"][0, 110] == pytest.approx(before["case3-run9"][0, 100:120].mean())
+
+
+def test_nasa_reads_the_channels_that_a_copy_has(load, data_dir, tmp_path):
+    (tmp_path / "nasa").mkdir()
+    (tmp_path / "nasa" / "mill.mat").write_bytes((data_dir / "nasa" / "mill-first-two-runs.mat").read_bytes())
+    dataset = load("nasa", tmp_path)
+    assert (len(dataset.signals.channels), dataset.notes) == (6, ("This copy has 2 of the 167 runs.",))
+    assert load("nasa:channels=AE_table+smcDC", data_dir).signals.channels == ("smcDC", "AE_table")
+
+
+def test_a_damaged_file_is_named(load, tmp_path):
+    (tmp_path / "nasa").mkdir()
+    (tmp_path / "nasa" / "mill.mat").write_text("<html>Not found</html>")
+    with pytest.raises(BenchError, match=r"mill\.mat cannot be read"):
+        load("nasa", tmp_path)
+
+
+def test_cwru_agrees_with_its_index_and_has_one_rate(load, data_dir):
+    dataset = load("cwru", data_dir)
+    index = pd.read_csv(data_dir / "cwru" / "INDEX.csv", index_col="file").loc[dataset.table["recording"]]
+    assert index["load_hp"].tolist() == dataset.table["load"].tolist()
+    assert index["label"].str[0].str.lower().tolist() == dataset.table["label"].str[0].tolist()
+    assert dataset.table["tool"].nunique() == 10
+    assert "98.mat, 99.mat, 100.mat" in dataset.notes[0]
+    healthy = dataset.signals.sources[dataset.table["label"].tolist().index("normal")]
+    assert read_signal(healthy, None).shape[1] == pytest.approx(loadmat(healthy.path)["X097_DE_time"].size / 4, abs=1)
+
+
+def test_cwru_takes_a_files_own_variables(load, tmp_path):
+    (tmp_path / "cwru").mkdir()
+    arrays = {f"X0{number}_{end}_time": np.full((number, 1), number) for number in (98, 99) for end in ("DE", "FE")}
+    savemat(tmp_path / "cwru" / "99.mat", arrays)
+    assert (read_signal(load("cwru", tmp_path).signals.sources[0], None) == 99).all()
+
+
+@pytest.mark.parametrize(("name", "tools", "labels"), [("bosch", 15, [70, 35]), ("umich", 18, [8, 10])])
+def test_fault_sets_have_their_counts(load, data_dir, name, tools, labels):
+    dataset = load(name, data_dir)
+    assert dataset.table["tool"].nunique() == tools
+    assert np.bincount(dataset.labels("fault").astype(int)).tolist() == labels
+    assert len(read_signal(dataset.signals.sources[0], None)) == len(dataset.signals.channels)
+
+
+def test_bosch_windows_of_one_recording_share_a_capture(load, tmp_path):
+    (folder := tmp_path / "bosch" / "data" / "M01" / "OP01" / "good").mkdir(parents=True)
+    for name in ("a_window_1.h5", "a_window_12.h5", "b.h5"):
+        (folder / name).touch()
+    assert load("bosch", tmp_path).table["capture"].tolist() == ["good/a", "good/a", "good/b"]
+
+
+def test_vicomtech_has_its_counts_and_its_labels_are_seen_to_be_interpolated(load, data_dir):
+    dataset = load("vicomtech", data_dir)
+    assert (dataset.table["tool"].nunique(), dataset.features.shape) == (13, (2054, 152))
+    assert dataset.features.isna().sum(axis=None) == 1142
+    assert any("interpolated" in sentence for sentence in findings(dataset, None))
+
+
+@pytest.mark.parametrize("level", ["c1/c1", "c1"], ids=["original", "mirror"])
+def test_phm2010_in_its_documented_layout(load, tmp_path, level):
+    (folder := tmp_path / "phm2010" / level).mkdir(parents=True)
+    (folder.parent / "c1_wear.csv").write_text("cut,flute_1,flute_2,flute_3\n1,1,2,6\n2,2,3,7\n10,9,6,3\n")
+    assert load("phm2010", tmp_path).inputs == ("clock",)
+    for cut in (1, 10):
+        np.savetxt(folder / f"c_1_{cut:03d}.csv", np.full((5, 7), cut), "%.3f", ",")
+    dataset = load("phm2010", tmp_path)
+    assert [read_signal(source, None)[6, 0] for source in dataset.signals.sources] == [1, 10]
+    assert dataset.table["wear"].tolist() == [6, 9]
+    assert load("phm2010:flutes=mean", tmp_path).table["wear"].tolist() == [3, 6]
+    assert "c_1_002.csv" in dataset.notes[-1]
+
+
+def paderborn_files(folder, names):
+    folder.mkdir(parents=True)
+    for name in names:
+        channels = {"force": 3, "phase_current_1": 9, "phase_current_2": 9, "vibration_1": 10}
+        listed = [(channel, np.full(samples, place)) for place, (channel, samples) in enumerate(channels.items())]
+        savemat(folder / f"{name}.mat", {name: {"Y": np.array(listed, [("Name", object), ("Data", object)])}})
+
+
+def test_paderborn_in_its_documented_layout(load, tmp_path):
+    paderborn_files(tmp_path / "paderborn" / "K", ["N09_M07_F10_K001_1", "N15_M01_F04_KA08_1", "N15_M01_F10_KA08_2"])
+    dataset = load("paderborn", tmp_path)
+    assert dataset.table[["tool", "speed", "torque", "force", "label"]].to_numpy().tolist() == [
+        ["K001", 900, 0.7, 1000, "normal"],
+        ["KA08", 1500, 0.1, 400, "outer"],
+    ]
+    assert read_signal(dataset.signals.sources[0], None).tolist() == [[3] * 9, [1] * 9, [2] * 9]
+    assert "truncated" in dataset.notes[1]
+
+
+def test_paderborn_agrees_with_the_list_of_bearings(load, data_dir, tmp_path):
+    listed = pd.read_csv(data_dir / "paderborn" / "bearings.csv", index_col=0).sort_index()
+    paderborn_files(tmp_path / "paderborn", [f"N15_M07_F10_{code}_1" for code in listed.index])
+    table = load("paderborn", tmp_path).table.set_index("tool").sort_index()
+    assert table[["label", "origin"]].to_numpy().tolist() == listed[["fault_type", "origin"]].to_numpy().tolist()
