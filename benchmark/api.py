@@ -12,14 +12,15 @@ from .data.dataset import Dataset
 from .data.load import load_dataset
 from .data.survey import Survey
 from .engine.cache import Cache
+from .engine.calls import Executor
 from .engine.collect import collect
 from .engine.execute import execute, from_cache
 from .engine.fingerprints import Fingerprints
 from .engine.plan import Plan, make_plan
 from .engine.views import Views
-from .engine.workers import Executor, LocalExecutor
+from .engine.workers import LocalExecutor
 from .folder import check_writable
-from .plugins import load_file, load_installed, loaded_files
+from .plugins import using
 from .report.write import write_report
 from .results import Results
 from .study import Study
@@ -49,12 +50,17 @@ def run_study(study: Study) -> Results:
     started = time.perf_counter()
     if study.out is not None:
         check_writable(study.out)
-    with workers(study) as executor:
-        plan = make_plan(study, executor)
+    with workers(study) as local, contextlib.closing(_job_executor(study, local)) as executor:
+        plan = make_plan(study, local)
+        if executor is not local:
+            local.close()
         jobs = execute(plan, executor)
-    results = collect(plan, jobs, time.perf_counter() - started)
-    if study.out is not None:
-        write_report(results, study.out)
+        executor.close()
+        results = collect(plan, jobs, time.perf_counter() - started)
+        if study.plugins:
+            _ = results.entries  # their metrics are measured while they are registered
+        if study.out is not None:
+            write_report(results, study.out)
     return results
 
 
@@ -78,9 +84,16 @@ def survey(given: Any, **settings: Any) -> tuple[Dataset, list[Survey] | None]:
 
 @contextlib.contextmanager
 def workers(study: Study) -> Iterator[Executor]:
-    """Load the study's plugins, and give somewhere to run its jobs."""
-    load_installed()
-    for plugin in study.plugins:
-        load_file(plugin)
-    with contextlib.closing(LocalExecutor(study.jobs, loaded_files())) as executor:
+    """Hold the study's plugins and its cache, and give workers on this machine."""
+    cache = Cache(study.cache_dir.expanduser().absolute())
+    with using(study.plugins), cache.in_use(), contextlib.closing(LocalExecutor(study.jobs)) as executor:
         yield executor
+
+
+def _job_executor(study: Study, local: Executor) -> Executor:
+    """Where jobs run. Views are always computed here, where the files are."""
+    if study.cluster is None:
+        return local
+    from .engine.cluster import ClusterExecutor
+
+    return ClusterExecutor(study.cluster, study.cache_dir.expanduser().absolute())

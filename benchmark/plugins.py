@@ -1,17 +1,22 @@
 """Finds plugins: installed ones through their entry points, and files by their path."""
 
+import contextlib
 import functools
 import importlib.metadata
+import itertools
 import sys
 import traceback
 import types
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from .errors import BenchError
-from .registry import REGISTRIES
+from .registry import FILE_PREFIX, REGISTRIES, NameClash
 
 GROUP = "benchmark.plugins"
-_PREFIX = "bench_plugin_"
+
+# Of each plugin file's folder: whether it was put on the path here, and the modules that were imported before.
+_folders: dict[Path, tuple[bool, frozenset[str]]] = {}
 
 
 @functools.cache
@@ -19,29 +24,51 @@ def load_installed() -> None:
     """Import every installed plugin, wearbench's own first. A broken one is reported, and the others still load."""
     points = importlib.metadata.entry_points(group=GROUP)
     for point in sorted(points, key=lambda point: (not point.name.startswith("wearbench-"), point.name)):
+        undo = _undo_point()
         try:
             point.load()
-        except BenchError:
+        except NameClash:
             raise
-        except Exception as error:
-            print(f'The installed plugin "{point.name}" is broken, and was left out: {error!r}', file=sys.stderr)
+        except (Exception, SystemExit) as error:
+            undo()
+            package = f" of the package {point.dist.name}" if point.dist else ""
+            print(f'The plugin "{point.name}"{package} is broken, and was left out: {error!r}', file=sys.stderr)
+
+
+@contextlib.contextmanager
+def using(files: Sequence[Path]) -> Iterator[None]:
+    """Have the installed plugins, and these files as they are now. What the files register is dropped afterwards."""
+    load_installed()
+    undo = _undo_point()
+    try:
+        if files:
+            _forget_files()
+        for file in files:
+            load_file(file)
+        yield
+    finally:
+        if files:
+            undo()
 
 
 def load_file(path: Path) -> None:
     """Run a plugin file, in place of any earlier version of it."""
-    path = path.resolve()
+    path = path.expanduser().resolve()
     if not path.is_file():
         raise BenchError(f"{path}: no such plugin file.")
     for registry in REGISTRIES:
         for name in [name for name, entry in registry.entries.items() if entry.source == str(path)]:
             del registry.entries[name]
+    _folders.setdefault(path.parent, (str(path.parent) not in sys.path, frozenset(sys.modules)))
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that a plugin named after a library does not hide it
-    module = types.ModuleType(_PREFIX + path.stem)
+    importlib.invalidate_caches()
+    module = types.ModuleType(_module_name(path))
     module.__file__ = str(path)
     sys.modules[module.__name__] = module
+    # No bytecode files, for it or what it imports: they can miss an edit that is made within the same second.
+    usual, sys.dont_write_bytecode = sys.dont_write_bytecode, True
     try:
-        # Compiled from the source each time: a bytecode file can miss an edit made within the same second.
         exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
     except BenchError:
         raise
@@ -49,9 +76,38 @@ def load_file(path: Path) -> None:
         lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
         where = f"{path}, line {lines[-1]}" if lines else path
         raise BenchError(f"{where}: the plugin failed to load. {type(error).__name__}: {error}") from error
+    finally:
+        sys.dont_write_bytecode = usual
 
 
-def loaded_files() -> tuple[Path, ...]:
-    """The plugin files that this process has run, for its workers to run too."""
-    modules = [module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX)]
-    return tuple(Path(module.__file__ or "") for module in modules)
+def _module_name(path: Path) -> str:
+    """By the file's name alone, so that a saved model finds it in any folder, unless another file has that name."""
+    names = (FILE_PREFIX + path.stem.replace(".", "_") + "_" * extra for extra in itertools.count())
+    in_use = {entry.function.__module__ for registry in REGISTRIES for entry in registry.entries.values()}
+    return next(name for name in names if name not in in_use)
+
+
+def _undo_point() -> Callable[[], None]:
+    """A function that puts the registries back as they are now."""
+    saved = [dict(registry.entries) for registry in REGISTRIES]
+
+    def undo() -> None:
+        for registry, entries in zip(REGISTRIES, saved, strict=True):
+            registry.entries.clear()
+            registry.entries.update(entries)
+
+    return undo
+
+
+def _forget_files() -> None:
+    """Drop the modules that earlier plugin files imported from beside them, so that they are read again."""
+    in_use = {Path(entry.source).parent for registry in REGISTRIES for entry in registry.entries.values()}
+    for folder in _folders.keys() - in_use:
+        added, before = _folders.pop(folder)
+        new = {n: getattr(sys.modules[n], "__dict__", {}) for n in sys.modules.keys() - before if "." not in n}
+        places = {name: next(iter(each.get("__path__", ())), each.get("__file__")) for name, each in new.items()}
+        beside = {name for name, place in places.items() if place and Path(place).parent == folder}
+        for name in [name for name in sys.modules if name.partition(".")[0] in beside]:
+            del sys.modules[name]
+        if added and str(folder) in sys.path:
+            sys.path.remove(str(folder))

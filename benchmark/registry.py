@@ -15,10 +15,15 @@ if TYPE_CHECKING:
 TASKS = ("wear", "state", "fault")
 INPUTS = ("sensors", "settings", "clock", "history")
 VIEWS = ("features", "sequences", "windows", "scalograms")
+FILE_PREFIX = "bench_plugin_"  # of the module of a plugin file
 
 Options = Mapping[str, Any]
 Search = Callable[[Any], Options] | Mapping[str, Sequence[Any]]
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class NameClash(BenchError):
+    """Two plugins want one name."""
 
 
 @dataclass(frozen=True)
@@ -105,9 +110,11 @@ class Registry(Generic[AnyEntry]):
                 raise BenchError(f'{entry.source}: "{entry.name}" cannot name a {self.noun}. Use no colon or comma.')
             known = self.entries.get(entry.name)
             if known is not None and known.source != entry.source:  # the same source may be run again, as a cell is
-                raise BenchError(
+                raise NameClash(
                     f'The {self.noun} "{entry.name}" is defined in both {known.source} and {entry.source}. Rename one.'
                 )
+            if known and known.function.__module__ == function.__module__ and FILE_PREFIX in function.__module__:
+                raise NameClash(f'The {self.noun} "{entry.name}" is defined twice in {entry.source}. Rename one.')
             self.entries[entry.name] = entry
             return function
 

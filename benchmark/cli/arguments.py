@@ -15,6 +15,10 @@ def add_plugins(parser: ArgumentParser) -> None:
 def add_machine(parser: ArgumentParser) -> None:
     parser.add_argument("--jobs", type=int, metavar="N", help="worker processes (default: all cores)")
     parser.add_argument("--data-dir", type=Path, metavar="DIR", help="where public data is (default: BENCH_DATA)")
+    add_cache(parser)
+
+
+def add_cache(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--cache-dir", type=Path, metavar="DIR", help="default: BENCH_CACHE, or the user's cache folder"
     )

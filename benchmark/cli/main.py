@@ -20,6 +20,7 @@ COMMANDS = {
     "check": ("check", "check a card or a plugin"),
     "fit": ("fit", "train one method on all the data, and save the model"),
     "predict": ("predict", "predict new recordings with a saved model"),
+    "cache": ("cache", "show the size of the cache, or prune it"),
 }
 
 
@@ -34,6 +35,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 all done, 1 some job failed, 2 bad usage or bad input."""
     words = list(sys.argv[1:] if argv is None else argv)
+    usual = signal.signal(signal.SIGTERM, _terminate)
     try:
         return _dispatch(words)
     except BenchError as error:
@@ -44,9 +46,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except OSError as error:
         print(f"{error.filename or 'bench'}: {error.strerror or error}.", file=sys.stderr)
         return 2
-    except KeyboardInterrupt:
+    except KeyboardInterrupt as interrupt:
         print("Interrupted. Finished jobs are kept: run the same command to resume.", file=sys.stderr)
-        return 128 + signal.SIGINT
+        return 128 + (signal.SIGTERM if signal.SIGTERM in interrupt.args else signal.SIGINT)
+    finally:
+        signal.signal(signal.SIGTERM, usual)
+
+
+def _terminate(number: int, frame: object) -> NoReturn:
+    """A batch system's SIGTERM ends a run as Ctrl-C does."""
+    raise KeyboardInterrupt(number)
 
 
 def _dispatch(words: list[str]) -> int:

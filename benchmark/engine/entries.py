@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -16,12 +17,12 @@ from ..learning.rows import Ragged, Rows
 from ..learning.task import Task
 from ..learning.views import Cut, Features
 from .cache import digest
+from .calls import Failure
 from .jobs import Fit, Job
 from .recipes import Recipe
 from .side_data import Side
 from .tables import PlannedFold, Table
 from .views import Request, Views
-from .workers import Failure
 
 
 @dataclass
@@ -41,7 +42,7 @@ class Entry:
     requests: dict[str, Request] = field(default_factory=dict)  # by the field of Rows that each fills
     noise: tuple[float, ...] = ()
     jobs: list[PlannedJob] = field(default_factory=list)
-    outcomes: dict[str, list[dict[str, Any]]] = field(default_factory=dict)  # by job key
+    outcomes: dict[str, bytes] = field(default_factory=dict)  # by job key, as JSON, which is the smallest form
 
     @property
     def names(self) -> dict[str, str]:
@@ -81,7 +82,7 @@ class Entry:
         found = {
             (seed, id(fold)): outcome
             for job in self.jobs
-            for (fold, seed), outcome in zip(job.fits, self.outcomes[job.key], strict=True)
+            for (fold, seed), outcome in zip(job.fits, json.loads(self.outcomes[job.key]), strict=True)
         }
         for seed in range(len(found) // len(self.table.folds)):
             yield from ((fold, seed, found[seed, id(fold)]) for fold in self.table.folds)

@@ -41,16 +41,15 @@ class Job:
     trials: int
     fits: tuple[Fit, ...]
 
-    def __call__(self) -> list[dict[str, Any]]:
-        """For each fit, its predictions, hyperparameters, diagnostics and times, fit for JSON."""
+    def __call__(self) -> bytes:
+        """For each fit, its predictions, hyperparameters, diagnostics and times, as JSON."""
         entry: MethodEntry = pickle.loads(self.entry)
         _import_libraries(entry, self.fits[0].task, self.options, self.trials)
         started = time.perf_counter()
         trained = train(entry, self.options, self.trials, [(fit.task, fit.train) for fit in self.fits])
         seconds = (time.perf_counter() - started) / len(self.fits)
         outcomes = [_outcome(*each, fit, seconds) for each, fit in zip(trained, self.fits, strict=True)]
-        plain: list[dict[str, Any]] = json.loads(json.dumps(outcomes, default=_plain))
-        return plain
+        return json.dumps(outcomes, default=_plain).encode()
 
 
 def train(

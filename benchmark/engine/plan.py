@@ -14,13 +14,13 @@ from ..learning.task import Task
 from ..study import Study
 from . import jobs
 from .cache import Cache, digest
+from .calls import Executor, Failure
 from .entries import Entry, view_requests
 from .fingerprints import Fingerprints
 from .recipes import Recipe
 from .side_data import Side
 from .tables import Split, Table
 from .views import Request, Views
-from .workers import Executor, Failure
 
 BASELINES = ("dummy", "clock")
 
@@ -48,7 +48,7 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> P
     code = Fingerprints(cache)
 
     def load(given: Any) -> Views:
-        return Views(load_dataset(given, study.data_dir, cache.root), cache, code)
+        return Views(load_dataset(given, study.data_dir, cache.root), cache, code, study.timeout, study.memory)
 
     datasets = _distinct([load(given) for given in study.datasets])
     sides = {text: load(text) for text in dict.fromkeys(recipe.side_data() for recipe in recipes) if text}

@@ -86,12 +86,15 @@ class _Objective:
         )
         self.history: list[dict[str, Any]] = []
         self.predicted: dict[tuple[str, int], Array] = {}  # a small search space repeats itself
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
 
     def __call__(self, trial: Any) -> float:
         import optuna
 
-        params = _suggest(self.search, trial, self.fixed)
+        try:
+            params = _suggest(self.search, trial, self.fixed)
+        except Exception as error:
+            return self._bad_trial(error)
         if not params:
             trial.study.stop()
             raise optuna.TrialPruned
@@ -100,15 +103,19 @@ class _Objective:
         for step in range(len(self.folds)):
             try:
                 loss = self._loss(params, step + 1)
-            except Exception as error:  # one bad trial does not fail a search
-                traceback.print_exc()
-                self.error = error
-                return float("nan")
+            except (Exception, SystemExit) as error:
+                return self._bad_trial(error)
             trial.report(loss, step)
             if step + 1 < len(self.folds) and trial.should_prune():
                 raise optuna.TrialPruned
         record["loss"] = loss
         return loss
+
+    def _bad_trial(self, error: BaseException) -> float:
+        """One bad trial does not fail a search."""
+        traceback.print_exc()
+        self.error = error
+        return float("nan")
 
     def _loss(self, params: Options, folds: int) -> float:
         keys = [(repr(params), step) for step in range(folds)]

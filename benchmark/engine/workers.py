@@ -3,227 +3,209 @@
 from __future__ import annotations
 
 import contextlib
-import faulthandler
+import itertools
 import os
 import pickle
+import queue
 import signal
+import subprocess
 import sys
 import tempfile
 import threading
 import time
-import traceback
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
-from multiprocessing.connection import Connection, wait
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 import cloudpickle
 
-from ..errors import BenchError, NotApplicable
-from ..plugins import load_file, load_installed
-
-Tag = TypeVar("Tag")
+from .calls import Call, Failure, Tag
+from .gpus import gpu_environment
 
 # One thread a worker: workers do not oversubscribe the cores, and their number changes no result.
-THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-WATCH_SECONDS = 0.1
-
-
-@dataclass(frozen=True)
-class Call:
-    """Work for a worker, and its limits."""
-
-    function: Callable[[], Any]
-    seconds: float | None = None
-    gigabytes: float | None = None
-
-
-@dataclass(frozen=True)
-class Failure:
-    """What a call gives in place of its result."""
-
-    reason: str
-    log: str = ""
-    skipped: bool = False  # it could not apply, which is no fault
-
-
-class Executor(Protocol):
-    """Somewhere to run calls."""
-
-    def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
-        """Each call's result or `Failure`, as it ends. A call is drawn only when there is room for it."""
-
-    def close(self) -> None:
-        """End all work."""
+THREAD_LIMITS = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")]
+THREAD_LIMITS += ["VECLIB_MAXIMUM_THREADS", "LOKY_MAX_CPU_COUNT"]  # the last is what n_jobs=-1 means to joblib
+WATCH_SECONDS = 0.05
+IMPORT_SECONDS = 300  # that a timed call may spend on imports, beside its limit
+LOG_BYTES = 1_000_000  # the end of a longer log is kept
 
 
 class LocalExecutor:
     """Workers on this machine, started when first needed."""
 
-    def __init__(self, size: int, plugins: tuple[Path, ...]) -> None:
-        self.size, self.plugins = size, plugins
-        self.workers: list[Worker] = []
+    def __init__(self, size: int, *, first_slot: int = 0, environment: Mapping[str, str] | None = None) -> None:
+        self.slots, self.environment = range(first_slot, first_slot + size), environment or {}
+        self.workers: dict[int, Worker] = {}
+        self.answers: queue.SimpleQueue[tuple[Worker, bytes | None]] = queue.SimpleQueue()
 
-    def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
+    def run(
+        self, calls: Iterable[tuple[Tag, Call]], wanted: Callable[[], bool] = lambda: True
+    ) -> Iterator[tuple[Tag, Any]]:
+        """See `Executor`. It stops early once the outcomes are no longer `wanted`."""
         waiting, busy = iter(calls), dict[Worker, Tag]()
-        while True:
-            while len(busy) < self.size and (item := next(waiting, None)):
-                worker = next((each for each in self.workers if each not in busy), None) or self._start()
-                worker.submit(item[1])
-                busy[worker] = item[0]
-            if not busy:
-                return
-            wait([worker.connection for worker in busy], WATCH_SECONDS)
-            for worker in list(busy):
-                for outcome in worker.poll():
-                    if worker.ended:
-                        self.workers.remove(worker)
+        try:
+            while wanted():
+                while len(busy) < len(self.slots) and (item := next(waiting, None)):
+                    worker = self._worker_for(item[1], busy)
+                    busy[worker] = item[0]
+                    worker.submit(item[1])
+                if not busy:
+                    return
+                for worker, outcome in self._outcomes(busy):
                     yield busy.pop(worker), outcome
+        finally:
+            for worker in busy:
+                worker.end()
 
     def close(self) -> None:
         while self.workers:
-            self.workers.pop().end()
+            self.workers.popitem()[1].end()
 
-    def _start(self) -> Worker:
-        self.workers.append(Worker(self.plugins))
-        return self.workers[-1]
+    def _outcomes(self, busy: Mapping[Worker, Any]) -> list[tuple[Worker, Any]]:
+        found = []
+        with contextlib.suppress(queue.Empty):
+            worker, answer = self.answers.get(timeout=WATCH_SECONDS)
+            if worker in busy:
+                found.append((worker, worker.outcome(answer)))
+        return found + [(worker, worker.failed(reason)) for worker in busy if (reason := worker.overdue())]
+
+    def _worker_for(self, call: Call, busy: Mapping[Worker, Any]) -> Worker:
+        free = [slot for slot in self.slots if self.workers.get(slot) not in busy]
+        for slot in free:
+            if slot in self.workers and self.workers[slot].suits(call):
+                return self.workers[slot]
+        if free[0] in self.workers:
+            self.workers.pop(free[0]).end()
+        environment = {**self.environment, **(gpu_environment(free[0]) if call.gpu else {})}
+        self.workers[free[0]] = Worker(call, environment, self.answers)
+        return self.workers[free[0]]
 
 
 class Worker:
-    """One process, from the parent's side."""
+    """One fresh interpreter under its guard, from the run's side."""
 
-    def __init__(self, plugins: tuple[Path, ...]) -> None:
-        from joblib.externals.loky.backend import get_context
+    def __init__(
+        self, call: Call, environment: Mapping[str, str], answers: queue.SimpleQueue[tuple[Worker, bytes | None]]
+    ) -> None:
+        self.call, self.limit = call, int((call.gigabytes or 0) * 1e9)
+        self.sent, self.alive, self.clock = 0, True, _Clock()
+        self.log = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so no kill leaves it behind)
+        python = [sys.executable, "-P", "-u"]
+        guard = [*python, str(Path(__file__).with_name("guard.py")), str(os.getpid()), str(self.limit)]
+        fixed = dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONHASHSEED": "0"}  # a set's order must change no result
+        fixed["PYTHONPATH"] = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
+        self.process = subprocess.Popen(
+            [*guard, *python, "-m", f"{__package__}.serve"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self.log,
+            env={**os.environ, **fixed, **environment},
+            start_new_session=True,  # Ctrl-C reaches the run alone, and the group can be killed whole
+        )
+        threading.Thread(target=self._listen, args=(answers,), daemon=True).start()
 
-        # loky starts a fresh interpreter, without forking a process that ran OpenMP and without importing __main__.
-        context = get_context("loky")
-        self.connection, far_end = context.Pipe()
-        handle, name = tempfile.mkstemp(prefix="wearbench-", suffix=".log")
-        os.close(handle)
-        self.log, self.ended = Path(name), False
-        arguments = (far_end, self.log, plugins, os.getpid())
-        self.process = context.Process(target=_serve, args=arguments, env=dict.fromkeys(THREAD_LIMITS, "1"))
-        self.process.start()
-        far_end.close()
+    def suits(self, call: Call) -> bool:
+        own = self.call
+        same_terms = (own.family, own.gigabytes, own.gpu) == (call.family, call.gigabytes, call.gpu)
+        return self.alive and same_terms and own.code is call.code
 
     def submit(self, call: Call) -> None:
-        self.call, self.started = call, time.monotonic()
-        with contextlib.suppress(ConnectionError):  # a worker that has died is found by `poll`
-            self.connection.send_bytes(cloudpickle.dumps(call.function))
+        assert self.process.stdin is not None
+        self.call, self.clock = call, _Clock()
+        modules = call.code.modules if call.code else {}
+        unsent = dict(itertools.islice(modules.items(), self.sent, None)) if len(modules) > self.sent else {}
+        self.sent = len(modules)
+        message = (unsent, call.modules, cloudpickle.dumps(call.function), call.seconds is not None, self.limit)
+        with contextlib.suppress(BrokenPipeError):  # a worker that has died is found by `_listen`
+            pickle.dump(message, self.process.stdin)
+            self.process.stdin.flush()
 
-    def poll(self) -> Iterator[Any]:
-        """The call's outcome, if it has one yet."""
-        if self.connection.poll():
-            try:
-                outcome = self.connection.recv()
-            except (EOFError, ConnectionError):
-                self.process.join(1)
-                yield self._killed(_cause_of_death(self.process.exitcode))
-            else:
-                yield (
-                    Failure(outcome.reason, self._printed(), outcome.skipped)
-                    if isinstance(outcome, Failure)
-                    else outcome
-                )
-        elif not self.process.is_alive() and not self.connection.poll():
-            yield self._killed(_cause_of_death(self.process.exitcode))
-        elif self.call.seconds and time.monotonic() - self.started > self.call.seconds:
-            yield self._killed(f"Timed out after {self.call.seconds:g} s (--timeout).")
-        elif self.call.gigabytes and self._gigabytes() > self.call.gigabytes:
-            yield self._killed(f"Used more than {self.call.gigabytes:g} GB of memory (--memory).")
+    def outcome(self, answer: bytes | None) -> Any:
+        """What an answer stands for. None is the answer of a worker that has died."""
+        if answer is None:
+            return self.failed(self._cause_of_death())
+        outcome = pickle.loads(answer)
+        if isinstance(outcome, Failure) and not outcome.skipped:
+            return self.failed(outcome.reason, outcome.log)
+        return outcome
+
+    def overdue(self) -> str | None:
+        seconds, clock = self.call.seconds, self.clock
+        if seconds is None or clock.answered or not self.alive:
+            return None
+        if clock.counted() > seconds:
+            return f"Timed out after {seconds:g} s (--timeout)."
+        if time.monotonic() - clock.submitted > seconds + IMPORT_SECONDS:
+            return f"Timed out: its imports took over {IMPORT_SECONDS} s (--timeout)."
+        return None
+
+    def failed(self, reason: str, traceback: str = "") -> Failure:
+        """A failure with the call's log. Nothing is known of the process's state now, so it ends."""
+        self.log.seek(max(0, os.fstat(self.log.fileno()).st_size - LOG_BYTES))
+        printed = self.log.read(LOG_BYTES).decode(errors="replace")
+        self.end()
+        return Failure(reason, printed + traceback)
 
     def end(self) -> None:
         """Kill the process and all that it started."""
         import psutil
 
-        for process in self._family():
-            with contextlib.suppress(psutil.Error):
-                process.kill()
-        _kill_group(self.process.pid)
-        self.process.join()
-        self.connection.close()
-        self.log.unlink(missing_ok=True)
-        self.ended = True
+        from .guard import end_descendants
 
-    def _killed(self, reason: str) -> Failure:
-        failure = Failure(reason, self._printed())
-        self.end()
-        return failure
+        assert self.process.stdin is not None
+        if self.log.closed:
+            return
+        self.alive = False
+        if self.process.returncode is None:
+            end_descendants(psutil.Process(self.process.pid))
+        with contextlib.suppress(BrokenPipeError):
+            self.process.stdin.close()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(2)  # the guard collects the dead
+        with contextlib.suppress(ProcessLookupError, PermissionError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        self.log.close()
 
-    def _printed(self) -> str:
-        return self.log.read_text("utf-8", errors="replace")
+    def _listen(self, answers: queue.SimpleQueue[tuple[Worker, bytes | None]]) -> None:
+        assert self.process.stdout is not None
+        with self.process.stdout as messages, contextlib.suppress(EOFError, pickle.UnpicklingError):
+            while True:
+                message = pickle.load(messages)
+                self.clock = self.clock.after(message)
+                if isinstance(message, bytes):
+                    answers.put((self, message))
+        self.alive = False
+        answers.put((self, None))
 
-    def _family(self) -> list[Any]:
-        import psutil
+    def _cause_of_death(self) -> str:
+        from .guard import OUT_OF_MEMORY, SIGNALLED
 
         try:
-            process = psutil.Process(self.process.pid)
-            return [process, *process.children(recursive=True)]
-        except psutil.Error:
-            return []
-
-    def _gigabytes(self) -> float:
-        import psutil
-
-        used = 0
-        for process in self._family():
-            with contextlib.suppress(psutil.Error):
-                used += process.memory_info().rss
-        return used / 1e9
+            status = self.process.wait(5)
+        except subprocess.TimeoutExpired:
+            return "The worker's answer could not be read."
+        if status == OUT_OF_MEMORY and self.limit:
+            return f"Used more than {self.call.gigabytes:g} GB of memory (--memory)."
+        if (number := -status if status < 0 else status - SIGNALLED) not in list(signal.Signals):
+            return f"The worker exited with status {status}."
+        hint = " The machine may have run out of memory." if number == signal.SIGKILL else ""
+        return f"The worker was ended by {signal.Signals(number).name} ({signal.strsignal(number)}).{hint}"
 
 
-def attempt(function: Callable[[], Any]) -> Any:
-    """A function's result, or the `Failure` that it ends in."""
-    try:
-        return function()
-    except NotApplicable as error:
-        return Failure(str(error), skipped=True)
-    except BaseException as error:
-        traceback.print_exc()
-        message = " ".join(str(error).split())[:500]
-        return Failure(message if isinstance(error, BenchError) else f"{type(error).__name__}: {message}")
+@dataclass(frozen=True)
+class _Clock:
+    """The time that a call is charged. The listening thread replaces it whole, so it needs no lock."""
 
+    submitted: float = field(default_factory=time.monotonic)
+    banked: float = 0.0
+    running_since: float | None = None
+    answered: bool = False
 
-def _serve(connection: Connection, log: Path, plugins: tuple[Path, ...], parent: int) -> None:
-    """A worker's life."""
-    if hasattr(os, "setsid"):
-        os.setsid()  # its own process group: Ctrl-C reaches the parent alone, and the group can be killed whole
-    threading.Thread(target=_end_with, args=(parent,), daemon=True).start()
-    output = os.open(log, os.O_WRONLY | os.O_APPEND)
-    os.dup2(output, 1)
-    os.dup2(output, 2)
-    faulthandler.enable()
-    load_installed()
-    for plugin in plugins:
-        attempt(lambda: load_file(plugin))  # noqa: B023
-    with contextlib.suppress(EOFError):
-        while True:
-            pickled = connection.recv_bytes()
-            os.ftruncate(output, 0)
-            outcome = attempt(lambda: pickle.loads(pickled)())  # noqa: B023
-            sys.stdout.flush()
-            connection.send(outcome)
+    def counted(self) -> float:
+        return self.banked + (0 if self.running_since is None else time.monotonic() - self.running_since)
 
-
-def _end_with(parent: int) -> None:
-    import psutil
-
-    with contextlib.suppress(psutil.Error):
-        watched = psutil.Process(parent)
-        while watched.is_running() and watched.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
-    _kill_group(os.getpid())
-    os._exit(1)
-
-
-def _kill_group(leader: int) -> None:
-    if hasattr(os, "killpg"):
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(leader, signal.SIGKILL)
-
-
-def _cause_of_death(status: int | None) -> str:
-    if status is not None and status < 0:
-        return f"The worker was ended by {signal.Signals(-status).name} ({signal.strsignal(-status)})."
-    return f"The worker exited with status {status}."
+    def after(self, message: bytes | bool) -> _Clock:
+        since = time.monotonic() if message is True else None
+        return _Clock(self.submitted, self.counted(), since, isinstance(message, bytes))

@@ -16,16 +16,16 @@ import numpy as np
 from ..api import workers
 from ..data.load import load_dataset
 from ..engine.cache import Cache
+from ..engine.calls import Executor, Failure
 from ..engine.collect import collect, dataset_record, versions
 from ..engine.entries import training_rows, view_requests, with_inputs
-from ..engine.execute import execute
+from ..engine.execute import execute, method_call
 from ..engine.fingerprints import Fingerprints
 from ..engine.jobs import train
 from ..engine.plan import NothingCanRun, job_code, make_plan, side_of
 from ..engine.recipes import Recipe
 from ..engine.tables import labelled_rows
 from ..engine.views import Views
-from ..engine.workers import Call, Executor, Failure
 from ..errors import BenchError, NotApplicable, TrainingFailed
 from ..learning.rows import Rows
 from ..learning.task import Task
@@ -50,7 +50,7 @@ def fit(dataset: Any, method: str, out: str | Path, *, task: str | None = None, 
         draft = Path(folder) / out.name  # so that a failure leaves the last model whole
         draft.write_bytes(_fitted(study, executor))
         draft.replace(out)
-    return SavedModel(out)
+        return SavedModel(out)
 
 
 def _fitted(study: Study, executor: Executor) -> bytes:
@@ -91,7 +91,7 @@ def _fitted(study: Study, executor: Executor) -> bytes:
     cuts = {field: (request.view, request.cut) for field, request in requests.items()}
     entry, trials = cloudpickle.dumps(recipe.entry), recipe.trials(study.trials)
     job = functools.partial(_train_and_pack, entry, recipe.options, trials, task, rows, card, cuts)
-    ((_, outcome),) = executor.run([(None, Call(job, study.timeout, study.memory))])
+    ((_, outcome),) = executor.run([(None, method_call(job, recipe, study, code))])
     if isinstance(outcome, Failure):
         raise (BenchError if outcome.skipped else TrainingFailed)(f"{recipe.name}: {outcome.reason}")
     return bytes(outcome)

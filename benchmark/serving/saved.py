@@ -17,11 +17,11 @@ from ..data.dataset import Dataset, as_text, wear_states
 from ..data.load import load_dataset
 from ..data.survey import read_signal, steady_part
 from ..engine.cache import Cache
+from ..engine.calls import Executor
 from ..engine.entries import with_inputs
 from ..engine.fingerprints import Fingerprints
 from ..engine.tables import labelled_rows
 from ..engine.views import Request, Views
-from ..engine.workers import Executor
 from ..errors import BenchError
 from ..learning.learner import Prediction
 from ..learning.model import Model
