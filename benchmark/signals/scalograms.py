@@ -15,7 +15,7 @@ Spacing = Literal["log", "linear"]
 
 BANDWIDTH = 1.5  # of the complex Morlet wavelet that PyWavelets calls cmor1.5-1.0. A scale is its period in samples
 REACH = 4.5 / (math.pi * math.sqrt(2 * BANDWIDTH))  # 4.5 standard deviations of its spectrum, at scale 1
-CYCLES = 8  # of the longest wavelet's period in a window; a longer one would mostly see the window's ends
+CYCLES = 4  # of the longest wavelet's period in a window; a longer one would mostly see the window's ends
 COLUMN_GAP = 10  # samples. Columns further apart would miss short impacts, so more are computed and averaged
 BANDS = 8  # channels that are stacked in one column of a picture
 EDGE_SIGMA = 2.0  # pixels
