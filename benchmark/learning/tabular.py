@@ -49,10 +49,9 @@ class Scaler:
     def fit(cls, x: Array, names: Sequence[str], y: Array | None = None, reduce: Reduction | None = None) -> Scaler:
         """`y` is needed by the lasso alone: class indices, or standardised wear."""
         known = np.isfinite(x)
-        count = np.maximum(known.sum(axis=0), 1)
-        mean = np.where(known, x, 0).sum(axis=0, dtype=float) / count
+        mean = np.where(known, x, 0).sum(axis=0, dtype=float) / np.maximum(known.sum(axis=0), 1)
         centred = np.where(known, x - mean, 0)
-        spread = np.sqrt((centred**2).sum(axis=0) / count)
+        spread = np.sqrt((centred**2).mean(axis=0))
         gain = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-12 * np.abs(mean))
         scaled = centred * gain
         scaler = cls(tuple(names), mean, gain, np.abs(scaled).max(axis=0, initial=REACH))

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from benchmark import Prediction
+from benchmark.engine.tuning import tune
+from tests.harness import demo, entry_of
+
+
+def training(split="tool"):
+    entry = entry_of(demo(), "wear", split, "linear")
+    (fit,) = entry.job(entry.jobs[0]).fits
+    return fit.task, fit.train
+
+
+class Constant:
+    def __init__(self, value, seen=None):
+        self.value, self.seen = value, seen
+
+    def fit_rows(self, rows):
+        self.trained = rows
+
+    def predict_rows(self, rows):
+        if self.seen is not None:
+            self.seen.append((self.trained, rows))
+        return Prediction(np.full(len(rows), self.value))
+
+
+def space(trial):
+    return {"value": trial.suggest_float("value", 0, 1), "other": trial.suggest_int("other", 0, 9)}
+
+
+def test_the_search_finds_the_mean_and_prunes():
+    task, rows = training()
+    tuned = tune(lambda task, value, other: Constant(value), space, {}, task, rows, 30)
+    assert tuned.params["value"] == pytest.approx(rows.y[rows.measured].mean(), abs=0.03)
+    assert any(trial["loss"] is None for trial in tuned.history)
+
+
+@pytest.mark.parametrize(("split", "column"), [("tool", "tool"), ("mixed", "recording")])
+def test_inner_folds_are_grouped_as_the_outer_ones_are(split, column):
+    seen = []
+    tune(lambda task, value, other: Constant(value, seen), space, {}, *training(split), 1)
+    assert len(seen) == 3
+    for train, test in seen:
+        assert not set(getattr(train, column)) & set(getattr(test, column))
+        assert bool(set(train.tool) & set(test.tool)) == (split == "mixed")
+        assert np.isnan(test.y).all()
+
+
+def test_an_option_that_is_set_is_left_out_of_the_search():
+    given = set()
+
+    def method(task, value, other):
+        given.add(value)
+        return Constant(value)
+
+    assert set(tune(method, space, {"value": 0.7}, *training(), 4).params) == {"other"}
+    assert given == {0.7}
+    assert tune(method, space, {"value": 0.7, "other": 1}, *training(), 4).history == []
+
+
+def test_a_grid_is_searched_whole_and_once():
+    tuned = tune(lambda task, value: Constant(value), {"value": [0.0, 0.2, 0.9]}, {}, *training(), 20)
+    assert (len(tuned.history), tuned.params) == (3, {"value": 0.2})
+    assert tune(lambda task, value: Constant(value), {"value": [0.0, 0.2]}, {"value": 1}, *training(), 20).params == {}
