@@ -12,12 +12,15 @@ from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_s
 if TYPE_CHECKING:
     from torch import nn
 
-STANDARD = Recipe(epochs=60, batch=32, rate=1e-3, decay="constant", balance="oversample", dropout=0.0, width=64)
+STANDARD = Recipe(
+    epochs=60, batch=32, rate=1e-3, decay="constant", balance="oversample", dropout=0.0, width=64, bfloat16=True
+)
 PAPER = replace(STANDARD, epochs=100, examples=None, pooled=None)
 DEFAULTS = {"features": ("lstm",), "reduce": "lasso"}
+TOGETHER = 12  # folds and seeds a job: more gain little, and leave cores idle
 
 
-@register_backbone("lstm", view="sequences", standard=STANDARD, paper=PAPER, defaults=DEFAULTS)
+@register_backbone("lstm", view="sequences", standard=STANDARD, paper=PAPER, defaults=DEFAULTS, together=TOGETHER)
 def lstm(blueprint: Blueprint) -> nn.Module:
     """Four stacked LSTMs on the window statistics that a lasso keeps (the LSTM paper's Model A)."""
     from .neural.backbones import Recurrent
@@ -33,6 +36,7 @@ def lstm(blueprint: Blueprint) -> nn.Module:
     network=True,
     defaults=DEFAULTS,
     shared_options=[NetworkOptions],
+    together=TOGETHER,
 )
 def lstm_settings(task: Task, **options: Any) -> Learner:
     """The feature LSTM, with the cutting settings beside each step's features (the LSTM paper's Model B)."""

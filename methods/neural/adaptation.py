@@ -13,9 +13,9 @@ from torch import Tensor, nn
 from benchmark import Array, NotApplicable, Rows, Task
 
 from .examples import Batch
-from .losses import coral_loss, domain_loss, reverse_gradient
+from .losses import Objective, coral_loss, domain_loss, reverse_gradient
 from .network import Network
-from .trainer import Objective, Parts, Trainer, supervised, supervised_loss
+from .trainer import Parts, Trainer, supervised, supervised_loss
 
 # The shares of the first stage's rate and epochs. From 1e-3 and 50 they give the published 2e-4 and 25, 1e-5 and 20.
 WARM_UP, JOINT = (0.2, 0.5), (0.01, 0.4)

@@ -59,10 +59,9 @@ class Layer(nn.Module):
 
     def summary(self, steps: Tensor) -> Tensor:
         """One vector: the state after the last step, in each direction; without a state, the mean."""
-        if not isinstance(self.inner, nn.RNNBase):
-            return steps.mean(dim=1)
-        units = self.inner.hidden_size
-        return torch.cat([steps[:, -1, :units], steps[:, 0, units:]], dim=1)
+        if self.kind.startswith("bi"):
+            return torch.cat([steps[..., -1, : self.width // 2], steps[..., 0, self.width // 2 :]], dim=-1)
+        return steps[..., -1, :] if self.kind in RECURRENT else steps.mean(dim=-2)
 
 
 class Recurrent(nn.Module):

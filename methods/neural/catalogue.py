@@ -70,6 +70,7 @@ def register_backbone(
     scaled: bool = True,
     defaults: Options | None = None,
     search: Callable[[Any], Options] = network_search,
+    together: int = 1,
 ) -> Callable[[Builder], Builder]:
     """Register `build(blueprint, **options)`, an `nn.Module` class or a function that returns one.
 
@@ -79,7 +80,7 @@ def register_backbone(
     view: `windows`, `sequences`, or `view(options, budget)` that returns a `View`.
     standard, paper: its recipes. `quick` follows from `standard`, and so does `paper` unless it is given.
     scaled: each channel is standardised first. Turn it off for pretrained weights, which bring their own scaling.
-    defaults, search: as in `register_method`.
+    defaults, search, together: as in `register_method`. Only stacks of LSTMs gain from `together`.
     """
     if not callable(view) and view not in ("windows", "sequences"):
         raise BenchError(f'The backbone "{name}" asks for the view "{view}". Give windows, sequences or a function.')
@@ -95,9 +96,14 @@ def register_backbone(
             return NetworkLearner(task, Plan(backbone, options))
 
         method.__doc__, method.__module__ = build.__doc__, build.__module__
-        shared = (build, NetworkOptions)
         register_method(
-            name, search=search, view=backbone.view, network=True, defaults=defaults, shared_options=shared
+            name,
+            search=search,
+            view=backbone.view,
+            network=True,
+            defaults=defaults,
+            shared_options=(build, NetworkOptions),
+            together=together,
         )(method)
         BACKBONES[name] = backbone
         return build

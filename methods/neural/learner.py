@@ -17,6 +17,7 @@ from .devices import present, running_on
 from .examples import Encoding
 from .network import infer
 from .recipes import Recipe
+from .together import enlist, train_together
 from .trainer import Trainer, supervised
 
 
@@ -51,6 +52,20 @@ class NetworkLearner:
         with running_on(self.task.device) as device:
             members = [(trainer, self.plan.strategy(trainer)) for trainer in self.trainers(rows, device)]
             return self.keep(members)
+
+    @staticmethod
+    def fit_together(learners: Sequence[NetworkLearner], rows: Sequence[Rows]) -> list[Mapping[str, Any]]:
+        """Fit learners whose strategy is `supervised`: side by side where they can be, and otherwise in turn."""
+        with running_on(learners[0].task.device) as device:
+            members = [
+                [enlist(trainer) for trainer in learner.trainers(own, device)]
+                for learner, own in zip(learners, rows, strict=True)
+            ]
+            train_together([member for own in members for member in own])
+            return [
+                learner.keep([(member.trainer, member.network) for member in own])
+                for learner, own in zip(learners, members, strict=True)
+            ]
 
     def trainers(self, rows: Rows, device: torch.device) -> Iterator[Trainer]:
         """Fit the scaling, then yield a trainer for each member, with torch seeded for it."""

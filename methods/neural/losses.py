@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn import functional
+
+Objective = Callable[[Tensor, Tensor], Tensor]  # of a network's value and the labels
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,9 @@ from benchmark import NotApplicable, Rows, SideData, Task, wear_states
 from .backbones import EncoderDecoder
 from .examples import Encoding, Examples
 from .learner import Plan
-from .losses import response_loss
+from .losses import Objective, response_loss
 from .network import Network, Output
-from .trainer import Objective, Parts, Trainer, supervised_loss
+from .trainer import Parts, Trainer, supervised_loss
 
 
 def distil(trainer: Trainer, teacher: Plan, weights: tuple[float, float, float], temperature: float) -> Network:

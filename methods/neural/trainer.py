@@ -15,13 +15,12 @@ from benchmark import Array, Rows, Task
 from .catalogue import Backbone
 from .devices import has_bfloat16
 from .examples import Encoding, Examples
-from .losses import ClassLoss, WearLoss
-from .network import Network, Output, infer
-from .progress import Progress, draw_epoch
+from .losses import ClassLoss, Objective, WearLoss
+from .network import Network, Output
 from .recipes import Blueprint, Recipe
+from .stage import Progress, Stage
 
 HELD_OUT = 5  # one group in five validates, as in the papers that say
-Objective = Callable[[Tensor, Tensor], Tensor]
 Loss = Callable[[Tensor, Objective, float], Tensor]  # of the chosen examples, at that share of the stage
 
 
@@ -76,29 +75,18 @@ class Trainer:
         y[among] = self.rows.take(among).y
         return replace(self.examples, y=self.encoding.labels(y, self.device)).of_rows(np.flatnonzero(~np.isnan(y)))
 
-    def objective(self, train: Examples, balanced: bool) -> Objective:
-        cost = self.recipe.severe_cost
-        if self.encoding.wear:
-            severe = self.encoding.labels(np.array(self.task.states[-1:] or [np.inf]), self.device).item()
-            return WearLoss(self.recipe.root, severe, cost)
-        counts = np.bincount(train.labels.astype(int), minlength=len(self.task.classes))
-        weights = 1 / np.maximum(counts, 1) if balanced else np.ones(len(counts))
-        weights[-1] *= cost
-        return ClassLoss(torch.tensor(weights, dtype=torch.float32, device=self.device))
-
-    def pools(self, train: Examples) -> list[Array]:
-        """The examples that an epoch draws equally from: those of each class, if it oversamples."""
-        if self.recipe.balance != "oversample" or not self.task.is_classification:
-            return [np.arange(len(train))]
-        labels = train.labels
-        return [np.flatnonzero(labels == label) for label in np.unique(labels)]
-
-    def validator(self, network: nn.Module, parts: Parts) -> Callable[[], float | None]:
-        if parts.validation is None:
-            return lambda: None
-        held = parts.validation.thinned(self.recipe.examples)
-        objective = self.objective(parts.train, self.recipe.balance is not None)
-        return lambda: objective(infer(network, held), held.y[held.owner]).item()
+    def stage(self, name: str, network: nn.Module, parts: Parts, earliest: int = 0) -> Stage:
+        recipe, train, pools = self.recipe, parts.train, [np.arange(len(parts.train))]
+        if recipe.balance == "oversample" and self.task.is_classification:
+            labels = train.labels
+            pools = [np.flatnonzero(labels == label) for label in np.unique(labels)]
+        progress = Progress(name, recipe, earliest)
+        self.curves.append(progress.curve)
+        held = parts.validation and parts.validation.thinned(recipe.examples)
+        objective, judge = (
+            self._objective(train, flag) for flag in (recipe.balance == "weights", bool(recipe.balance))
+        )
+        return Stage(network, progress, objective, pools, self.rng, held, judge)
 
     def train(
         self,
@@ -121,32 +109,32 @@ class Trainer:
             batch = parts.train.batch(chosen)
             return supervised_loss(network(batch), batch.y, objective)
 
-        recipe, pools, validate = self.recipe, self.pools(parts.train), self.validator(network, parts)
-        objective = self.objective(parts.train, recipe.balance == "weights")
+        stage = self.stage(name, network, parts, earliest)
         weights = [each for part in (network, *helpers) for each in part.parameters() if each.requires_grad]
-        optimiser = torch.optim.Adam(weights, weight_decay=2 * recipe.l2, fused=True)
-        progress, best = Progress(name, recipe, earliest), None
-        if trained and (start := validate()) is not None:
-            progress.best, best = start, snapshot(network)
-        while not progress.done:
+        optimiser = adam(weights, self.recipe)
+        if trained:
+            stage.keep_start()
+        while not stage.progress.done:
             network.train()
-            optimiser.param_groups[0]["lr"] = progress.rate
-            batches = torch.as_tensor(draw_epoch(pools, recipe, self.rng), device=self.device)
+            optimiser.param_groups[0]["lr"] = stage.progress.rate
+            batches = stage.draw().to(self.device)
             total = torch.zeros((), device=self.device)  # summed there, so that a GPU is waited for once an epoch
             for step, chosen in enumerate(batches):
-                share = (len(progress.train) + step / len(batches)) / recipe.epochs
-                value = (loss or supervised)(chosen, objective, share)
-                for weight in weights:
-                    weight.grad = None
-                value.backward()  # type: ignore[no-untyped-call]
-                optimiser.step()
+                share = (len(stage.progress.train) + step / len(batches)) / self.recipe.epochs
+                value = (loss or supervised)(chosen, stage.objective, share)
+                descend(value, weights, optimiser)
                 total += value.detach()
-            if progress.record(total.item() / len(batches), validate()):
-                best = snapshot(network)
-        if best is not None:
-            network.load_state_dict(best)
-        network.zero_grad()
-        self.curves.append(progress.curve)
+            stage.end_epoch(total.item() / len(batches))
+
+    def _objective(self, train: Examples, balanced: bool) -> Objective:
+        cost = self.recipe.severe_cost
+        if self.encoding.wear:
+            severe = self.encoding.labels(np.array(self.task.states[-1:] or [np.inf]), self.device).item()
+            return WearLoss(self.recipe.root, severe, cost)
+        counts = np.bincount(train.labels.astype(int), minlength=len(self.task.classes))
+        weights = 1 / np.maximum(counts, 1) if balanced else np.ones(len(counts))
+        weights[-1] *= cost
+        return ClassLoss(torch.tensor(weights, dtype=torch.float32, device=self.device))
 
     def _hold_out(self, rows: Rows) -> tuple[Array, Array] | None:
         """The inner fold that leaves every class in training and is nearest a fifth, in two groups if it can be."""
@@ -167,8 +155,15 @@ def supervised_loss(output: Output, y: Tensor, objective: Objective) -> Tensor:
     return loss if output.penalty is None else loss + output.penalty
 
 
-def snapshot(network: nn.Module) -> dict[str, Tensor]:
-    return {name: value.clone() for name, value in network.state_dict().items()}
+def adam(weights: Sequence[Tensor], recipe: Recipe) -> torch.optim.Adam:
+    return torch.optim.Adam(weights, recipe.rate, weight_decay=2 * recipe.l2, fused=True)
+
+
+def descend(loss: Tensor, weights: Sequence[Tensor], optimiser: torch.optim.Adam) -> None:
+    loss.backward()  # type: ignore[no-untyped-call]
+    optimiser.step()
+    for weight in weights:
+        weight.grad = None
 
 
 def supervised(trainer: Trainer) -> nn.Module:

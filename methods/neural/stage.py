@@ -7,21 +7,17 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import torch
+from torch import Tensor, nn
 
 from benchmark import Array, BenchError
 
+from .examples import Examples
+from .losses import Objective
+from .network import infer
 from .recipes import Recipe
 
 PLATEAU_EPOCHS, PLATEAU_CUT = 4, 0.5
-
-
-def draw_epoch(pools: list[Array], recipe: Recipe, rng: np.random.Generator) -> Array:
-    """Steps × batch examples. Each pool is repeated to the size of the largest, and the last batch is filled up."""
-    largest = max(map(len, pools))
-    order = rng.permutation(np.concatenate([np.resize(rng.permutation(pool), largest) for pool in pools]))
-    order = order[: recipe.examples]
-    batch = min(recipe.batch, max(len(order), 2))
-    return np.resize(order, (math.ceil(len(order) / batch), batch))
 
 
 @dataclass
@@ -69,3 +65,44 @@ class Progress:
         self.best, self.stale = (watched, 0) if better else (self.best, self.stale + 1)
         self.cuts += not better and self.stale % PLATEAU_EPOCHS == 0
         return better and validation is not None
+
+
+@dataclass
+class Stage:
+    """One network in one stage of training: all but the steps themselves."""
+
+    network: nn.Module
+    progress: Progress
+    objective: Objective
+    pools: list[Array]  # the training examples; an epoch draws equally from each pool
+    rng: np.random.Generator
+    held: Examples | None
+    judge: Objective  # of the held-out examples
+    best: dict[str, Tensor] | None = None
+
+    def draw(self) -> Tensor:
+        """An epoch's examples, as steps × batch. Smaller pools are repeated, and the last batch is filled up."""
+        recipe, largest = self.progress.recipe, max(map(len, self.pools))
+        drawn = np.concatenate([np.resize(self.rng.permutation(pool), largest) for pool in self.pools])
+        order = self.rng.permutation(drawn)[: recipe.examples]
+        batch = min(recipe.batch, max(len(order), 2))  # batch norm needs two
+        return torch.from_numpy(np.resize(order, (math.ceil(len(order) / batch), batch)))
+
+    def keep_start(self) -> None:
+        """Go back to the present weights if no epoch does better."""
+        if (loss := self._validate()) is not None:
+            self.progress.best, self.best = loss, self._weights()
+
+    def end_epoch(self, loss: float) -> None:
+        """Validate. After the last epoch, restore the best weights."""
+        if self.progress.record(loss, self._validate()):
+            self.best = self._weights()
+        if self.progress.done and self.best is not None:
+            self.network.load_state_dict(self.best)
+
+    def _validate(self) -> float | None:
+        held = self.held
+        return None if held is None else self.judge(infer(self.network, held), held.y[held.owner]).item()
+
+    def _weights(self) -> dict[str, Tensor]:
+        return {name: value.clone() for name, value in self.network.state_dict().items()}
