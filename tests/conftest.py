@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from threadpoolctl import threadpool_limits
 
-# As in a worker. Set before NumPy or torch is imported.
+# One thread, as in a worker: for the libraries that pytest's plugins have loaded, and for those still to come.
+threadpool_limits(1)
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
 settings.register_profile("seeded", derandomize=True, max_examples=30, deadline=None, database=None)
