@@ -92,7 +92,7 @@ class _Objective:
         import optuna
 
         try:
-            params = _suggest(self.search, trial, self.fixed)
+            params = suggest(self.search, trial, self.fixed)
         except Exception as error:
             return self._bad_trial(error)
         if not params:
@@ -131,7 +131,7 @@ class _Objective:
         return round(float(np.sqrt(np.mean((predicted - truth) ** 2))) / self.scale.spread, 7)
 
 
-def _suggest(search: Search, trial: Any, fixed: Options) -> Options:
+def suggest(search: Search, trial: Any, fixed: Options) -> Options:
     if isinstance(search, Mapping):
         return {name: trial.suggest_categorical(name, values) for name, values in search.items() if name not in fixed}
     return {name: value for name, value in search(_Fixing(trial, fixed)).items() if name not in fixed}
