@@ -1,6 +1,7 @@
 """The built-in methods. Importing this package registers them."""
 
 from . import (  # noqa: F401
+    auto,
     baselines,
     boosting,
     cnn_vit,
