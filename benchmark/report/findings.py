@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..data.wording import counted
 from ..results import Results
 from ..scoring.across import Across, Ranking
 from ..scoring.intervals import ALPHA
@@ -86,9 +87,7 @@ def _company(standings: Standings) -> str:
     if len(standings.methods) == 1:
         return ""
     if not standings.testable:
-        return (
-            f"With {words.count(len(standings.table.tools), 'tool')}, no test can say whether that is more than luck."
-        )
+        return f"With {counted(len(standings.table.tools), 'tool')}, no test can say whether that is more than luck."
     leader, *others = standings.best_group
     if len(standings.best_group) == len(standings.methods):
         return "No method is clearly better than any other."
@@ -114,9 +113,10 @@ def _sensors(standings: Standings) -> Iterator[str]:
         where = f"{rival} on {words.tested_on(table)}"
         duels = {method: standings.duel(method, baseline) for method in sensing}
         better = [method for method, duel in duels.items() if duel.verdict == "better"]
+        first = (better or sensing)[0]
         best = (
-            f"{sensing[0]} scores {_score(standings, sensing[0])} against {_score(standings, baseline)}, "
-            f"and wins on {duels[sensing[0]].wins} of {words.count(len(table.tools), 'tool')}"
+            f"{first} scores {_score(standings, first)} against {_score(standings, baseline)}, "
+            f"and wins on {duels[first].wins} of {counted(len(table.tools), 'tool')}"
         )
         if not standings.testable:
             yield f"Beside {where}, the best sensor method is untested: {best}."
@@ -165,6 +165,6 @@ def _trouble(results: Results) -> Iterator[str]:
     failed = [entry["method"] for entry in results.entries if entry["status"] == "failed"]
     if failed:
         names = words.listing(dict.fromkeys(failed), MOST_NAMED)
-        yield f"{words.count(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
+        yield f"{counted(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
     errors = {name: error for entry in results.entries for name, error in entry["metric_errors"].items()}
     yield from (f'The metric "{name}" failed, and is left empty there. {error}' for name, error in errors.items())

@@ -22,11 +22,11 @@ OPENING = r"""% Compile this file alone, \input it, or paste a table from it. It
 """
 SPELLED = {
     **{letter: "\\" + letter for letter in "&%$#_{}"},
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\`{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", '"': "''"},
-    **{"µ": r"$\mu$", "μ": r"$\mu$", "²": "$^2$", "×": r"$\times$", "·": r"$\cdot$", "°": r"$^\circ$"},
-    **{"–": "--", "−": "$-$", "’": "'", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}"},
-}
+    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\`{}",
+    "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", '"': "''",
+    "µ": r"$\mu$", "μ": r"$\mu$", "²": "$^2$", "×": r"$\times$", "·": r"$\cdot$", "°": r"$^\circ$",
+    "–": "--", "−": "$-$", "’": "'", "ß": r"\ss{}", "ø": r"\o{}", "Ø": r"\O{}", "ł": r"\l{}", "Ł": r"\L{}",
+}  # fmt: skip
 ACCENTS = dict(
     zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc", strict=True)
 )

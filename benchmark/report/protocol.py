@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from ..data.wording import counted
 from ..results import Results
 from ..scoring.intervals import FEWEST_TOOLS
 from ..scoring.table import Record, Table
@@ -37,7 +38,7 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
 
 
 def data_summary(data: Record) -> str:
-    size = f"{words.count(data['recordings'], 'recording')} of {words.count(data['tools'], 'tool')}"
+    size = f"{counted(data['recordings'], 'recording')} of {counted(data['tools'], 'tool')}"
     if not data["channels"]:
         return f"{size}, with no raw signals"
     rate = f" at {data['rate']:g} Hz" if data["rate"] else ""
@@ -52,7 +53,8 @@ def _split(table: Table) -> str:
     rows = next(iter(table.scored.values()))
     folds, repeats = len(set(rows.fold[rows.runs[0]])), len(set(rows.repeat))
     drawn = f", drawn {repeats} times" * (repeats > 1)
-    return f"{table.split} ({words.count(folds, 'scored fold')}{drawn}; {'leaky' if table.leaky else words.tested_on(table)})"
+    kind = "leaky" if table.leaky else words.tested_on(table)
+    return f"{table.split} ({counted(folds, 'scored fold')}{drawn}; {kind})"
 
 
 def _training(tables: Sequence[Table]) -> Iterator[str]:
@@ -65,8 +67,8 @@ def _training(tables: Sequence[Table]) -> Iterator[str]:
             regimes.setdefault((table.entries[method]["trials"] or 0, len(set(rows.seed))), {})[method] = None
     yield from (f"{problem} was split by {words.listing(splits)}." for problem, splits in problems.items())
     for (trials, seeds), methods in regimes.items():
-        tuning = f"up to {words.count(trials, 'tuning trial')} a fold" if trials else "no tuning"
-        yield f"We ran {words.listing(methods)} with {tuning} and {words.count(seeds, 'training seed')}."
+        tuning = f"up to {counted(trials, 'tuning trial')} a fold" if trials else "no tuning"
+        yield f"We ran {words.listing(methods)} with {tuning} and {counted(seeds, 'training seed')}."
     yield "All preprocessing was fitted on each fold's training rows."
     if any(trials for trials, _ in regimes):
         yield "Tuning used Optuna (Akiba et al. 2019), on inner folds that were grouped as the outer ones were."
@@ -80,7 +82,8 @@ def _scoring(results: Results, tables: Sequence[Table]) -> Iterator[str]:
             "rmse": "on the logarithmic scale with a correction for skew for RMSE",
             "macro_f1": "as an effective sample size for macro-F1 (Korn and Graubard 1998)",
         }
-        yield f"The 95% intervals come from a jackknife over tools, {words.listing(forms[name] for name in sorted(tested))}."
+        applied = words.listing(forms[name] for name in sorted(tested))
+        yield f"The 95% intervals come from a jackknife over tools, {applied}."
         yield (
             "The best group comes from multiple comparisons with the best: one-sided t tests, paired on each tool's "
             "error, at 5% divided by the number of methods."

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..data.wording import counted
 from ..results import Results
 from ..scoring.frames import LEADERBOARD, METRICS
 from ..scoring.intervals import FEWEST_TOOLS, Estimate
@@ -138,7 +139,7 @@ def _notes(standings: Standings, budgets: Sequence[str]) -> Iterator[str]:
     table, first = standings.table, next(iter(standings.methods.values()))
     if table.leaky:
         yield f"LEAKY: these scores say nothing about a new tool. {table.leak}".strip()
-    size = f"{words.count(first.rows, 'test row')} of {words.count(len(table.tools), 'tool')}"
+    size = f"{counted(first.rows, 'test row')} of {counted(len(table.tools), 'tool')}"
     yield f"{size}, at the {words.listing(dict.fromkeys(budgets))} budget."
     if standings.testable:
         yield "* Cannot be told from the best, with tools as the units."

@@ -44,10 +44,6 @@ def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 
 
-def count(how_many: int, noun: str) -> str:
-    return f"{how_many:,} {noun}{'' if how_many == 1 else 's'}"
-
-
 def listing(names: Iterable[str], most: int | None = None) -> str:
     """As in "a, b and c", or "a, b and 5 more"."""
     words = list(names)

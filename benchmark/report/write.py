@@ -1,13 +1,16 @@
 """Write every output of a run."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from ..results import Results
 from ..scoring.across import across_frames
 from .latex import latex_of
 from .markdown import markdown_of
+from .page import page_of
 from .sheet import sheets_of
 from .spreadsheet import write_csv
+from .svg import Figure
 
 
 def write_report(results: Results, folder: str | Path) -> list[Path]:
@@ -18,6 +21,8 @@ def write_report(results: Results, folder: str | Path) -> list[Path]:
     frames |= {name: frame for name, frame in optional.items() if len(frame)}
     sheets = sheets_of(results)
     texts = {"leaderboard.md": markdown_of(results, sheets), "leaderboard.tex": latex_of(results, sheets)}
+    page = page_of(results, sheets)
+    texts |= {"leaderboard.html": page.html, **_figure_files(page.figures)}
 
     def write(draft: Path) -> None:
         for name, frame in frames.items():
@@ -27,3 +32,11 @@ def write_report(results: Results, folder: str | Path) -> list[Path]:
             (draft / name).write_text(text, encoding="utf-8", newline="\n")
 
     return results.save(folder, write)
+
+
+def _figure_files(figures: Iterable[Figure]) -> dict[str, str]:
+    files: dict[str, str] = {}
+    for figure in figures:
+        name = f"figures/{figure.name}.svg"
+        files[name.replace(".svg", f"-{len(files)}.svg") if name in files else name] = figure.svg
+    return files
