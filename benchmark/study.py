@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 import shlex
 from collections.abc import Mapping
-from importlib import resources
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -14,20 +14,33 @@ import pydantic
 from .errors import BenchError, did_you_mean
 from .kinds import Count, Positive
 from .learning.task import Budget
-from .options import parse, split_list, typed
+from .options import split_list, typed
 from .registry import TASKS, choose
 
 DEFAULT_METHODS = ("linear", "knn", "svm", "forest", "xgboost", "lightgbm")
-YAML_SUFFIXES = (".yaml", ".yml")
+MAX_GRID = 10_000
+RESULT_FLAGS = ("datasets", "tasks", "splits", "methods", "trials", "seeds", "noise", "budget", "device", "plugins")
 
 
-def _listed(given: Any) -> list[Any]:
+def listed(given: Any) -> list[Any]:
+    """One item or several as a list, with its grids written out. A dictionary gives pairs of a name and an item."""
     if isinstance(given, Mapping):
         return list(given.items())
-    return split_list(given if isinstance(given, list | tuple) else [given])
+    items = split_list(given if isinstance(given, list | tuple) else [given])
+    return [each for item in items for each in (_grid(item) if isinstance(item, str) else [item])]
 
 
-Listed = pydantic.BeforeValidator(_listed)
+def _grid(text: str) -> list[str]:
+    """`knn:k=1|5` is `knn:k=1` and `knn:k=5`."""
+    pieces = (piece.rpartition("=") for piece in text.split(":"))
+    choices = [[key + sign + value for value in values.split("|")] for key, sign, values in pieces]
+    grid = [":".join(each) for each in itertools.islice(itertools.product(*choices), MAX_GRID + 1)]
+    if len(grid) > MAX_GRID:
+        raise ValueError(f"a grid is limited to {MAX_GRID:,} combinations")
+    return grid
+
+
+Listed = pydantic.BeforeValidator(listed)
 
 
 def _default_cache() -> Path:
@@ -42,20 +55,30 @@ def _cores() -> int:
     return int(cpu_count())
 
 
-class Study(pydantic.BaseModel):
-    """What to run, then where. Only the fields above `jobs` can change a result."""
+class Part(pydantic.BaseModel):
+    """Data sets × tasks × splits × methods × seeds. A data set or method may be a pair of its row name and itself."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
+    name: str = ""
     datasets: Annotated[tuple[Any, ...], Listed] = ("demo",)
     tasks: Annotated[tuple[str, ...], Listed] = ()  # by default, each data set's first
     splits: Annotated[tuple[str, ...], Listed] = ("tool",)
     methods: Annotated[tuple[Any, ...], Listed] = DEFAULT_METHODS
-    plugins: Annotated[tuple[Path, ...], Listed] = ()
     trials: Annotated[int, pydantic.Field(ge=0)] | None = None
     seeds: Count = 1
-    budget: Budget = "standard"
     noise: Annotated[tuple[float, ...], Listed] = ()  # signal-to-noise ratios, in dB
+    only_at: Annotated[tuple[Budget, ...], Listed] = ()  # left out at any other budget
+    published: dict[str, dict[str, float]] = {}  # by method and metric
+
+
+class Study(Part):
+    """What to run, then where. Only the fields above `jobs` can change a result."""
+
+    about: str = ""
+    parts: tuple[Part, ...] = ()  # where there are any, they run in its place
+    plugins: Annotated[tuple[Path, ...], Listed] = ()
+    budget: Budget = "standard"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
 
     jobs: Count = pydantic.Field(default_factory=_cores)
@@ -66,69 +89,68 @@ class Study(pydantic.BaseModel):
     cache_dir: Path = pydantic.Field(default_factory=_default_cache)
     out: Path | None = None
 
+    _command: str = pydantic.PrivateAttr("bench run")
+
     @classmethod
     def resolve(cls, file: str | Path | None = None, **given: Any) -> Study:
         """A study file's settings, overridden by those that are given and not None."""
-        fields = _read(_locate(Path(file))) if file else {}
-        fields |= {name: value for name, value in given.items() if value is not None}
-        where = f"{file}: " if file else ""
+        given = {name: value for name, value in given.items() if value is not None}
+        fields, where = given, f"{file}: " if file else ""
+        if file:
+            from .study_files import read_study
+
+            fields = _overridden(read_study(Path(file)), given)
         try:
             study = cls(**fields)
         except pydantic.ValidationError as error:
-            problem = error.errors()[0]
-            name = typed(str(problem["loc"][0]))
-            if problem["type"] == "extra_forbidden":
-                hint = did_you_mean(name, map(typed, cls.model_fields))
-                raise BenchError(f'{where}A study has no setting "{name}".{hint}') from None
-            raise BenchError(f'{where}"{problem["input"]}" does not suit "{name}". {problem["msg"]}.') from None
-        choose("task", study.tasks, TASKS)
-        for name in ("datasets", "splits", "methods"):
-            if not getattr(study, name):
-                raise BenchError(f"{where}The study lists no {name}.")
+            raise BenchError(where + _explained(error.errors()[0])) from None
+        for part in study.all_parts:
+            choose("task", part.tasks, TASKS)
+            if empty := [name for name in ("datasets", "splits", "methods") if not getattr(part, name)]:
+                raise BenchError(f"{where}The study lists no {empty[0]}.")
+        if not any(map(study.runs, study.all_parts)):
+            raise BenchError(f"{where}No part of the study runs at the budget {study.budget}.")
+        study._command = _command(file, given)
         return study
 
-    def command(self, datasets: list[str], methods: list[str]) -> str:
-        """The command that reproduces it, with these names for whatever Python passed as objects."""
-        flags = self.model_dump(include={"tasks", "splits", "trials", "seeds", "budget", "noise", "device"})
-        flags = {"datasets": datasets, "methods": methods, **flags, "plugin": self.plugins}
-        words = ["bench", "run"]
-        for flag, value in flags.items():
-            values = list(value) if isinstance(value, list | tuple) else [] if value is None else [value]
-            if values and (flag, value) not in (("seeds", 1), ("device", "auto")):
-                words += [f"--{flag}", *map(str, values)]
-        return shlex.join(words)
+    @property
+    def all_parts(self) -> tuple[Part, ...]:
+        return self.parts or (self,)
+
+    @property
+    def command(self) -> str:
+        """The command that reproduces it."""
+        return self._command
+
+    def runs(self, part: Part) -> bool:
+        return self.budget in (part.only_at or (self.budget,))
 
 
-def _locate(file: Path) -> Path:
-    """The file itself, or the study of that name that ships with wearbench."""
-    if file.is_file():
-        return file
-    shipped = {Path(each.name).stem: each for each in resources.files("benchmark_studies").iterdir()}
-    shipped = {name: each for name, each in shipped.items() if each.name.endswith(YAML_SUFFIXES)}
-    if str(file) not in shipped:
-        raise BenchError(f"{file}: no such study file.{did_you_mean(str(file), shipped)}")
-    return Path(str(shipped[str(file)]))
+def _overridden(fields: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Each part takes what it lacks from the top of the file, and what is given goes before both."""
+
+    def of_parts(settings: dict[str, Any]) -> dict[str, Any]:
+        return {name: value for name, value in settings.items() if name in Part.model_fields and name != "name"}
+
+    parts = [of_parts(fields) | part | of_parts(given) for part in fields.get("parts", ())]
+    return fields | given | {"parts": parts}
 
 
-def _read(path: Path) -> dict[str, Any]:
-    """A study file's settings. Its paths are relative to the file."""
-    from .data.card import read_yaml
+def _explained(problem: Mapping[str, Any]) -> str:
+    path = problem["loc"]
+    in_part = path[0] == "parts" and len(path) > 2
+    name, owner = typed(str(path[2 if in_part else 0])), f"Part {path[1] + 1}" if in_part else "A study"
+    if problem["type"] == "extra_forbidden":
+        hint = did_you_mean(name, map(typed, (Part if in_part else Study).model_fields))
+        return f'{owner} has no setting "{name}".{hint}'
+    return f'"{str(problem["input"])[:80]}" does not suit "{name}". {problem["msg"]}.'
 
-    content = read_yaml(path)
-    if not isinstance(content, dict):
-        raise BenchError(f"{path} is not a study, which lists datasets:, methods: and splits:.")
-    if "table" in content:
-        raise BenchError(f"{path} is a card, not a study. Run it with: bench run --datasets {path}")
-    fields = {name: value for name, value in content.items() if value is not None}
-    for name in ("datasets", "methods", "splits"):
-        if not all(isinstance(item, str) for item in _listed(fields.get(name, []))):
-            raise BenchError(f'{path}: list the {name} as text, with no space after a colon: "forest:depth=4".')
 
-    def beside(item: Any) -> str:
-        return str(path.parent / Path(str(item)).expanduser())
-
-    if "datasets" in fields:
-        named = _listed(fields["datasets"])
-        fields["datasets"] = [beside(each) if parse(each).name.endswith(YAML_SUFFIXES) else each for each in named]
-    fields["plugins"] = [beside(each) for each in _listed(fields.get("plugins", []))]
-    return fields | {name: beside(fields[name]) for name in ("data_dir", "cache_dir", "out") if name in fields}
+def _command(file: str | Path | None, given: Mapping[str, Any]) -> str:
+    words = ["bench", "run", *([str(file)] if file else [])]
+    for flag in RESULT_FLAGS:
+        values = given.get(flag, ())
+        items = split_list(values if isinstance(values, list | tuple) else [values])
+        texts = [str(item) if isinstance(item, str | int | float | Path) else "<from Python>" for item in items]
+        words += ["--plugin" if flag == "plugins" else f"--{flag}", *texts] if texts else []
+    return shlex.join(words)

@@ -18,6 +18,7 @@ from .dataset import Dataset, pick_channels
 if TYPE_CHECKING:
     import pandas as pd
 
+CARD = "card.yaml"  # makes its folder in the data directory a data set, by the folder's name
 CARD_SUFFIXES = (".yaml", ".yml")
 
 
@@ -35,6 +36,8 @@ def load_dataset(
     if not isinstance(given, str):
         return Dataset.from_frame(given)
     spec = parse(given)
+    if data_dir and spec.name not in registry.datasets.entries and (card := Path(data_dir, spec.name, CARD)).is_file():
+        spec = replace(spec, name=str(card))
     if spec.name in registry.datasets.entries or not _looks_like_path(spec.name):
         entry = registry.datasets[spec.name]
         own, common = bind(given, spec.options, entry.function, adjust)
@@ -47,7 +50,7 @@ def load_dataset(
     else:
         (common,) = bind(given, spec.options, adjust)
         dataset = _card(Path(spec.name).expanduser(), labels)
-        dataset = replace(dataset, name=dataset.name + given.partition(spec.name)[2])
+        dataset = replace(dataset, name=dataset.name + given.partition(parse(given).name)[2])
     try:
         return adjust(dataset, **common)
     except BenchError as error:

@@ -131,14 +131,18 @@ def _fold_sizes(names: dict[str, str], table: Table) -> pd.DataFrame:
 def _study_record(plan: Plan) -> dict[str, Any]:
     import psutil
 
-    study, methods = plan.study, [recipe.name for recipe in plan.recipes]
-    datasets = [views.dataset.name for views in plan.datasets]
-    typed = [str(given) if isinstance(given, str | Path) else "<from Python>" for given in study.datasets]
-    resolved = study.model_dump(mode="json", include={"splits", "trials", "seeds", "budget", "noise", "device", "jobs"})
-    tasks = list(dict.fromkeys(entry.task_name for entry in plan.entries))
+    study = plan.study
+    resolved = study.model_dump(mode="json", include={"name", "about", "trials", "budget", "device", "jobs"})
+    resolved["seeds"] = max(entry.seeds for entry in plan.entries)
+    resolved["noise"] = list(dict.fromkeys(level for part, _ in plan.parts if study.runs(part) for level in part.noise))
+    parts = [
+        {"name": part.name, "left_out": not study.runs(part), "published": part.published, **_listing(entries)}
+        for part, entries in plan.parts
+        if study.parts or part.published
+    ]
     return {
-        "command": study.command(typed, methods),
-        "study": {"datasets": datasets, "tasks": tasks, "methods": methods, **resolved},
+        "command": study.command,
+        "study": {**_listing(plan.entries), **resolved, "parts": parts},
         "versions": versions(plan.code),
         "hardware": {
             "cpu": platform.machine(),
@@ -147,6 +151,11 @@ def _study_record(plan: Plan) -> dict[str, Any]:
             "platform": platform.system(),
         },
     }
+
+
+def _listing(entries: list[Entry]) -> dict[str, list[str]]:
+    """The data sets, tasks, splits and methods among these entries."""
+    return {f"{kind}s": list(dict.fromkeys(entry.names[kind] for entry in entries)) for kind in NAMES}
 
 
 def _table_record(names: tuple[str, ...], table: Table | None) -> dict[str, Any]:
@@ -161,6 +170,7 @@ def _entry_record(entry: Entry) -> dict[str, Any]:
         "reason": f"{reason} Log: {entry.log}" if entry.log else reason,
         "inputs": "+".join(entry.recipe.inputs(entry.views.dataset)),
         "trials": entry.trials,
+        "seeds": entry.seeds,
         "network": entry.recipe.entry.network,
         "summary": entry.recipe.entry.summary,
         "log": entry.log,

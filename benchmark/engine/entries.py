@@ -34,6 +34,7 @@ class Entry:
     split: str
     recipe: Recipe
     trials: int
+    seeds: int
     failure: Failure | None = None
     log: str = ""  # the path of a failure's log
     task: Task | None = None
@@ -60,14 +61,14 @@ class Entry:
     def all_requests(self) -> list[Request]:
         return [replace(each, snr_db=level) for each in self.requests.values() for level in (None, *self.noise)]
 
-    def plan_jobs(self, seeds: int, code: str) -> None:
+    def plan_jobs(self, code: str) -> None:
         """Group its folds and seeds into jobs. `code` is the digest of the method's and the harness's code."""
         assert self.table is not None
         recipe, views = self.recipe, [self.views.key(request) for request in self.all_requests()]
         options = sorted(recipe.options.items())
         task = self.task and replace(self.task, store=None)
         key = digest(code, options, recipe.common.interpolate, task, views, self.trials, self.side and self.side.digest)
-        fits = [(fold, seed) for seed in range(seeds) for fold in self.table.folds]
+        fits = [(fold, seed) for seed in range(self.seeds) for fold in self.table.folds]
         count = -(-len(fits) // recipe.entry.together)
         groups = (fits[first::count] for first in range(count))
         self.jobs = [PlannedJob(digest(key, [(f.digest, seed) for f, seed in group]), group) for group in groups]
@@ -84,7 +85,7 @@ class Entry:
             for job in self.jobs
             for (fold, seed), outcome in zip(job.fits, json.loads(self.outcomes[job.key]), strict=True)
         }
-        for seed in range(len(found) // len(self.table.folds)):
+        for seed in range(self.seeds):
             yield from ((fold, seed, found[seed, id(fold)]) for fold in self.table.folds)
 
     def rows(self, snr_db: float | None = None) -> Rows:

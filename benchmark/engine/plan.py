@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ..data.load import load_dataset
 from ..errors import BenchError, NotApplicable
 from ..learning.task import Task
-from ..study import Study
+from ..study import Part, Study
 from . import jobs
 from .cache import Cache, digest
 from .calls import Executor, Failure
@@ -36,45 +37,47 @@ class Plan:
     study: Study
     cache: Cache
     code: Fingerprints
-    recipes: list[Recipe]
     datasets: list[Views]
     entries: list[Entry]
+    parts: list[tuple[Part, list[Entry]]]  # an entry may stand in several; a part that is left out has none
 
 
 def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> Plan:
     """Read the data and draw the folds. Without views, the plan can be listed but not run."""
-    recipes, splits = _recipes(study.methods), [Split.of(text) for text in dict.fromkeys(study.splits)]
+    running = [part for part in study.all_parts if study.runs(part)]
+    recipes = [_recipes(part.methods) for part in running]
+    splits = {text: Split.of(text) for part in running for text in part.splits}
     cache = Cache(study.cache_dir.expanduser().absolute())
     code = Fingerprints(cache)
-
-    def load(given: Any) -> Views:
-        return Views(load_dataset(given, study.data_dir, cache.root), cache, code, study.timeout, study.memory)
-
-    datasets = _distinct([load(given) for given in study.datasets])
-    sides = {text: load(text) for text in dict.fromkeys(recipe.side_data() for recipe in recipes) if text}
-    tables = [
-        (views, task, split, _entries(study, views, task, split, recipes))
-        for views in datasets
-        for task in dict.fromkeys(study.tasks or views.dataset.tasks[:1] or ["wear"])
-        for split in splits
-    ]
-    entries = [entry for *_, members in tables for entry in members]
+    load = _Loader(study, cache, code)
+    datasets = _distinct([load(given) for part in running for given in part.datasets])
+    sides = {text: load(text) for each in recipes for recipe in each if (text := recipe.side_data())}
+    tables: dict[tuple[str, str, str], dict[str, Entry]] = {}
+    parts: dict[int, list[Entry]] = {id(part): [] for part in study.all_parts}
+    for part, own in zip(running, recipes, strict=True):
+        for views in (datasets[load(given).dataset.name] for given in part.datasets):
+            for task, split in itertools.product(part.tasks or views.dataset.tasks[:1] or ["wear"], part.splits):
+                table = tables.setdefault((views.dataset.name, task, split), {})
+                parts[id(part)] += [
+                    _joined(table, new) for new in _entries(study, part, views, task, splits[split], own)
+                ]
+    entries = [entry for members in tables.values() for entry in members.values()]
     _refuse_if_all_skipped(entries)
-    for views in datasets:
+    for views in datasets.values():
         wanted = (request for entry in entries if entry.views is views for request in entry.all_requests())
         views.prepare(wanted if with_views else (), executor)
-    for views, task, split, members in tables:
-        with _skipping(*members):
-            table = Table.build(views, task, split)
-            for entry in members:
-                entry.table = table
+    for (name, task, split), members in tables.items():
+        with _skipping(*members.values()):
+            built = Table.build(datasets[name], task, splits[split])
+            for entry in members.values():
+                entry.table = built
     for entry in entries:
         if entry.task and not entry.failure and (text := entry.recipe.side_data()):
             with _skipping(entry):
                 entry.side = side_of(entry.task, entry.views, sides[text], executor, with_views=with_views)
-        _plan_jobs(entry, study, cache, code)
+        _plan_jobs(entry, cache, code)
     _refuse_if_all_skipped(entries)
-    return Plan(study, cache, code, recipes, datasets, entries)
+    return Plan(study, cache, code, list(datasets.values()), entries, [(p, parts[id(p)]) for p in study.all_parts])
 
 
 def _recipes(methods: tuple[Any, ...]) -> list[Recipe]:
@@ -92,27 +95,58 @@ def _recipes(methods: tuple[Any, ...]) -> list[Recipe]:
     return [recipe for _, recipe in named.values()]
 
 
-def _distinct(datasets: list[Views]) -> list[Views]:
+@dataclass(frozen=True)
+class _Loader:
+    """Loads each data set once, however many parts name it."""
+
+    study: Study
+    cache: Cache
+    code: Fingerprints
+    loaded: dict[Any, Views] = field(default_factory=dict)
+
+    def __call__(self, given: Any) -> Views:
+        name, source = given if isinstance(given, tuple) else (None, given)
+        key = (name, source if isinstance(source, str) else id(source))
+        if key not in self.loaded:
+            dataset = load_dataset(source, self.study.data_dir, self.cache.root)
+            named = replace(dataset, name=str(name or dataset.name))
+            self.loaded[key] = Views(named, self.cache, self.code, self.study.timeout, self.study.memory)
+        return self.loaded[key]
+
+
+def _distinct(datasets: list[Views]) -> dict[str, Views]:
     named: dict[str, Views] = {}
     for views in datasets:
         first = named.setdefault(views.dataset.name, views)
-        if first.content != views.content or not first.dataset.table.equals(views.dataset.table):
+        same_labels = first.dataset.table.equals(views.dataset.table) and first.dataset.states == views.dataset.states
+        if first.content != views.content or not same_labels:
             raise BenchError(f'Two data sets are named "{views.dataset.name}". Give each a name of its own.')
-    return list(named.values())
+    return named
 
 
-def _entries(study: Study, views: Views, task: str, split: Split, recipes: list[Recipe]) -> list[Entry]:
-    """A table's entries: the study's methods, and the baselines that every table has."""
+def _joined(table: dict[str, Entry], new: Entry) -> Entry:
+    """The table's entry of that name. Where several parts ask for one, it has the most seeds and all their noise."""
+    entry = table.setdefault(new.recipe.name, new)
+    if (entry.recipe, entry.trials) != (new.recipe, new.trials) and entry is not new:
+        raise BenchError(f'Two parts run "{new.recipe.name}" differently in one table. Give one another name.')
+    entry.seeds, entry.noise = max(entry.seeds, new.seeds), tuple(dict.fromkeys(entry.noise + new.noise))
+    return entry
+
+
+def _entries(study: Study, part: Part, views: Views, task: str, split: Split, recipes: list[Recipe]) -> list[Entry]:
+    """A table's entries: the part's methods, and the baselines that every table has."""
     dataset, asked = views.dataset, [recipe.name for recipe in recipes]
     baselines = [Recipe.of(name) for name in BASELINES[: 1 + dataset.ordered] if name not in asked]
-    entries = [Entry(views, task, split.name, recipe, recipe.trials(study.trials)) for recipe in recipes + baselines]
+    entries = [
+        Entry(views, task, split.name, each, each.trials(part.trials), part.seeds) for each in recipes + baselines
+    ]
     for entry in entries:
         with _skipping(entry):
             dataset.labels(task)
             recut = split.recut(dataset)
             entry.task = entry.recipe.task(dataset, task, study.budget, study.device)
             entry.requests = view_requests(entry.recipe, entry.task, dataset, recut)
-            entry.noise = tuple(dict.fromkeys(study.noise)) if entry.requests and dataset.signals else ()
+            entry.noise = tuple(dict.fromkeys(part.noise)) if entry.requests and dataset.signals else ()
     return entries
 
 
@@ -130,14 +164,14 @@ def job_code(recipe: Recipe, code: Fingerprints) -> str:
     return digest(recipe.code_digest(code), code.module(jobs.__name__), code.module(Entry.__module__))
 
 
-def _plan_jobs(entry: Entry, study: Study, cache: Cache, code: Fingerprints) -> None:
+def _plan_jobs(entry: Entry, cache: Cache, code: Fingerprints) -> None:
     needed = [entry.views.ready.get(request) for request in entry.all_requests()]
     needed += [entry.side.views.ready.get(entry.side.request)] if entry.side else []
     entry.failure = entry.failure or next((view for view in needed if isinstance(view, Failure)), None)
     if entry.failure is None and entry.task is not None:
         all_code = job_code(entry.recipe, code)
         entry.task = replace(entry.task, store=cache.path("shared", all_code))
-        entry.plan_jobs(study.seeds, all_code)
+        entry.plan_jobs(all_code)
 
 
 @contextlib.contextmanager

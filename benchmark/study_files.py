@@ -1,0 +1,70 @@
+"""Study files: finds one, and reads it into the settings of a `Study`."""
+
+from __future__ import annotations
+
+from importlib import resources
+from pathlib import Path
+from typing import Any
+
+from .data.card import read_yaml
+from .data.load import CARD_SUFFIXES
+from .errors import BenchError, did_you_mean
+from .options import parse, split_list
+
+VARIANTS = {"datasets": ("dataset", "name"), "methods": ("method", "name", "published"), "splits": ()}
+
+
+def read_study(file: Path) -> dict[str, Any]:
+    """The settings of a file, or of the study of that name that ships with wearbench. Paths are relative to it."""
+    path = file if file.is_file() else _shipped(str(file))
+    content = read_yaml(path)
+    if isinstance(content, dict) and "table" in content:
+        raise BenchError(f"{path} is a card, not a study. Run it with: bench run --datasets {path}")
+    fields = _part(path, content)
+    if "parts" in fields:
+        fields["parts"] = [_part(path, part) for part in _items(fields["parts"])]
+    fields["plugins"] = [_beside(path, each) for each in _items(fields.get("plugins", []))]
+    return fields | {name: _beside(path, fields[name]) for name in ("data_dir", "cache_dir", "out") if name in fields}
+
+
+def _shipped(name: str) -> Path:
+    files = (Path(str(each)) for each in resources.files("benchmark_studies").iterdir())
+    shipped = {path.stem: path for path in sorted(files) if path.suffix in CARD_SUFFIXES}
+    if name not in shipped:
+        raise BenchError(
+            f"{name}: no such study file.{did_you_mean(name, shipped)} These ship with wearbench: {', '.join(shipped)}."
+        )
+    return shipped[name]
+
+
+def _part(path: Path, content: Any) -> dict[str, Any]:
+    if not isinstance(content, dict):
+        raise BenchError(f"{path}: a study, and each of its parts, lists datasets:, methods: and splits:.")
+    fields = {name: value for name, value in content.items() if value is not None}
+    if "methods" in fields:
+        figures = [item for item in _items(fields["methods"]) if isinstance(item, dict) and item.get("published")]
+        fields["published"] = {str(item.get("name") or item.get("method")): item["published"] for item in figures}
+    return fields | {
+        kind: [_variant(path, kind, item) for item in _items(fields[kind])] for kind in VARIANTS if kind in fields
+    }
+
+
+def _variant(path: Path, kind: str, item: Any) -> str | tuple[str, str]:
+    """An item as text, or as a pair of its row name and its text."""
+    keys, name = VARIANTS[kind], None
+    if keys and isinstance(item, dict) and keys[0] in item and set(item) <= set(keys):
+        item, name = item[keys[0]], item.get("name")
+    if not isinstance(item, str):
+        named = f", or with the keys {', '.join(keys)}" if keys else ""
+        raise BenchError(f'{path}: list the {kind} as text with no space after a colon, like "forest:depth=4"{named}.')
+    if kind == "datasets" and parse(item).name.endswith(CARD_SUFFIXES):
+        item = _beside(path, item)
+    return item if name is None else (str(name), item)
+
+
+def _items(value: Any) -> list[Any]:
+    return split_list(value if isinstance(value, list) else [value])
+
+
+def _beside(path: Path, item: Any) -> str:
+    return str(path.parent / Path(str(item)).expanduser())
