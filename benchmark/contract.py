@@ -107,9 +107,9 @@ def _study(**settings: Any) -> Study:
 def _method(method: Any, study: Study, executor: Executor) -> Iterator[Check]:
     """Shapes under every task; the other rules under the first task with numbers and the first with classes."""
     plan = make_plan(study.model_copy(update={"methods": (method,)}), executor)
-    entries = [each for each in plan.entries if each.recipe is plan.recipes[0]]
+    entries = [each for each in plan.entries if each.recipe is plan.entries[0].recipe]
     found: dict[str, Check] = {}
-    subject, done = f"method {plan.recipes[0].name}", set[bool]()
+    subject, done = f"method {plan.entries[0].recipe.name}", set[bool]()
 
     def note(rule: str, outcome: str | Failure, task: str) -> None:
         check = _check(subject, rule, outcome)
