@@ -10,7 +10,7 @@ from ..results import Results
 from ..scoring.across import Across, Ranking
 from ..scoring.intervals import ALPHA
 from ..scoring.standings import Standings
-from ..scoring.table import Table
+from ..scoring.table import BASELINES, Table
 from . import words
 from .sheet import interval_text
 
@@ -129,7 +129,7 @@ def _sensors(standings: Standings) -> Iterator[str]:
 
 def _gap(leaky: Standings, clean: Standings) -> Iterator[str]:
     """How the method that a leaky split would have chosen fares without the leak."""
-    for method in [name for name in leaky.methods if name in clean.methods][:1]:
+    for method in [name for name in leaky.methods if name in clean.methods and name not in BASELINES][:1]:
         loss = clean.table.sign * (clean.methods[method].score.value - leaky.methods[method].score.value)
         yield (
             f"{'Leakage flatters' if loss > 0 else 'Leakage did not help'}: {method} scores {_score(leaky, method)} "
@@ -166,5 +166,7 @@ def _trouble(results: Results) -> Iterator[str]:
     if failed:
         names = words.listing(dict.fromkeys(failed), MOST_NAMED)
         yield f"{counted(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
+    if parts := [part["name"] for part in results.record["study"].get("parts", ()) if part["left_out"]]:
+        yield f"The {results.record['study']['budget']} budget leaves out these parts of the study: {words.listing(parts)}."
     errors = {name: error for entry in results.entries for name, error in entry["metric_errors"].items()}
     yield from (f'The metric "{name}" failed, and is left empty there. {error}' for name, error in errors.items())

@@ -17,7 +17,7 @@ def escaped(text: str) -> str:
 
 
 def markdown_of(results: Results, sheets: Sequence[Sheet]) -> str:
-    blocks = ["# Leaderboard", "## Findings"]
+    blocks = ["# Leaderboard", escaped(results.record["study"].get("about") or ""), "## Findings"]
     for finding in findings_of(results):
         blocks += [f"**{escaped(finding.subject)}**", _bullets(finding.sentences)]
     for sheet in sheets:

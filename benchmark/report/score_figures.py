@@ -105,9 +105,7 @@ def leakage_gap(splits: Sequence[Standings]) -> Figure:
 def _meaning(table: Table) -> str:
     if table.leaky:
         return "same recordings" if table.split.startswith("mixed-windows") else "same tools"
-    if not table.unseen:
-        return "later recordings"
-    return "new condition" if "condition" in table.split else "unseen tools"
+    return words.tested_on(table) if table.unseen else "later recordings"
 
 
 def against_noise(standings: Standings, robustness: pd.DataFrame) -> Figure:
@@ -151,13 +149,12 @@ def against_time(standings: Standings, rows: Sequence[Record]) -> Figure:
     seconds = np.fmax([row["fit_seconds"] for row in rows], 1e-3)
     scores = np.array([row[table.metric] for row in rows])
     drawing = Drawing(480, 340)
-    x = Scale(
-        10 ** np.floor(np.log10(seconds.min() / 1.2)), 10 ** np.ceil(np.log10(seconds.max() * 1.2)), 62, 460, True
-    )
+    x = Scale(10 ** np.floor(np.log10(seconds.min())), 10 ** np.ceil(np.log10(seconds.max() * 1.2)), 62, 460, True)
     y = _score_scale([standings], scores, 296, TOP)
     drawing.x_axis(x, y, "seconds for one fit, tuning included")
     drawing.y_axis(x, y, _axis_label(table))
-    taken: list[tuple[float, float, float]] = []  # the left, right and level of each label so far
+    # The left, right and level of each dot, and of each label so far.
+    taken = [(across - 4, across + 4, level) for across, level in zip(x(seconds), y(scores), strict=True)]
     for method, took, score in zip(standings.methods, seconds, scores, strict=True):
         across, level, length = float(x(took)), float(y(score)), LETTER * min(len(method), 24)
         _marker(drawing, across, level, _colour(table, method), f"{method}: {took:.3g} s", hollow=score > y.high)

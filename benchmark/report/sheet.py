@@ -69,7 +69,12 @@ def sheets_of(results: Results) -> list[Sheet]:
         budgets = [
             table.entries[method].get("budget", results.record["study"]["budget"]) for method in standings.methods
         ]
-        columns = [*_score_columns(standings), *_other_columns(standings, scored, metrics)]
+        published = _published(standings, results.record["study"].get("parts", ()))
+        columns = [
+            *_score_columns(standings),
+            *_published_columns(published, scored),
+            *_other_columns(standings, scored, metrics),
+        ]
         if len(set(budgets)) > 1:
             columns.append(Column("budget", budgets))
         sheets.append(
@@ -79,7 +84,7 @@ def sheets_of(results: Results) -> list[Sheet]:
                 [column for column in columns if any(column.cells)],
                 [method in standings.best_group for method in standings.methods],
                 [entry for method, entry in table.entries.items() if method not in standings.methods],
-                list(_notes(standings, budgets)) if scored else [],
+                list(_notes(standings, budgets, published=any(published))) if scored else [],
                 scored,
             )
         )
@@ -119,6 +124,26 @@ def _score_columns(standings: Standings) -> Iterator[Column]:
     yield Column("won–tied–lost", tallies, [duel.wins - duel.losses if duel else np.nan for duel in duels], DETAIL)
 
 
+def _published(standings: Standings, parts: Sequence[Record]) -> list[Mapping[str, float]]:
+    """Each method's published figures by metric, from the parts of the study that ran this table."""
+    kinds = dict(zip(("datasets", "tasks", "splits"), standings.table.key, strict=True))
+    own = [part["published"] for part in parts if all(name in part[kind] for kind, name in kinds.items())]
+    return [
+        {name: value for part in own for name, value in part.get(method, {}).items()} for method in standings.methods
+    ]
+
+
+def _published_columns(published: Sequence[Mapping[str, float]], rows: Sequence[Record]) -> Iterator[Column]:
+    """For each published metric, our figure with the paper's beside it."""
+    for name in dict.fromkeys(name for figures in published for name in figures):
+        values = [figures.get(name, np.nan) for figures in published]
+        ours = [row.get(name, np.nan) for row in rows]
+        cells = [
+            "" if np.isnan(theirs) else f"{our:.3g} / {theirs:g}" for our, theirs in zip(ours, values, strict=True)
+        ]
+        yield Column(f"{words.METRIC_NAMES.get(name, name)}: ours / published", cells, values)
+
+
 def _other_columns(
     standings: Standings, rows: Sequence[Mapping[str, float]], metrics: Sequence[str]
 ) -> Iterator[Column]:
@@ -131,11 +156,11 @@ def _other_columns(
             yield _figures(words.METRIC_NAMES.get(name, name), [row[name] for row in rows], digits, level)
     yield _figures("SD over seeds", [each.seed_sd for each in ranked], decimals, USEFUL)
     yield _figures("SD over repeats", [each.repeat_sd for each in ranked], decimals, USEFUL)
-    yield _figures("fit (s)", [row["fit_seconds"] for row in rows], 2, USEFUL)
+    yield _figures("fit (s)", [row["fit_seconds"] for row in rows], 3, USEFUL)
     yield _figures("predict (ms)", [row["predict_ms"] for row in rows], 2, DETAIL)
 
 
-def _notes(standings: Standings, budgets: Sequence[str]) -> Iterator[str]:
+def _notes(standings: Standings, budgets: Sequence[str], *, published: bool) -> Iterator[str]:
     table, first = standings.table, next(iter(standings.methods.values()))
     if table.leaky:
         yield f"LEAKY: these scores say nothing about a new tool. {table.leak}".strip()
@@ -150,6 +175,8 @@ def _notes(standings: Standings, budgets: Sequence[str]) -> Iterator[str]:
         yield "Tools in one fold share a trained model; the intervals widen where such tools err together."
     elif standings.testable and (table.blocks is not None or not table.unseen):
         yield "All tools were scored by the same trained models, so the intervals may be too narrow."
+    if published:
+        yield "Published figures are the paper's own, from its data and protocol."
     if table.classes:
         shares = first.totals.rows.sum(axis=(0, 1)) / first.totals.rows.sum()
         yield (

@@ -8,7 +8,8 @@ from rich.table import Table
 from rich.text import Text
 
 from ..results import Results
-from .findings import findings_of
+from ..scoring.across import Ranking
+from .findings import findings_of, ranking_sentence
 from .sheet import Column, Sheet, sheets_of
 from .words import printable
 
@@ -24,12 +25,34 @@ def print_leaderboard(results: Results, console: Console) -> None:
             say(console, sentence)
 
 
+def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is_better: bool) -> None:
+    """Print the mean ranks and their verdict, then the test of each pair."""
+
+    def figures(title: str, values: Sequence[float], form: str) -> Column:
+        return Column(title, [format(value, form) for value in values], values)
+
+    ranked, pairs = ranking.ranked, ranking.pairs
+    say(console, f"{'Lower' if lower_is_better else 'Higher'} scores count as better.")
+    ranks = figures("mean rank", [ranking.mean_ranks[method] for method in ranked], ".3f")
+    _print_columns(console, [Column("method", ranked), ranks], [method in ranking.groups[0] for method in ranked])
+    say(console, ranking_sentence(ranking, datasets))
+    say(
+        console,
+        f"Friedman's statistic: {ranking.statistic:.3f}. Critical difference: {ranking.critical_difference:.3f}.",
+    )
+    console.print()
+    say(console, "For reference, Wilcoxon's signed-rank test of each pair:")
+    names = [Column("a", [pair.a for pair in pairs]), Column("b", [pair.b for pair in pairs])]
+    p, p_holm = [pair.p for pair in pairs], [pair.p_holm for pair in pairs]
+    _print_columns(console, [*names, figures("p", p, ".3g"), figures("p (Holm)", p_holm, ".3g")])
+
+
 def say(console: Console, text: str, style: str = "") -> None:
     """Print text as it is, with no markup, and leave its wrapping to the terminal so that paths stay whole."""
     console.print(_shown(text, console), style=style, soft_wrap=True)
 
 
-def print_columns(console: Console, columns: Sequence[Column], bold: Sequence[bool] = ()) -> None:
+def _print_columns(console: Console, columns: Sequence[Column], bold: Sequence[bool] = ()) -> None:
     """Print a table. Names fold where room is short, and figures never do."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column in columns:
@@ -46,11 +69,9 @@ def _print_sheet(sheet: Sheet, console: Console) -> None:
     console.print()
     say(console, sheet.title, "bold reverse red" if sheet.standings.table.leaky else "bold")
     if sheet.columns:
-        print_columns(console, sheet.fitting(console.width), sheet.best)
+        _print_columns(console, sheet.fitting(console.width), sheet.best)
     for absence in sheet.absences:
         say(console, absence, "yellow")
-    for log in dict.fromkeys(entry["log"] for entry in sheet.unscored if entry.get("log")):
-        say(console, f"Log: {log}", "yellow")
     for note in sheet.notes:
         say(console, note, "red" if note.startswith("LEAKY") else "dim")
 

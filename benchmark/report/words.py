@@ -76,4 +76,6 @@ def tested_on(table: Table) -> str:
     """What the folds show the test rows to be."""
     if table.leaky:
         return "tools seen in training"
-    return "unseen tools" if table.unseen else "later recordings of known tools"
+    if not table.unseen:
+        return "later recordings of known tools"
+    return "unseen conditions" if table.split.startswith("loco") and "by=condition" in table.split else "unseen tools"

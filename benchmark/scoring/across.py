@@ -13,6 +13,8 @@ from .intervals import ALPHA
 from .standings import Standings
 from .table import Table
 
+MOST_EXACT = 200  # data sets; beyond, the exact distribution is slow to count, and as good as normal
+
 
 @dataclass(frozen=True)
 class Pair:
@@ -83,8 +85,9 @@ def _signed_rank_p(a: Array, b: Array) -> Array:
     # 0.8 − 0.7 and 0.3 − 0.2 are a tie, though not in binary: round to 12 digits of the largest score.
     gaps = np.round((a - b) / 10 ** np.ceil(np.log10(np.where(size > 0, size, 1))), 12)
     tied = (np.diff(np.sort(np.abs(gaps), axis=1), prepend=0) == 0).any(axis=1)
+    exact = ~tied & (gaps.shape[1] <= MOST_EXACT)
     p = np.ones(len(gaps))
-    for rows, method in ((~tied, "exact"), (tied & gaps.any(axis=1), "asymptotic")):
+    for rows, method in ((exact, "exact"), (~exact & gaps.any(axis=1), "asymptotic")):
         if rows.any():
             p[rows] = stats.wilcoxon(gaps[rows], zero_method="zsplit", method=method, axis=1).pvalue
     return p
