@@ -77,15 +77,17 @@ def write_card(source: Path, out: Path | None, told: Told) -> tuple[Path, list[s
     draft.add("table", _relative(path, card), "guess: one row for each recording" if source.is_dir() else "")
     if told.sheet:
         draft.add("sheet", told.sheet)
-    if table.hint:
-        draft.ask("# header", None, table.hint)
+    if table.header_hint:
+        draft.ask("# header", None, table.header_hint)
     if template is not None:
         prefix = f"{_relative(folder, card)}/".removeprefix("./")
         found = (Folder(folder).locate(name) for name in fill(template, table))
         _signals(draft, prefix + template, next(filter(Path.is_file, found)), roles, told)
-    elif source.is_dir() and len(files) > 1 and not told.features:
+    elif source.is_dir() and len(files) > 2 and not told.features:
         draft.ask(
-            "# signals", None, f'no column names files like {files[-1]}. To use them, add files: "raw/{{column}}"'
+            "# signals",
+            None,
+            f'no column names files like {files[len(files) // 2]}. To use them, add files: "raw/{{column}}"',
         )
     _columns(draft, table, roles, told, template)
     _create(card, "\n".join(draft.lines) + "\n")

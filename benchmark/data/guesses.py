@@ -35,7 +35,7 @@ ROLE_NAMES = {
 
 def guess_roles(table: Table) -> dict[str, list[str]]:
     """For each role, the columns whose names suggest it."""
-    free = {name: _words(name) for name in table.cells.columns.drop_duplicates(keep=False)}
+    free = {name: _words(name) for name in table.unique_names}
     roles = {}
     for role, pattern in ROLE_NAMES.items():
         roles[role] = [name for name, words in free.items() if re.fullmatch(pattern, words)]
@@ -55,7 +55,7 @@ def data_files(folder: Path) -> list[str]:
     def walk() -> Iterator[Path]:
         for parent, folders, names in os.walk(folder):
             folders[:] = [name for name in folders if not name.startswith(".")]
-            yield from (Path(parent, name) for name in names if name[0] not in ".~")
+            yield from (Path(parent, name) for name in names if not re.match(r"(?i)[.~]|readme|licen[cs]e", name))
 
     found = list(islice(walk(), MAX_FILES + 1))
     if len(found) > MAX_FILES:
@@ -70,14 +70,14 @@ def guess_template(table: Table, roles: dict[str, list[str]], files: list[str]) 
     """The template that names the most files, if it finds one for at least half of the rows."""
     known = {name.casefold() for name in files}
     sample = Table(table.cells.iloc[:: len(table.cells) // 50 + 1], table.source)
-    proposed = Counter([*_by_file_column(sample, files), *_by_tool_and_order(sample, roles, files)])
+    proposed = Counter([*_by_file_column(sample, files), *_by_number(sample, roles, files)])
     hits = {}
-    for template, _ in proposed.most_common(20):
+    for template, _ in proposed.most_common(200):
         try:
             hits[template] = len(known & {name.replace("\\", "/").casefold() for name in fill(template, sample)})
         except BenchError:
             continue
-    best = max(hits, key=hits.__getitem__, default=None)
+    best = max(hits, key=lambda template: (hits[template], -template.count("{")), default=None)
     return best if best and 2 * hits[best] >= len(sample.cells) else None
 
 
@@ -88,21 +88,22 @@ def _by_file_column(table: Table, files: list[str]) -> Iterator[str]:
         for start in range(len(path.parts)):
             before, end = "".join(f"{part}/" for part in path.parts[:start]), "/".join(path.parts[start:]).casefold()
             ends[end], ends[end.removesuffix(path.suffix.casefold())] = (before, ""), (before, path.suffix)
-    for name in filter(None, table.cells.columns.drop_duplicates(keep=False)):
+    for name in table.unique_names:
         for cell in table.text(name):
             if found := ends.get(cell.replace("\\", "/").casefold()):
                 yield f"{found[0]}{{{name}}}{found[1]}"
 
 
-def _by_tool_and_order(table: Table, roles: dict[str, list[str]], files: list[str]) -> Iterator[str]:
-    """A file's path holds the tool's name, and after that the number of the cut."""
-    if not (roles["tool"] and roles["order"]):
-        return
-    tool, order = roles["tool"][0], roles["order"][0]
-    for name, number in list(zip(table.text(tool), table.text(order), strict=True))[-10:]:
-        named = re.compile(rf"(?<!\d){re.escape(name)}(?!\d)")
-        for path in files:
-            if found := re.fullmatch(rf"(.*\D)(0*{re.escape(number)})(\D*\.\w+)", path):
-                width = f":0{len(found[2])}d" if found[2] != number else ""
-                if named.search(found[1]):
-                    yield f"{{{tool}}}".join(named.split(found[1])) + f"{{{order}{width}}}{found[3]}"
+def _by_number(table: Table, roles: dict[str, list[str]], files: list[str]) -> Iterator[str]:
+    """A file's name ends in the number of the cut or the row, and the tool's name may come before that."""
+    numbering = roles["order"] + [name for name in table.unique_names if re.fullmatch(_NUMBER, _words(name))]
+    for column in numbering[:2]:
+        for row in table.cells.index[-10:]:
+            number = table.text(column)[row]
+            for path in files:
+                if found := re.fullmatch(rf"(.*\D|)(0*{re.escape(number)})(\D*\.\w+)", path):
+                    ending = f"{{{column}{f':0{len(found[2])}d' if found[2] != number else ''}}}{found[3]}"
+                    yield found[1] + ending
+                    for tool in roles["tool"][:1]:
+                        around = re.split(rf"(?<!\d){re.escape(table.text(tool)[row])}(?!\d)", found[1])
+                        yield f"{{{tool}}}".join(around) + ending

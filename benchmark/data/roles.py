@@ -93,9 +93,8 @@ def cast(table: Table, columns: Columns, reserved: Collection[str] = ()) -> Cast
         standard["wear"] = numbers[wear].max(axis=1, skipna=False)
 
     # Other columns stay, for splits to group by. None may pass for a standard column by its name alone.
-    unique = table.cells.columns.drop_duplicates(keep=False)
-    used = [*features, *targets, *settings.values(), *standard, ""]
-    others = {name: name for name in unique.difference(used, sort=False)}
+    used = {*features, *targets, *settings.values(), *standard}
+    others = {name: name for name in table.unique_names if name not in used}
     kept = {
         _free_name(name): inputs_read[own] if own in numbers else _names(table, own, checked=own in settings.values())
         for name, own in (others | settings).items()

@@ -87,7 +87,8 @@ def _numbers_or_none(table: Table) -> Mapping[str, Array | None]:
 
 
 def _counts_up(values: Array) -> bool:
-    return len(values) >= 8 and bool((np.diff(values) > 0).all())
+    steps = np.diff(values)  # a rounded time repeats, so 0 counts too
+    return bool((steps >= 0).all() and (steps > 0).sum() >= 7)
 
 
 def _open(path: Path, layout: Layout, wanted: list[str], count: int) -> tuple[Table | dict[str, Array], bool]:

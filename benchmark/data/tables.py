@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import KeysView, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
@@ -25,27 +26,35 @@ class Table:
     cells: pd.DataFrame
     source: str  # the file, for messages
     decimal: str | None = None
-    hint: str = ""  # what to try if a column or a number is not found
+    hint: str = ""  # what to try if a cell is not what it must be
+    header_hint: str = ""  # what to try if a column is not found
 
     @classmethod
     def of(cls, frame: pd.DataFrame, source: str) -> Table:
         frame = frame.reset_index(drop=not all(frame.index.names) or bool({*frame.index.names} & {*frame}))
         return cls(frame.set_axis(range(1, len(frame) + 1)).rename(columns=str), source)
 
-    @property
+    @cached_property
     def names(self) -> list[str]:
-        return list(self.cells.columns)
+        return list(self.cells.columns.tolist())
+
+    @cached_property
+    def unique_names(self) -> KeysView[str]:
+        """Those that name exactly one column, in order."""
+        return dict.fromkeys(filter(None, self.cells.columns.drop_duplicates(keep=False).tolist())).keys()
 
     def find(self, wanted: str) -> list[str]:
         """The file's own spelling of a name, or of all that fit a pattern."""
+        if wanted in self.unique_names:
+            return [wanted]
         names = self.names
         found = [names[place] for place in matches(wanted, names)]
         if not found:
             near = did_you_mean(wanted, names) or f" It has {some(filter(None, names), 12)}."
-            raise BenchError(f'{self.source}: no column "{wanted}".{near} {self.hint}'.strip())
+            raise BenchError(f'{self.source}: no column "{wanted}".{near} {self.header_hint}'.strip())
         if len(set(found)) < len(found) or (len(found) > 1 and not is_pattern(wanted)):
             raise BenchError(
-                f'{self.source}: {len(found)} columns fit "{wanted}". {self.hint or "Rename all but one."}'
+                f'{self.source}: {len(found)} columns fit "{wanted}". {self.header_hint or "Rename all but one."}'
             )
         return found
 
@@ -55,12 +64,10 @@ class Table:
             raise BenchError(f'{self.source}: "{wanted}" must be one column, and fits {some(found)}.')
         return as_text(self.cells[found[0]]).str.strip()
 
-    def numbers(self, wanted: Sequence[str], hint: str = "") -> pd.DataFrame:
+    def numbers(self, wanted: Sequence[str]) -> pd.DataFrame:
         """These columns as numbers. Ask for all at once, as one column can show another's decimal mark."""
-        known = set(self.cells.columns.drop_duplicates(keep=False))
-        found = [name for each in wanted for name in ([each] if each in known else self.find(each))]
-        cells = self.cells[list(dict.fromkeys(found))]
-        values = as_numbers(cells, self.decimal, self.at, self.hint or hint)
+        cells = self.cells[list(dict.fromkeys(name for each in wanted for name in self.find(each)))]
+        values = as_numbers(cells, self.decimal, self.at, self.hint)
         return pd.DataFrame(values.T, index=cells.index, columns=cells.columns)
 
     def at(self, row: int, column: str) -> str:
@@ -88,7 +95,8 @@ def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = 
             "Put quotes around cells that hold the delimiter, or set delimiter: or header: in the card."
         )
     hint = "" if layout.header or layout.first_row else _tall_header_hint(head, header[0])
-    return Table(body.set_axis(names, axis=1), str(path), layout.decimal, hint)
+    words_below = _all_words(head.get(header[0] + 1, []))
+    return Table(body.set_axis(names, axis=1), str(path), layout.decimal, hint * words_below, hint)
 
 
 def _header_row(head: dict[int, list[str]], markers: Sequence[str]) -> int:

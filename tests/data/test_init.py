@@ -23,6 +23,7 @@ def record(folder, pattern):
     [
         ("raw/{tool}_{cut}.csv", "{tool}_{cut}.csv", "raw/{File}"),
         ("raw/{tool}/{cut}.txt", "{tool}\\{cut}", "raw/{File}.txt"),
+        ("{tool}_{cut}.csv", "", "{Tool ID}_{Cut no}.csv"),
         ("{tool}/cut_{cut:03d}.csv", "", "{Tool ID}/cut_{Cut no:03d}.csv"),
     ],
 )
