@@ -44,6 +44,9 @@ class Embeddings(Scalograms):
 
 @functools.lru_cache(maxsize=2)
 def _loaded(weights: Weights, device: str) -> Pretrained:
+    import torch
+
     from .pretrained import Pretrained
 
-    return Pretrained(weights).to(device)
+    network: Pretrained = Pretrained(weights).to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    return network

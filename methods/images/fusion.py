@@ -49,7 +49,8 @@ class Fused(nn.Module):
         self.gain.copy_(torch.where(span > 0, 1 / span, 0))
 
     def forward(self, x: Tensor) -> Tensor:
-        features: Tensor = self.dense((self.joined(x) - self.centre) * self.gain)
+        # No training value lies beyond ±1. A feature that hardly varied there could otherwise swamp the others.
+        features: Tensor = self.dense(((self.joined(x) - self.centre) * self.gain).clamp(-1, 1))
         return features
 
 

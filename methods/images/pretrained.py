@@ -50,7 +50,7 @@ class FromTransformers(nn.Module):
 
     def __init__(self, model: Any) -> None:
         super().__init__()
-        self.model, self.kind = model.to(memory_format=torch.channels_last), model.config.model_type
+        self.model, self.kind = model, model.config.model_type
 
     def forward(self, x: Tensor) -> Tensor:
         output = self.model(x, interpolate_pos_encoding=True) if self.kind == "vit" else self.model(x)
@@ -73,6 +73,7 @@ def _transformers(folder: Path, config: dict[str, Any]) -> tuple[nn.Module, Any,
         folder,
         use_safetensors=True,
         trust_remote_code=False,
+        use_kernels=False,  # they are code too, and would be fetched from the hub
         dtype=torch.float32,
         output_loading_info=True,
         **({"add_pooling_layer": False} if kind == "vit" else {}),
