@@ -13,7 +13,15 @@ if TYPE_CHECKING:
     from torch import nn
 
 STANDARD = Recipe(
-    epochs=60, batch=32, rate=1e-3, decay="constant", balance="oversample", dropout=0.0, width=64, bfloat16=True
+    epochs=60,
+    batch=32,
+    rate=1e-3,
+    decay="constant",
+    balance="oversample",
+    dropout=0.0,
+    width=64,
+    bfloat16=True,
+    examples=1024,
 )
 PAPER = replace(STANDARD, epochs=100, examples=None, pooled=None)
 DEFAULTS = {"features": ("lstm",), "reduce": "lasso"}

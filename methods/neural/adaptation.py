@@ -36,7 +36,9 @@ def finetune(trainer: Trainer, joint: bool = False) -> Network:
     target_parts = _warm_up(trainer, network)
     if joint and target_parts is not None and source is not None:
         both = np.union1d(*(parts.train.owner.cpu().numpy() for parts in (source_parts, target_parts)))
-        _later(trainer, *JOINT).train("joint", network, replace(target_parts, train=trainer.labelled(both)))
+        parts = replace(target_parts, train=trainer.labelled(both))
+        # Batch norm's statistics would go back to the source's at once, and at this rate the weights can't follow.
+        _later(trainer, *JOINT).train("joint", network, parts, keep_norms=True)
     return network
 
 

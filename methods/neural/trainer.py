@@ -98,11 +98,13 @@ class Trainer:
         helpers: Sequence[nn.Module] = (),
         earliest: int = 0,
         trained: bool = False,
+        keep_norms: bool = False,
     ) -> None:
         """One stage of Adam, which leaves the network with the weights of its best validation loss.
 
         loss: replaces the supervised loss. helpers: modules that it trains too.
         earliest: the first epoch that may be the best. trained: the weights that it starts from may be the best.
+        keep_norms: batch norm goes on with the statistics that it has.
         """
 
         def supervised(chosen: Tensor, objective: Objective, _: float) -> Tensor:
@@ -116,6 +118,9 @@ class Trainer:
             stage.keep_start()
         while not stage.progress.done:
             network.train()
+            for module in network.modules() if keep_norms else ():
+                if hasattr(module, "running_mean"):
+                    module.eval()
             optimiser.param_groups[0]["lr"] = stage.progress.rate
             batches = stage.draw().to(self.device)
             total = torch.zeros((), device=self.device)  # summed there, so that a GPU is waited for once an epoch
