@@ -167,6 +167,7 @@ def _trouble(results: Results) -> Iterator[str]:
         names = words.listing(dict.fromkeys(failed), MOST_NAMED)
         yield f"{counted(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
     if parts := [part["name"] for part in results.record["study"].get("parts", ()) if part["left_out"]]:
-        yield f"The {results.record['study']['budget']} budget leaves out these parts of the study: {words.listing(parts)}."
+        budget = results.record["study"]["budget"]
+        yield f"The {budget} budget leaves out these parts of the study: {words.listing(parts)}."
     errors = {name: error for entry in results.entries for name, error in entry["metric_errors"].items()}
     yield from (f'The metric "{name}" failed, and is left empty there. {error}' for name, error in errors.items())

@@ -108,7 +108,7 @@ def _detail(results: Results, table: Table, method: str, diagnostics: Sequence[s
     fits = [json.loads(text or "{}") for text in diagnostics]
     figures = [*prediction_figures(table, method), *fit_figures(table, method, fits)]
     if embedded := [fit["embeddings"] for fit in fits if fit.get("embeddings")]:
-        own = (results.predictions[ROW_KEY] == (*table.key, method)).all(axis=1)
+        own = (results.predictions[ROW_KEY] == [*table.key, method]).all(axis=1)
         figures += embedding_figures(table, method, embedded, results.predictions[own])
     parameters = max((fit.get("parameters") or 0 for fit in fits), default=0)
     return Detail(table.entries[method], parameters or None, figures)

@@ -45,6 +45,8 @@ def _read(path: Path) -> Scores:
     if len(methods) < 2 or len(names) < 2:
         found = f"{counted(len(methods), 'method')} and {counted(len(names), 'data set')}"
         raise BenchError(f"{path} has {found}, and a comparison needs two of each. {SHAPE}")
+    if names.str.fullmatch(r"-?\d*[.,]\d+").all():
+        raise BenchError(f"{path}: the first column holds scores. {SHAPE}")
     if len(methods) > MOST_METHODS or len(names) > MOST_DATASETS:
         raise BenchError(f"{path} has more than {MOST_METHODS} methods or {MOST_DATASETS:,} data sets. {SHAPE}")
     if "" in methods or len(set(methods)) < len(methods):

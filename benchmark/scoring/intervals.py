@@ -26,7 +26,7 @@ def standard_error(influence: Array, blocks: Array | None) -> tuple[Array, Array
     """The standard error and its degrees of freedom, from each tool's centred influence (last axis).
 
     Tools of one block were scored by one trained model. Where they err together, the variance between blocks is the
-    larger; the excess is added, with the few degrees of freedom that the blocks have (Satterthwaite 1946).
+    larger. It then takes over, and its excess draws the degrees of freedom toward the few that the blocks have.
     """
     tools = influence.shape[-1]
     variance = (influence**2).sum(axis=-1) * tools / (tools - 1)
@@ -36,7 +36,7 @@ def standard_error(influence: Array, blocks: Array | None) -> tuple[Array, Array
         return np.sqrt(variance), np.full_like(variance, tools - 1)
     total = np.maximum(variance, ((influence @ members) ** 2).sum(axis=-1) * count / (count - 1))
     excess = (total - variance) / np.where(total > 0, total, 1)
-    return np.sqrt(total), 1 / ((1 - excess) ** 2 / (tools - 1) + excess**2 / (count - 1))
+    return np.sqrt(total), 1 / ((1 - excess) / (tools - 1) + excess / (count - 1))
 
 
 def _error_and_quantile(influence: Array, blocks: Array | None) -> tuple[float, float]:

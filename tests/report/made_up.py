@@ -11,6 +11,14 @@ from benchmark.results import Results
 CLASSES = {"wear": [], "state": ["below 0.2 mm", "0.2 to 0.7 mm", "from 0.7 mm"]}
 LEAKY = {"mixed-windows": 0.25, "mixed": 0.5}  # how much of the error is left
 METHODS = {"dummy": 0.3, "clock": 0.1, "forest": 0.09, "knn": 0.2}  # the size of each one's errors
+AWKWARD = ("<script>alert(1)</script>", "=1+1", "a_b&c", '"><img src=x>', r"50% $x^2$ #{\y}|~", "[*Größe µ 刀*]")
+
+
+def awkward():
+    """A study with every kind of figure, and names that mean something in HTML, LaTeX, Markdown or a spreadsheet."""
+    methods = {"dummy": 0.3, "clock": 0.1, "broken": 1} | {name: 0.05 * (n + 1) for n, name in enumerate(AWKWARD)}
+    tables = {"datasets": ("<b>mill</b>", "lathe"), "tasks": ("wear", "state"), "splits": ("tool", "mixed")}
+    return made_up(methods, **tables, tools=AWKWARD, cuts=6, noise=(20,), failed=("broken",), diagnostics=True)
 
 
 def made_up(
