@@ -29,6 +29,8 @@ from .study import Study
 
 SECONDS = 120  # for one check, unless a timeout is given
 SPLIT = "tool:test=T1+T6"
+INDEPENDENCE = ("later recordings", "other tools")
+UNTRIED = Failure("It needs determinism first.", skipped=True)
 REMEDIES = {
     "shapes": "It must fit, and return one finite value a row. If it suits only some tasks, list them in tasks=.",
     "determinism": "Seed every random generator from task.seed, and keep nothing in a global or in a class attribute.",
@@ -107,9 +109,10 @@ def _study(**settings: Any) -> Study:
 def _method(method: Any, study: Study, executor: Executor) -> Iterator[Check]:
     """Shapes under every task; the other rules under the first task with numbers and the first with classes."""
     plan = make_plan(study.model_copy(update={"methods": (method,)}), executor)
-    entries = [each for each in plan.entries if each.recipe is plan.entries[0].recipe]
+    recipe = plan.entries[0].recipe
+    entries = [each for each in plan.entries if each.recipe is recipe and each.task_name in recipe.entry.tasks]
     found: dict[str, Check] = {}
-    subject, done = f"method {plan.entries[0].recipe.name}", set[bool]()
+    subject, done = f"method {recipe.name}", set[bool]()
 
     def note(rule: str, outcome: str | Failure, task: str) -> None:
         check = _check(subject, rule, outcome)
@@ -130,8 +133,8 @@ def _method(method: Any, study: Study, executor: Executor) -> Iterator[Check]:
         done.add(probe.task.is_classification)
         note("determinism", varies := _run(probe.determinism, entry, plan, executor), entry.task_name)
         note("test labels", _run(probe.test_labels, entry, plan, executor), entry.task_name)
-        both = _UNTRIED if varies else _run(probe.independence, entry, plan, executor)
-        for rule, outcome in zip(_INDEPENDENCE, (both, both) if isinstance(both, Failure) else both, strict=True):
+        both = UNTRIED if varies else _run(probe.independence, entry, plan, executor)
+        for rule, outcome in zip(INDEPENDENCE, (both, both) if isinstance(both, Failure) else both, strict=True):
             note(rule, outcome, entry.task_name)
         if entry.recipe.entry.search:
             note("search space", _run(probe.search_space, entry, plan, executor), entry.task_name)
@@ -142,10 +145,6 @@ def _method(method: Any, study: Study, executor: Executor) -> Iterator[Check]:
             again = "It predicts differently after another fit in the same process." * probe.differ(first, again)
         note("test labels", again, entry.task_name)
     yield from found.values()
-
-
-_INDEPENDENCE = ("later recordings", "other tools")
-_UNTRIED = Failure("It needs determinism first.", skipped=True)
 
 
 def _probe(entry: Entry) -> Probe:
@@ -207,9 +206,6 @@ def _check(subject: str, rule: str, outcome: str | Failure) -> Check:
 def _place(log: str) -> str:
     """The last line of a traceback that is in the plugin's own code."""
     frames = re.findall(r'File "(.+?)", line (\d+)', log)
-    theirs = [
-        each
-        for each in frames
-        if not each[0].startswith((str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<"))
-    ]
+    others = (str(Path(__file__).parent), sys.prefix, sys.base_prefix, "<")
+    theirs = [(file, line) for file, line in frames if not file.startswith(others)]
     return " ({}, line {})".format(*theirs[-1]) if theirs else ""

@@ -52,7 +52,7 @@ class ClusterExecutor:
     def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
         try:
             yield from self._run(iter(calls))
-        except (self.dask.comm.CommClosedError, self.dask.client.ClosedClientError, self.dask.CancelledError) as error:
+        except (ConnectionError, self.dask.client.ClosedClientError, self.dask.CancelledError) as error:
             raise BenchError(
                 f"The scheduler at {self.address} was lost. Finished jobs are kept: run the same command to resume."
             ) from error
@@ -95,7 +95,10 @@ class ClusterExecutor:
         """Twice the threads, so that none waits for the network."""
         if self.client.status != "running":
             raise self.dask.client.ClosedClientError(self.address)
-        return 2 * sum(self.client.nthreads().values())
+        try:
+            return 2 * sum(self.client.nthreads().values())
+        except OSError as error:
+            raise ConnectionError from error
 
     def _order(self, call: Call) -> remote.Order:
         buffer = io.BytesIO()
@@ -119,9 +122,12 @@ class ClusterExecutor:
             peers.append(worker)
 
         def there(function: Any, *arguments: Any) -> Any:
-            return self.client.run(function, *arguments, workers=[worker])[worker]
+            try:
+                return self.client.run(function, *arguments, workers=[worker])[worker]
+            except (OSError, KeyError) as error:
+                raise ConnectionError from error
 
-        with contextlib.suppress(OSError, KeyError):
+        with contextlib.suppress(ConnectionError):
             if lacking.code:
                 python = sys.version_info[:2]
                 if differences := there(remote.begin, self.session, sent.call.code, python, peers.index(worker)):

@@ -14,7 +14,7 @@ import io
 import pickle
 import site
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -87,9 +87,9 @@ class Fingerprints:
                 package = _top(dotted)
                 if package != _top(root) and package == HARNESS:  # each job's key has the harness
                     continue
-                if package != _top(root) and _is_library(package):
+                if package != _top(root) and self._is_library(package):
                     parts.add(self._library(package))
-                elif found := set(_modules(dotted)) - seen:
+                elif found := set(self._modules(dotted)) - seen:
                     waiting += found
                     seen |= found
         return parts
@@ -103,7 +103,7 @@ class Fingerprints:
             content, imports = digest(source), []
             if file.suffix == ".py":
                 imports = self.cache.remember(digest("imports", content, _own_digest()), lambda: _imports(source))
-                if not _is_library(_top(name)):
+                if not self._is_library(_top(name)):
                     self.snapshot.modules[name] = (str(file), source)
             package = name.split(".")[: None if where.is_dir() else -1]
             absolute = (
@@ -117,6 +117,14 @@ class Fingerprints:
         installed = self._installed.get(package, {})
         self.versions.update(installed)
         return digest(package, installed)
+
+    @functools.cached_property
+    def _modules(self) -> Callable[[str], list[str]]:
+        return functools.cache(_modules)
+
+    @functools.cached_property
+    def _is_library(self) -> Callable[[str], bool]:
+        return functools.cache(_is_library)
 
     @functools.cached_property
     def _installed(self) -> dict[str, dict[str, str]]:

@@ -1,0 +1,110 @@
+import pytest
+
+from benchmark.cli.main import main
+from benchmark.contract import REMEDIES, check_method, check_plugin
+from tests.engine.small_study import SmallStudy
+
+PLUGIN = """
+    from benchmark import Dataset, Fold, NotApplicable, Prediction, register_dataset, register_metric, register_split
+
+    def wear(name, **terms):
+        method(name, tasks="wear", **terms)
+
+    class Remembers(Line):
+        seen = []
+        def fit(self, x, y):
+            self.seen.append(len(y))
+            self.weights = np.full(x.shape[1], min(self.seen))
+
+    class Rowwise:
+        def __init__(self, predict):
+            self.predict = predict
+        def fit_rows(self, rows):
+            self.scale = rows.sensors.values.mean()
+        def predict_rows(self, rows):
+            return Prediction(self.predict(self, rows))
+
+    def looked_up(self, rows):
+        from benchmark_datasets.demo import demo
+        return demo().table.set_index("recording").wear[rows.recording].fillna(0).to_numpy()
+
+    def rowwise(name, predict):
+        register_method(name, tasks="wear")(lambda task: Rowwise(predict))
+
+    def per_life(rows, function):
+        return np.concatenate([function(rows.features[life, 0]) for life in rows.lives()])
+
+    def decline():
+        raise NotApplicable("It needs a target domain.")
+
+    wear("sound")
+    wear("declines", before=decline)
+    wear("short", after=lambda y: y[1:])
+    wear("crashes", before=os.abort)
+    wear("unseeded", after=lambda y: y + np.random.default_rng().random())
+    method("regresses")
+    register_method("remembers", tasks="wear")(lambda task: Remembers())
+    rowwise("looks-up", looked_up)
+    rowwise("centres", lambda self, rows: per_life(rows, lambda x: x - x.mean()))
+    rowwise("peeks", lambda self, rows: rows.features[:, 0] / self.scale * 100)
+    rowwise("runs-on", lambda self, rows: rows.features[:, 0] + rows.features[0, 0] * (rows.first > 0))
+    rowwise("accumulates", lambda self, rows: per_life(rows, np.cumsum))
+    register_method("misnames", tasks="wear", search={"alfa": [1]})(lambda task, alpha=1: Line())
+    register_method("overreaches", tasks="wear", search={"k": [0, 1]})(lambda task, k=1: Line(lambda: 1 / k))
+
+    register_dataset("nothing")(lambda: None)
+    register_split("overlaps")(lambda recordings: [Fold("all", recordings.labelled, recordings.labelled)])
+    register_metric("many")(lambda y_true, y_pred: y_true - y_pred)
+"""
+BROKEN = {
+    "method sound": set(),
+    "method accumulates": set(),
+    "method declines": set(),
+    "method short": {"shapes"},
+    "method crashes": {"shapes"},
+    "method regresses": {"shapes"},
+    "method unseeded": {"determinism"},
+    "method remembers": {"test labels"},
+    "method looks-up": {"test labels"},
+    "method centres": {"later recordings"},
+    "method peeks": {"later recordings"},
+    "method runs-on": {"other tools"},
+    "method misnames": {"search space"},
+    "method overreaches": {"search space"},
+    "data set nothing": {"loads"},
+    "split overlaps": {"folds"},
+    "metric many": {"value"},
+}
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    return check_plugin(SmallStudy(tmp_path_factory.mktemp("contract"), PLUGIN).plugin, jobs=1)
+
+
+@pytest.mark.parametrize("subject", BROKEN)
+def test_each_mistake_breaks_its_own_rule_and_no_other(report, subject):
+    checks = [check for check in report.checks if check.subject == subject]
+    assert checks
+    assert {check.rule for check in checks if check.problem} == BROKEN[subject]
+
+
+def test_each_failure_says_how_to_mend_it(report):
+    with pytest.raises(AssertionError) as raised:
+        report.require()
+    assert all(remedy in str(raised.value) for remedy in REMEDIES.values())
+    assert 'The search sets "alfa", and the options are: alpha.' in str(raised.value)
+
+
+def test_a_method_that_could_not_be_tried_has_not_passed(tmp_path):
+    with pytest.raises(AssertionError, match="It needs a target domain"):
+        check_method("declines", plugins=SmallStudy(tmp_path, PLUGIN).plugin, jobs=1).require()
+
+
+def test_the_command_points_at_the_line_and_sets_its_status(tmp_path, capsys):
+    study = SmallStudy(tmp_path, "def fail():\n    1 / 0\nmethod('line', fail, tasks='wear')")
+    assert main(["check", str(study.plugin), "--jobs=1"]) == 1
+    assert f"({study.plugin}, line {len(study.plugin.read_text().splitlines()) - 1})" in capsys.readouterr().out
+    study.write("")
+    assert main(["check", str(study.plugin)]) == 2
+    assert "registers nothing" in capsys.readouterr().err
