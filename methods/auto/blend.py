@@ -6,16 +6,16 @@ import numpy as np
 
 from benchmark import Array
 
-BAGS = 120
+BAGS = 240
 STEPS = 4  # members that a bag picks, with replacement
 OFFERED = 0.15  # the share of the members that a bag may pick from
-MOST = 32  # members in the blend, which bounds the time of a prediction
+MOST = 48  # members in the blend, which bounds the time of a prediction
 
 
-def blend(errors: Array, fold: Array, standing: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+def blend(errors: Array, fold: Array, rng: np.random.Generator) -> tuple[Array, Array]:
     """Each member's weight; and for each row, the weights that were chosen without its fold.
 
-    `errors` is members × rows × targets. The `standing` members are offered to every bag.
+    `errors` is members × rows × targets. The last member, which is of another kind, is offered to every bag.
     One search for the best blend would fit the few tools at hand. So each bag leaves a fold out, weights the others
     at random, sees only some members, and adds greedily the one that most lowers its squared error.
     """
@@ -26,7 +26,7 @@ def blend(errors: Array, fold: Array, standing: Array, rng: np.random.Generator)
         left_out = bag % len(folds)
         emphasis = rng.exponential(size=len(folds))
         emphasis[left_out] *= len(folds) == 1
-        offered = np.union1d(rng.permutation(members)[: max(2 * STEPS, round(OFFERED * members))], standing)
+        offered = np.union1d(rng.permutation(members)[: max(2 * STEPS, round(OFFERED * members))], members - 1)
         weighted = (errors[offered] * np.sqrt(emphasis)[fold, None]).reshape(len(offered), -1)
         own, total = np.square(weighted).sum(axis=1), np.zeros(weighted.shape[1])
         for _ in range(STEPS):

@@ -9,6 +9,8 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from benchmark import Array
 
+LEAVES = 4000  # at most, in a tree: this bounds the size of a saved model
+
 
 @dataclass(frozen=True)
 class Forest:
@@ -18,7 +20,7 @@ class Forest:
 
     @classmethod
     def fit(cls, x: Array, targets: Array, count: int, seed: int) -> Forest:
-        trees = ExtraTreesRegressor(count, max_features=0.25, random_state=seed)
+        trees = ExtraTreesRegressor(count, max_features=0.25, min_samples_leaf=1 + len(x) // LEAVES, random_state=seed)
         return cls(trees.fit(x, targets.ravel() if targets.shape[1] == 1 else targets))
 
     def predict(self, x: Array) -> Array:

@@ -14,9 +14,9 @@ from .blend import MOST, blend
 from .forest import Forest
 from .intervals import Intervals
 from .processes import Design, Process
+from .training import FOLDS, Training
 from .variables import Variables
 
-FOLDS = 20  # up to this many groups, each is held out alone
 FOREST_FOLDS = 4  # a forest has no closed form, and must be grown again for each
 CHUNK = 1024  # rows predicted at a time
 
@@ -32,37 +32,8 @@ class Effort:
     forest_rows: int
 
 
-EFFORTS = {
-    "quick": Effort(24, 100, 200, 8, 2_000),
-    "standard": Effort(600, 260, 600, 100, 20_000),
-    "paper": Effort(600, 260, 600, 100, 20_000),
-}
-
-
-@dataclass(frozen=True)
-class _Training:
-    """The labelled rows, as members take them."""
-
-    x: Array
-    targets: Array
-    measured: Array
-    tool: Array  # equal for rows that share a departure from the common model
-    fold: Array  # -1 for a row that is never held out
-
-    def thinned(self, limit: int) -> _Training:
-        """At most `limit` rows. Measured ones come first, and each class has an equal claim."""
-        kind = np.where(self.measured, self.targets.argmax(axis=1), -1)
-        kinds, counts = np.unique(kind[self.measured], return_counts=True)
-        chosen: list[int] = []
-        for done, each in enumerate([*kinds[np.argsort(counts, kind="stable")], -1]):
-            rows = np.flatnonzero(kind == each)
-            room = min(len(rows), (limit - len(chosen)) // max(len(kinds) - done, 1))
-            chosen += list(rows[np.linspace(0, len(rows) - 1, room).round().astype(int)])
-        return _Training(**{name: part[np.sort(chosen)] for name, part in vars(self).items()})
-
-    @property
-    def same_tool(self) -> Array:
-        return np.asarray(self.tool[:, None] == self.tool)
+QUICK = Effort(designs=24, search_rows=100, process_rows=200, trees=8, forest_rows=2_000)
+FULL = Effort(designs=800, search_rows=240, process_rows=600, trees=100, forest_rows=20_000)
 
 
 class Auto:
@@ -72,7 +43,7 @@ class Auto:
         self.task = task
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
-        effort, rng = EFFORTS[self.task.budget], np.random.default_rng(self.task.seed)
+        effort, rng = QUICK if self.task.budget == "quick" else FULL, np.random.default_rng(self.task.seed)
         training = self._prepare(rows)
         of_wear = not self.task.is_classification
         designs = [Design.draw(self.variables, rng, of_wear=of_wear) for _ in range(effort.designs)]
@@ -87,7 +58,7 @@ class Auto:
         return {"importances": self._importances()}
 
     def predict_rows(self, rows: Rows) -> Prediction:
-        chunks = np.split(self._matrix(rows), range(CHUNK, len(rows), CHUNK))
+        chunks = np.split(self.variables.apply(rows), range(CHUNK, len(rows), CHUNK))
         each = np.hstack([[member.predict(x) for member in self.members] for x in chunks])
         if self.task.is_classification:
             scores = np.zeros((len(rows), len(self.task.classes)))
@@ -98,9 +69,8 @@ class Auto:
         value, low, high = (self.scale.undo(np.maximum(part, 0)) for part in (wear, wear - half, wear + half))
         return Prediction(value, None, low, high)
 
-    def _prepare(self, rows: Rows) -> _Training:
-        used = rows.labelled
-        y = rows.y[used]
+    def _prepare(self, rows: Rows) -> Training:
+        y = rows.y[rows.labelled]
         if self.task.is_classification:
             self.present = np.unique(y).astype(int)
             targets = (y[:, None] == self.present).astype(float)
@@ -109,23 +79,15 @@ class Auto:
             self.scale = TargetScale(floor, float(y.mean()) - floor)
             targets = self.scale.apply(y)[:, None]
         self.variables = Variables.fit(rows, self.task, targets)
-        fold = np.full(len(rows), -1)
-        for number, (_, held) in enumerate(rows.folds(3 if rows.forward else FOLDS, self.task.seed)):
-            fold[held] = number
-        # A tool's own departure must not reach across a fold, since no prediction can draw on it.
-        tool = rows.first * (FOLDS + 1) + fold
-        return _Training(self._matrix(rows)[used], targets, rows.measured[used], tool[used], fold[used])
+        return Training.of(rows, self.variables.apply(rows), targets, self.task.seed)
 
-    def _matrix(self, rows: Rows) -> Array:
-        """With a column of zeros, so that a forest has one where no input varies."""
-        return np.c_[self.variables.apply(rows), np.zeros(len(rows))]
-
-    def _search(self, designs: list[Design], training: _Training, effort: Effort, rng: np.random.Generator) -> Array:
+    def _search(self, designs: list[Design], training: Training, effort: Effort, rng: np.random.Generator) -> Array:
         """The weight of each design, and last of the forest. Sizes the intervals too."""
         sample = training.thinned(effort.search_rows)
         scored = sample.measured & (sample.fold >= 0)
         if not scored.any():
             self.intervals = Intervals.guess(training.targets)
+            # With nothing to validate on, the first draws count alike, and the forest as a quarter of them.
             weights = np.r_[np.arange(len(designs)) < MOST - 1, MOST / 4]
             return np.asarray(weights / weights.sum())
         held = [np.flatnonzero(sample.fold == fold) for fold in np.unique(sample.fold[scored])]
@@ -133,18 +95,18 @@ class Auto:
         unseen = [Process.fit(design, sample.x, sample.targets, same_tool, held)[1] for design in designs]
         unseen.append(self._forest_unseen(training.thinned(effort.forest_rows // 4), sample, effort))
         each, truth = np.array(unseen)[:, scored], sample.targets[scored]
-        weights, without_own_fold = blend(each - truth, sample.fold[scored], np.array([len(designs)]), rng)
+        weights, without_own_fold = blend(each - truth, sample.fold[scored], rng)
         if not self.task.is_classification:
             blended = _mean_and_spread(each[..., 0].T, without_own_fold)
             self.intervals = Intervals.fit(truth[:, 0], *blended, len(held))
         return weights
 
-    def _forest_unseen(self, training: _Training, sample: _Training, effort: Effort) -> Array:
-        unseen = np.full_like(sample.targets, np.nan)
+    def _forest_unseen(self, training: Training, sample: Training, effort: Effort) -> Array:
+        unseen = np.full_like(sample.targets, training.targets.mean(axis=0))
         for part in range(FOREST_FOLDS):
             folds = np.arange(part, FOLDS, FOREST_FOLDS)
             train, test = ~np.isin(training.fold, folds), np.isin(sample.fold, folds)
-            if test.any():
+            if test.any() and train.any():
                 forest = Forest.fit(training.x[train], training.targets[train], effort.trees // 4, self.task.seed)
                 unseen[test] = forest.predict(sample.x[test])
         return unseen

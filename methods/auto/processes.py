@@ -14,10 +14,11 @@ from benchmark import Array
 
 from .variables import Variables
 
-SIZES = (0, 1, 2, 2, 3, 3, 5, 8, 16, 64)  # features in a member
+SIZES = (0, 1, 1, 2, 2, 3, 3, 5, 8, 16)  # features in a member
 FORMS = (("level",), ("change",), ("level", "change"), ("level", "smoothed"), ("level", "average"))
 POWERS = (1.0, 0.5, 0.0)  # Box-Cox: below 1, effects multiply and the curve bends upwards, as wear does late in life
 OFFSET = 0.3  # of the mean wear, added before the transform so that a new tool is no outlier
+INDEPENDENT = 10  # the most rows that one tool counts as
 CEILING = 2.0  # times the largest wear in training
 
 
@@ -82,7 +83,8 @@ class Design:
             total += self.curve * _matern(cdist(new[:, begin:end], known[:, begin:end]) / 1.5)
         if same_tool is not None:
             total[same_tool] += self.tool * (0.5 + _matern(distance[same_tool] / 2))
-            total[np.diag_indices_from(total)] += self.noise
+            # Neighbouring cuts err together, so recording a tool more often adds little.
+            total[np.diag_indices_from(total)] += self.noise * np.maximum(same_tool.sum(axis=1) / INDEPENDENT, 1)
         return np.asarray(total)
 
 

@@ -15,7 +15,6 @@ EXAMINED = 4 * KEPT  # the best ranked, among which near copies are looked for
 NEAR_COPY = 0.995  # correlation
 SMOOTHING = 0.3  # the newest recording's share of a smoothed feature
 RUN_IN = 0.1  # of the mean clock: where its logarithm starts to bend
-MARGIN = 1.5  # standard deviations beyond the training range, which a feature can approach but not pass
 
 
 @dataclass(frozen=True)
@@ -27,8 +26,6 @@ class Variables:
     forms: tuple[str, ...]
     run_in: float | None  # None without a clock
     scaler: Scaler
-    low: Array  # the range of the standardised features in training
-    high: Array
     settings: Tabular
 
     @classmethod
@@ -44,8 +41,7 @@ class Variables:
         names = [rows.pooled.names[index] for index in kept] if rows.pooled else []
         columns = _columns(rows, kept, knee[kept], forms, run_in)[used]
         scaler = Scaler.fit(columns, names * len(forms) + ([] if run_in is None else ["clock"] * 2))
-        scaled = scaler.apply(columns)[:, : len(kept) * len(forms)]
-        return cls(kept, knee[kept], forms, run_in, scaler, scaled.min(axis=0), scaled.max(axis=0), settings)
+        return cls(kept, knee[kept], forms, run_in, scaler, settings)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -54,7 +50,7 @@ class Variables:
 
     @property
     def clock_columns(self) -> Array:
-        return np.arange(len(self.low), len(self.scaler.names))
+        return np.arange(len(self.kept) * len(self.forms), len(self.scaler.names))
 
     @property
     def setting_columns(self) -> Array:
@@ -64,11 +60,9 @@ class Variables:
         return np.array([self.forms.index(form) * len(self.kept) + ranks for form in forms], dtype=int).ravel()
 
     def apply(self, rows: Rows) -> Array:
-        scaled = self.scaler.apply(_columns(rows, self.kept, self.knee, self.forms, self.run_in))
-        features, clock = np.split(scaled, [len(self.low)], axis=1)
-        # A feature far outside the training range more often means a moved sensor than unheard-of wear.
-        inside = np.clip(features, self.low, self.high)
-        return np.hstack([inside + MARGIN * np.tanh((features - inside) / MARGIN), clock, self.settings.apply(rows)])
+        own = self.scaler.apply(_columns(rows, self.kept, self.knee, self.forms, self.run_in))
+        # A last column of zeros, so that a forest has one to read where no input varies.
+        return np.hstack([own, self.settings.apply(rows), np.zeros((len(rows), 1))])
 
 
 def _forms(inputs: Sequence[str]) -> tuple[str, ...]:
