@@ -1,0 +1,17 @@
+name: Cutting Tool Wear Condition Monitoring in Milling Using Deep Learning and Data Fusion
+about: >-
+  The paper's own public data, NASA's milling runs, without the three that it drops. It describes one draw of whole
+  cases. Its test set has 405 nearly balanced rows, which is 20% of its rows after oversampling, so that protocol is
+  run too.
+datasets:
+  - {name: nasa, dataset: "nasa:paper=lstm"}
+tasks: state
+parts:
+  - name: Tables 5 and 6
+    splits: ["mixed-windows:oversample=true:share=0.2", case, loco]
+    methods:
+      - {name: Model A, method: lstm, published: {accuracy: 0.92, macro_f1: 0.92}}
+      - {name: Model B, method: lstm-settings, published: {accuracy: 0.95, macro_f1: 0.95}}
+      - {name: "Model A, one step", method: "lstm:steps=1"}
+      - {name: "Model A, no lasso", method: "lstm:reduce=none"}
+      - {name: forest, method: "forest:features=lstm"}
