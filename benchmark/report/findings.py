@@ -114,10 +114,9 @@ def _sensors(standings: Standings) -> Iterator[str]:
         duels = {method: standings.duel(method, baseline) for method in sensing}
         better = [method for method, duel in duels.items() if duel.verdict == "better"]
         first = (better or sensing)[0]
-        best = (
-            f"{first} scores {_score(standings, first)} against {_score(standings, baseline)}, "
-            f"and wins on {duels[first].wins} of {counted(len(table.tools), 'tool')}"
-        )
+        scores = f"scores {_score(standings, first)} against {_score(standings, baseline)}"
+        wins = f"wins on {duels[first].wins} of {counted(len(table.tools), 'tool')}"
+        best = f"{'it' if len(better) == 1 else first} {scores}, and {wins}"
         if not standings.testable:
             yield f"Beside {where}, the best sensor method is untested: {best}."
         elif better:
@@ -138,7 +137,10 @@ def _gap(leaky: Standings, clean: Standings) -> Iterator[str]:
 
 
 def across_label(across: Across) -> str:
-    names = words.listing((words.dataset_label(member.table) for member in across.members), MOST_NAMED)
+    names = words.listing(words.dataset_label(member.table) for member in across.members)
+    if len(across.members) > MOST_NAMED:
+        simulated = sum(member.table.data["simulated"] for member in across.members)
+        names = f"{len(across.members)} data sets" + f" ({simulated} simulated)" * bool(simulated)
     return f"Across {names} · {across.table.task} · {words.split_label(across.table)}"
 
 

@@ -24,7 +24,7 @@ def fit_figures(table: Table, method: str, fits: Sequence[Record]) -> Iterator[F
         yield _importances(weights, label)
     if searches := [fit["tuning"] for fit in fits if any(trial["loss"] is not None for trial in fit.get("tuning", ()))]:
         yield _tuning(searches, label)
-    stages = defaultdict(list)
+    stages: dict[str, list[Record]] = defaultdict(list)
     for fit in fits:
         for curve in fit.get("curves", ()):
             stages[curve["name"]] += [curve] if curve["train"] else []
@@ -105,12 +105,10 @@ def embedding_figures(
     fold = max(embedded, key=lambda each: len(each["values"]))
     truth = pd.Series(fold["recording"]).map(predictions.groupby("recording")["y_true"].first()).to_numpy(float)
     values = np.array(fold["values"], dtype=float)
-    usable = (
-        np.flatnonzero(np.isfinite(truth) & np.isfinite(values.reshape(len(truth), -1)).all(axis=1))
-        if len(truth)
-        else []
-    )
-    rows = np.asarray(usable, dtype=int)[evenly(len(usable), MOST_EMBEDDED)]
+    if len(truth) < FEWEST_EMBEDDED:
+        return
+    usable = np.flatnonzero(np.isfinite(truth) & np.isfinite(values).all(axis=1))
+    rows = usable[evenly(len(usable), MOST_EMBEDDED)]
     if len(rows) < FEWEST_EMBEDDED or not np.ptp(values[rows], axis=0).any():
         return
     from sklearn.manifold import TSNE  # slow to import, and needed only on request

@@ -1,5 +1,7 @@
 """The report as one HTML page that works offline."""
 
+import base64
+import gzip
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +23,7 @@ from .svg import Figure
 from .tool_figures import fold_map, heat_map
 
 MOST_DETAILED = 600  # leaderboard rows with figures of their own; past that, each table's leaders get them
+MOST_UNPACKED = 100  # past so many rows, figures that are not yet shown are stored compressed, to open quickly
 
 
 @dataclass(frozen=True)
@@ -28,8 +31,9 @@ class Detail:
     """One method in one table."""
 
     entry: Record
-    parameters: int | None
     figures: Sequence[Figure]
+    parameters: int = 0
+    trouble: str = ""
 
 
 @dataclass(frozen=True)
@@ -66,6 +70,8 @@ def page_of(results: Results, sheets: Sequence[Sheet]) -> Page:
         rankings=rankings,
         sections=sections,
         methods=methods_paragraph(results),
+        large=sum(len(section.details) for section in sections) > MOST_UNPACKED,
+        packed=_packed,
         words=words,
         data_summary=data_summary,
         across_label=across_label,
@@ -73,6 +79,10 @@ def page_of(results: Results, sheets: Sequence[Sheet]) -> Page:
     )
     scores = [section.figures[0] for section in sections if section.figures]
     return Page(html, [*gaps, *(figure for _, figure in rankings), *scores])
+
+
+def _packed(html: str) -> str:
+    return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
 
 
 def _by_table(frame: pd.DataFrame) -> dict[tuple[str, ...], pd.DataFrame]:
@@ -105,10 +115,14 @@ def _first_diagnostics(fits: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def _detail(results: Results, table: Table, method: str, diagnostics: Sequence[str]) -> Detail:
-    fits = [json.loads(text or "{}") for text in diagnostics]
-    figures = [*prediction_figures(table, method), *fit_figures(table, method, fits)]
-    if embedded := [fit["embeddings"] for fit in fits if fit.get("embeddings")]:
-        own = (results.predictions[ROW_KEY] == [*table.key, method]).all(axis=1)
-        figures += embedding_figures(table, method, embedded, results.predictions[own])
-    parameters = max((fit.get("parameters") or 0 for fit in fits), default=0)
-    return Detail(table.entries[method], parameters or None, figures)
+    entry, figures = table.entries[method], list(prediction_figures(table, method))
+    try:
+        fits = [json.loads(text or "{}") for text in diagnostics]
+        parameters = max((int(fit.get("parameters") or 0) for fit in fits), default=0)
+        figures += fit_figures(table, method, fits)
+        if embedded := [fit["embeddings"] for fit in fits if fit.get("embeddings")]:
+            own = (results.predictions[ROW_KEY] == [*table.key, method]).all(axis=1)
+            figures += embedding_figures(table, method, embedded, results.predictions[own])
+    except (AttributeError, LookupError, TypeError, ValueError) as error:  # a plugin may return any diagnostics
+        return Detail(entry, figures, trouble=f"Its diagnostics are not in a form that can be drawn: {error!r}")
+    return Detail(entry, figures, parameters)

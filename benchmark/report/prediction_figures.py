@@ -101,7 +101,7 @@ def _confusion_matrix(table: Table, y_true: Array, y_pred: Array, label: str) ->
         rows = matrix[shown[i], shown[j]]
         missed = table.task == "state" and shown[i] == severe != shown[j] and rows > 0
         outline = {"stroke": VERMILION, "stroke_width": 3} if missed else {}
-        drawing.rect(left + cell * j + 2, TOP + row * i + 2, cell - 4, row - 4, shade(share), **outline)
+        drawing.rect(left + cell * j + 2, TOP + row * i + 2, cell - 4, row - 4, shade(share), "", **outline)
         text = f"{rows} missed" if missed and cell > 70 else str(rows)
         drawing.text(left + cell * (j + 0.5), TOP + row * (i + 0.5), text, "middle", fill=ink_on(share))
     for index, name in enumerate(names):
@@ -113,9 +113,8 @@ def _confusion_matrix(table: Table, y_true: Array, y_pred: Array, label: str) ->
     drawing.text(left + cell * len(names) / 2, drawing.height - 14, "predicted", "middle", fill=MUTED)
     caption = "Rows of the first seed and repeat, shaded by their share of the true class."
     if table.task == "state" and matrix[severe].any():
-        caption += (
-            f" Outlined: {matrix[severe, :-1].sum()} of the {matrix[severe].sum()} most worn were taken for milder."
-        )
+        misses, worn = matrix[severe, :-1].sum(), matrix[severe].sum()
+        caption += f" Missed severe states are outlined: {misses} of {worn}."
     return drawing.figure("Confusion matrix", label, caption + part_shown(len(names), len(matrix), "classes"))
 
 

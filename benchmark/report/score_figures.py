@@ -11,7 +11,7 @@ from ..scoring.intervals import ALPHA
 from ..scoring.standings import Standings
 from ..scoring.table import Record, Table
 from . import words
-from .findings import across_label, ranking_sentence, subject_of
+from .findings import across_label, subject_of
 from .svg import BLUE, COLOURS, INK, LETTER, MUTED, TOP, Drawing, Figure, Scale, label_width
 
 ROW = 20
@@ -69,7 +69,7 @@ def _slopes(
         dashes = {"stroke_dasharray": "6 5"} if method in BASELINE_COLOURS else {}
         drawing.line(at, y(scores), colour, 2, method, **dashes)
         drawing.line([at[last[method]], x.end, x.end + 14], [ends[method]] * 2 + [level], colour, opacity=0.3)
-        for index in np.flatnonzero(np.isfinite(scores)):
+        for index in np.flatnonzero(np.isfinite(scores)).tolist():
             tip = f"{method}, {steps[index][0]}: {words.number(scores[index], decimals)}"
             _marker(drawing, at[index], float(y(scores[index])), colour, tip, hollow=scores[index] > y.high)
         drawing.dots([x.end + 18], [level], colour, 7)
@@ -199,5 +199,5 @@ def critical_difference(across: Across) -> Figure:
     for index, group in enumerate(groups):
         drawing.line(x([ranks[group[0]], ranks[group[-1]]]) + np.array([-3, 3]), [axis + 12 + 7 * index] * 2, INK, 4)
     rule = "by Nemenyi's test" if ranking.p < ALPHA else "since Friedman's test finds no difference"
-    caption = f"{ranking_sentence(ranking, len(across.members))} A bar joins methods that cannot be told apart, {rule}."
+    caption = f"A bar joins methods that cannot be told apart, {rule}."
     return drawing.figure("Mean rank", across_label(across), caption)

@@ -149,15 +149,18 @@ def _other_columns(
 ) -> Iterator[Column]:
     table, ranked, decimals = standings.table, list(standings.methods.values()), words.decimals_of(standings)
     yield Column("inputs", [table.entries[method]["inputs"] or "none" for method in standings.methods], level=USEFUL)
-    for name in metrics:
-        if name != table.metric:
-            level = USEFUL if name in USEFUL_METRICS or name not in LEADERBOARD else DETAIL
-            digits = decimals if name in ("mae", "width") else 3
-            yield _figures(words.METRIC_NAMES.get(name, name), [row[name] for row in rows], digits, level)
+
+    def metric(name: str, level: int) -> Column:
+        digits = decimals if name in ("mae", "width") else 3
+        return _figures(words.METRIC_NAMES.get(name, name), [row[name] for row in rows], digits, level)
+
+    useful = [name for name in metrics if name in USEFUL_METRICS or name not in LEADERBOARD]
+    yield from (metric(name, USEFUL) for name in useful)
     yield _figures("SD over seeds", [each.seed_sd for each in ranked], decimals, USEFUL)
     yield _figures("SD over repeats", [each.repeat_sd for each in ranked], decimals, USEFUL)
     yield _figures("fit (s)", [row["fit_seconds"] for row in rows], 3, USEFUL)
     yield _figures("predict (ms)", [row["predict_ms"] for row in rows], 2, DETAIL)
+    yield from (metric(name, DETAIL) for name in metrics if name not in (*useful, table.metric))
 
 
 def _notes(standings: Standings, budgets: Sequence[str], *, published: bool) -> Iterator[str]:

@@ -153,7 +153,9 @@ class Drawing:
         heading = Drawing(self.width, self.height)
         heading.rect(0, 0, self.width, self.height, "#fff")
         heading.text(6, 14, title, font_size=15, font_weight=600)
-        heading.text(6, 33, subtitle, letters=int(self.width / 5.8), fill=MUTED)
+        # A long subtitle shrinks and is never cut, since it says whether the data is simulated or the split leaky.
+        size = min(12, round(12 * (self.width - 12) / (0.9 * LETTER * len(subtitle)), 1))
+        heading.text(6, 33, subtitle, letters=len(subtitle), fill=MUTED, font_size=size)
         name = "-".join(re.findall(r"[a-z0-9]+", f"{title} {subtitle}".lower()))[:120]
         svg = (
             f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {self.width} {self.height}" width="{self.width}" '

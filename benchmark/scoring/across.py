@@ -62,7 +62,7 @@ def rank_methods(methods: Sequence[str], losses: Array) -> Ranking:
     # This form of Friedman's statistic corrects for ties, and holds for two methods too.
     statistic = (count - 1) * np.sum(centred.sum(axis=0) ** 2) / np.sum(centred**2) if centred.any() else 0.0
     critical = stats.studentized_range.ppf(1 - ALPHA, count, np.inf) * np.sqrt(count * (count + 1) / (12 * datasets))
-    first, second = np.triu_indices(count, 1)
+    first, second = (side.tolist() for side in np.triu_indices(count, 1))
     p = _signed_rank_p(losses[:, first].T, losses[:, second].T)
     p_holm = multipletests(p, method="holm")[1]
     return Ranking(

@@ -103,7 +103,7 @@ class Standings:
         """The methods that no other is clearly better than; none with too few tools."""
         if not (self.testable and self.methods):
             return ()
-        return tuple(method for method, lost in zip(self.methods, self._better.any(axis=0), strict=True) if not lost)
+        return tuple(method for index, method in enumerate(self.methods) if not self._better[:, index].any())
 
     def duel(self, method: str, rival: str) -> Duel:
         ours, theirs = self.methods[method], self.methods[rival]

@@ -13,15 +13,20 @@ from benchmark.report.write import write_report
 from tests.report.made_up import made_up
 
 
-def seconds_to_open(page: Path, browser: str) -> float:
+def seconds_to_open(page: Path, browser: str) -> tuple[float, float]:
+    """By the clock, and of the CPU in the page's main thread."""
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as driver:
         tab = driver.chromium.launch(executable_path=browser).new_page()
+        session = tab.context.new_cdp_session(tab)
+        session.send("Performance.enable", {"timeDomain": "threadTicks"})
         start = time.perf_counter()
         tab.goto(page.as_uri())
         tab.evaluate("new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))")
-        return time.perf_counter() - start
+        wall = time.perf_counter() - start
+        metrics = {each["name"]: each["value"] for each in session.send("Performance.getMetrics")["metrics"]}
+        return wall, metrics["ThreadTime"]
 
 
 def main() -> None:
@@ -47,7 +52,7 @@ def main() -> None:
         print(f"{results}: written in {time.perf_counter() - wall:.1f} s ({time.process_time() - cpu:.1f} s of CPU)")
         print(f"{page.name}: {page.stat().st_size / 1e6:.1f} MB")
         if browser := shutil.which("chromium"):
-            print(f"opened in {seconds_to_open(page, browser):.1f} s")
+            print("opened in {:.1f} s ({:.1f} s of CPU)".format(*seconds_to_open(page, browser)))
 
 
 if __name__ == "__main__":

@@ -75,6 +75,15 @@ def test_embeddings_are_mapped_where_a_method_stored_them(task, title):
     assert {title, "t-SNE by tool"} <= {label.partition(":")[0] for label in figures_of(results)}
 
 
+@pytest.mark.parametrize("diagnostics", [{"importances": [1, 2]}, {"curves": [{}]}, {"embeddings": {"values": 1}}])
+def test_a_plugins_odd_diagnostics_cost_only_their_own_figures(diagnostics):
+    results = made_up({"mine": 0.1})
+    results.fits["diagnostics"] = json.dumps(diagnostics)
+    html = page_of(results, sheets_of(results)).html
+    assert "not in a form that can be drawn" in html
+    assert "Wear over each tool's life" in html
+
+
 @pytest.fixture(scope="module")
 def opened(tmp_path_factory):
     """A browser on the report, and all that it requested, logged or was made to show."""
@@ -82,7 +91,9 @@ def opened(tmp_path_factory):
     if not BROWSER:
         pytest.skip("Chromium is not installed.")
     folder = tmp_path_factory.mktemp("page")
-    write_report(awkward(), folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("benchmark.report.page.MOST_UNPACKED", 10)  # so that choosing a method has to unpack it
+        write_report(awkward(), folder)
     with playwright.sync_playwright() as driver:
         browser = driver.chromium.launch(executable_path=BROWSER)
         page, events = browser.new_page(offline=True), []
@@ -135,6 +146,13 @@ def test_a_chosen_methods_figure_saves_as_svg(page):
         page.locator(".detail:visible .save").first.click()
     assert saving.value.suggested_filename.endswith(".svg")
     assert "a_b&c" in ElementTree.parse(saving.value.path()).getroot().get("aria-label")
+
+
+def test_a_tables_figures_appear_when_they_are_opened(page):
+    board = page.locator(".board").last
+    assert board.locator("svg").count() == 0
+    board.get_by_text("Figures", exact=True).click()
+    assert "(LEAKY)" in board.locator("svg").first.get_attribute("aria-label")
 
 
 def test_a_phone_needs_no_sideways_scrolling_of_the_page(page):

@@ -41,12 +41,24 @@ function saveFigure(button) {
   link.click();
 }
 
+// A large report stores the figures that are not yet shown as gzipped HTML.
+function unpackShown() {
+  document.querySelectorAll("details[open] [data-packed]").forEach(async (holder) => {
+    if (holder.closest(".detail[hidden]")) return;
+    const bytes = Uint8Array.from(atob(holder.dataset.packed), (letter) => letter.charCodeAt(0));
+    delete holder.dataset.packed;
+    holder.innerHTML = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).text();
+  });
+}
+
 function showMethod(select) {
   select.closest("details").querySelectorAll(".detail").forEach((detail, index) => {
     detail.hidden = index !== select.selectedIndex;
   });
+  unpackShown();
 }
 
+document.addEventListener("toggle", unpackShown, true);
 document.addEventListener("click", ({ target }) => {
   if (target.closest("th")) sortBy(target.closest("th"));
   if (target.matches(".save")) saveFigure(target);
