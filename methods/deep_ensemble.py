@@ -1,4 +1,7 @@
-"""The stack of "A meta-learning strategy based on deep ensemble learning for tool condition monitoring..."."""
+"""The stack of the deep ensemble paper.
+
+"A meta-learning strategy based on deep ensemble learning for tool condition monitoring of machining processes"
+"""
 
 from __future__ import annotations
 
@@ -32,7 +35,9 @@ def del_lstm(blueprint: Blueprint) -> nn.Module:
     return Recurrent(blueprint, "lstm", [blueprint.width] * _depth(blueprint, 1, 2))
 
 
-@register_backbone("del-bigru", standard=replace(STANDARD, bfloat16=False), paper=PAPER, defaults=DEFAULTS)
+@register_backbone(  # PyTorch has no fused GRU for the CPU, and bfloat16 only adds conversions to its loop
+    "del-bigru", standard=replace(STANDARD, bfloat16=False), paper=replace(PAPER, bfloat16=False), defaults=DEFAULTS
+)
 def del_bigru(blueprint: Blueprint) -> nn.Module:
     """The deep ensemble's bidirectional GRU on raw windows, alone."""
     from .neural.backbones import Recurrent

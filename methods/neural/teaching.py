@@ -70,7 +70,7 @@ def _borrowed(tutor: Trainer, side: SideData, parts: Parts) -> tuple[Network, Ex
     for other sensors, and onwards from its own, with its own scaling, for the same ones.
     """
     task, rows = replace(tutor.task, inputs=("sensors",), side=None), _in_students_terms(side, tutor.task)
-    recipe = replace(tutor.recipe, severe_cost=1.0)
+    recipe = tutor.recipe
     encoding = Encoding.fit(rows, task, recipe.steps)
     examples = encoding.examples(rows, tutor.device)
     abroad = Trainer(task, rows, encoding, examples, tutor.backbone, recipe, {}, np.random.default_rng(0))

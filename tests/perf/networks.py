@@ -1,0 +1,114 @@
+"""Times an epoch of `del` and of `progressive` against the same network in a plain PyTorch loop, by CPU time.
+
+    python -m tests.perf.networks [--dataset demo] [--budget standard]
+
+The plain loop is what a tutorial shows: windows copied into a TensorDataset, a DataLoader, float32 and default Adam.
+Both sides take the same number of examples, in batches of one size, and neither validates.
+"""
+
+import argparse
+import copy
+import tempfile
+import time
+from dataclasses import replace
+
+import torch
+from torch import nn
+from torch.nn import functional
+from torch.utils.data import DataLoader, TensorDataset
+
+from benchmark.engine.plan import make_plan
+from benchmark.study import Study
+from benchmark_methods.neural import backbone_named
+from benchmark_methods.neural.backbones import MultiScale
+from benchmark_methods.neural.examples import Batch
+from benchmark_methods.neural.learner import Plan
+from benchmark_methods.neural.trainer import Parts
+from tests.harness import InProcess
+
+EXAMPLES, ROUNDS = 1024, 3
+
+
+class PlainParallel(nn.Module):
+    """The multi-scale front end as the paper draws it: three convolutions, each with its own batch norm."""
+
+    def __init__(self, fused):
+        super().__init__()
+        self.pool = fused.pool
+        self.branches = nn.ModuleList(
+            nn.Sequential(
+                nn.Conv1d(each.in_channels, each.out_channels, each.kernel_size, padding="same", bias=False),
+                nn.BatchNorm1d(each.out_channels),
+                nn.ReLU(),
+            )
+            for each in fused.branches
+        )
+
+    def forward(self, x):
+        joined = torch.cat([branch(x) for branch in self.branches], dim=1)
+        return (functional.avg_pool1d(joined, self.pool) if self.pool > 1 else joined).mT
+
+
+def first_trainer(dataset, method, budget, cache):
+    settings = {"methods": [method], "tasks": "wear", "splits": "cross-condition", "budget": budget, "device": "cpu"}
+    entry = make_plan(Study.resolve(datasets=[dataset], cache_dir=cache, **settings), InProcess()).entries[0]
+    fit = entry.job(entry.jobs[0]).fits[0]
+    return next(entry.recipe.entry.function(fit.task).trainers(fit.train, torch.device("cpu")))
+
+
+def epoch_seconds(trainer):
+    """Our epoch and the plain one, each the best of a few rounds in which they take turns."""
+    trainer = replace(trainer, recipe=replace(trainer.recipe, epochs=1, patience=None))
+    examples, network = trainer.parts().train.thinned(EXAMPLES), trainer.network()
+    plain = copy.deepcopy(network).train()
+    plain.bfloat16 = False
+    if isinstance(plain.backbone, MultiScale):
+        plain.backbone.parallel = PlainParallel(plain.backbone.parallel)
+    copies = TensorDataset(*(part.contiguous() for part in examples.batch(slice(None))))
+    loader, optimiser = DataLoader(copies, trainer.recipe.batch, shuffle=True), torch.optim.Adam(plain.parameters())
+
+    def plain_epoch():
+        for x, context, y in loader:
+            optimiser.zero_grad()
+            functional.mse_loss(plain(Batch(x, context, y)).value[:, 0], y).backward()
+            optimiser.step()
+
+    rounds = [
+        (seconds(lambda: trainer.train("timed", network, Parts(examples))), seconds(plain_epoch)) for _ in range(ROUNDS)
+    ]
+    return tuple(map(min, zip(*rounds, strict=True)))
+
+
+def seconds(work):
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def time_del(dataset, budget, cache):
+    """Seconds for an epoch of each of the three base learners: ours, and the plain loop's."""
+    trainer = first_trainer(dataset, "del", budget, cache)
+    plans = [Plan(backbone_named(name), {}) for name in ("del-lstm", "del-bigru", "del-cnn")]
+    each = [epoch_seconds(replace(trainer, backbone=plan.backbone, recipe=plan.recipe(budget))) for plan in plans]
+    return tuple(map(sum, zip(*each, strict=True)))
+
+
+def time_progressive(dataset, budget, cache):
+    """Seconds for an epoch of the first stage: ours, and the plain loop's."""
+    return epoch_seconds(first_trainer(dataset, "progressive", budget, cache))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--dataset", default="demo:recordings=24")
+    parser.add_argument("--budget", default="standard", choices=["standard", "paper"])
+    arguments = parser.parse_args()
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as cache:
+        for name, timer in (("del", time_del), ("progressive", time_progressive)):
+            ours, plain = timer(arguments.dataset, arguments.budget, cache)
+            print(f"{name}: {ours:.3f} s against {plain:.3f} s, {plain / ours:.1f} times as fast")
+
+
+if __name__ == "__main__":
+    main()
