@@ -110,7 +110,8 @@ def _score_columns(standings: Standings) -> Iterator[Column]:
     yield Column("95% interval", intervals, [each.score.low for each in ranked])
     if not standings.testable:
         for index, tool in enumerate(table.tools):
-            yield _figures(tool, [each.totals.tool_errors[index] for each in ranked], decimals)
+            title = f"on {tool}" if table.task == "wear" else f"errors on {tool}"
+            yield _figures(title, [each.totals.tool_errors[index] for each in ranked], decimals)
 
     duels = [standings.against_clock.get(method) for method in standings.methods]
     gaps = [duel.difference if duel else Estimate(np.nan) for duel in duels]

@@ -16,6 +16,7 @@ from ..data.dataset import natural
 TABLE_KEY = ["dataset", "task", "split"]
 ROW_KEY = [*TABLE_KEY, "method"]
 BASELINES = ("dummy", "clock")
+LARGEST = 1e100  # a diverged prediction is scored as this, so that its square is finite and it ranks last
 Record = Mapping[str, Any]
 
 
@@ -120,6 +121,8 @@ def _by_method(rows: pd.DataFrame, classes: int) -> tuple[tuple[str, ...], dict[
         **{name: rows[name].to_numpy(float) for name in ("order", "y_low", "y_high")},
         **{name: rows[name].to_numpy(int if classes else float) for name in ("y_true", "y_pred")},
     }
+    if not classes:
+        columns["y_pred"] = columns["y_pred"].clip(-LARGEST, LARGEST)
     return tools, {
         method: Scored(**{name: column[positions] for name, column in columns.items()})
         for method, positions in rows.groupby("method", sort=False).indices.items()

@@ -56,7 +56,7 @@ def test_the_confusion_matrix_picks_out_the_missed_severe_rows():
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("change", ["y_pred = y_true", "y_pred = 1e30", "order = order / 0 * 0", "y_true = 0"])
+@pytest.mark.parametrize("change", ["y_pred = y_true", "y_pred = 1e200", "order = order / 0 * 0", "y_true = 0"])
 @pytest.mark.parametrize(("tools", "cuts"), [(1, 1), (50, 2)])
 def test_degenerate_results_still_draw(change, tools, cuts):
     results = made_up({"dummy": 0.3, "knn": 0.2}, tools=tools, cuts=cuts, splits=("tool", "mixed"))
