@@ -11,6 +11,7 @@ from ..errors import BenchError, import_extra
 ARCHIVE_SUFFIXES = (".zip", ".rar")
 MAX_BYTES = 20 * 10**9
 MAX_MEMBERS = 100_000
+MAX_VALUES = 250_000_000  # in one variable or table: 2 GB as doubles
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -40,6 +41,12 @@ def refuse_oversized(archive: Path, members: list[Any], max_bytes: int = MAX_BYT
             f"{archive} unpacks to {size / 1e9:,.1f} GB in {len(members):,} files. "
             f"The limit is {max_bytes / 1e9:g} GB and {MAX_MEMBERS:,} files."
         )
+
+
+def refuse_many_values(path: Path, count: int) -> None:
+    """Judge an array or table, which may be compressed, by the shape that its file declares."""
+    if count > MAX_VALUES:
+        raise BenchError(f"{path} holds {count:,} values in one array or table. The limit is {MAX_VALUES:,}: split it.")
 
 
 def _extract(archive: Path, folder: Path) -> list[Path]:

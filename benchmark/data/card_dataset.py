@@ -12,6 +12,7 @@ import pandas as pd
 from ..errors import BenchError
 from .card import Card, SignalFiles, read_card
 from .dataset import Dataset, Signals, Source, natural
+from .names import named_like
 from .numbers import looks_numeric
 from .paths import Folder, fill, template_columns
 from .roles import ROW_ORDER, Cast, cast
@@ -32,13 +33,13 @@ def read_card_dataset(path: Path, *, labels: bool = True) -> Dataset:
     table_path = folder.locate(card.table)
     for_files = _columns_used(card.signals) if card.signals else []
     markers = [name for name in dict.fromkeys([*columns.named, *for_files]) if name != ROW_ORDER]
-    unread = [] if labels else [*card.columns.wear, *filter(None, [card.columns.label])]
+    targets = [*card.columns.wear, *filter(None, [card.columns.label])]
     try:
         table = read_table(table_path, markers, card.layout)
-        roles = cast(table, columns, reserved=unread)
+        roles = cast(table, columns, reserved=targets)
         signals = None
         if card.signals:
-            roles, signals = _with_signals(roles, card.signals, table, folder)
+            roles, signals = _with_signals(roles, card.signals, table, folder, targets)
     except BenchError as error:
         raise BenchError(f"{path}: {str(error).replace(str(folder.root / '_')[:-1], '')}") from error
     roles = replace(roles, notes=(*roles.notes, *_omissions(card)))
@@ -73,7 +74,9 @@ def _columns_used(card: SignalFiles) -> list[str]:
     return [*template_columns(templates), *filter(None, [_rate_column(card)])]
 
 
-def _with_signals(roles: Cast, card: SignalFiles, table: Table, folder: Folder) -> tuple[Cast, Signals]:
+def _with_signals(
+    roles: Cast, card: SignalFiles, table: Table, folder: Folder, targets: list[str]
+) -> tuple[Cast, Signals]:
     """The rows whose files exist, and the way to read each."""
     if not template_columns(f"{card.files} {card.variable or ''} {card.sheet or ''}") and len(table.cells) > 1:
         raise BenchError(
@@ -95,12 +98,12 @@ def _with_signals(roles: Cast, card: SignalFiles, table: Table, folder: Folder) 
     ]
     channels = card.channels
     if not channels:
-        channels, passed = list_channels(paths[0], layouts[0])
+        channels, passed = list_channels(paths[0], layouts[0], targets)
         if passed:
-            notes.append(
-                f"Not taken as channels, being text, a time or a count: {some(passed)}. channels: can name them."
-            )
+            notes.append(f"Not taken as channels, being text, a time, a count or the label: {some(passed)}.")
     names = tuple(name for name in channels if name is not None)
+    if labels := named_like(targets, names):
+        raise BenchError(f'"{labels[0]}" is the label, so it cannot also be a channel. Remove it from channels:.')
     if not names or len(set(names)) < len(names):
         raise BenchError("channels: must list at least one name, and each name once.")
     rates = _rates(card, table)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Array
-from .dataset import Dataset
+from .dataset import Dataset, as_text
 from .survey import Survey, feature_digests
 from .wording import counted, some
 
 CLIPPED_SHARE, CLIPPED_SAMPLES = 0.005, 10  # fewer samples than either can share an extreme value by chance
 ON_A_LINE = 0.02  # the bend, as a share of the step, that rounding can put in a straight line
 GIVEAWAY_CORRELATION = 0.985  # no real sensor follows wear this closely across tools
+RESCALED_CORRELATION = 0.9999  # nor is any a straight line of wear within every tool
 ENOUGH_ROWS = 12  # below this, such patterns arise by chance
 
 
@@ -26,6 +29,7 @@ def findings(dataset: Dataset, surveys: list[Survey] | None) -> list[str]:
         *_channels(dataset, surveys),
         *_features(dataset),
         *_table(dataset),
+        *_like_names(dataset),
         *_falling_wear(dataset),
         *_interpolated_wear(dataset),
         *_lonely_classes(dataset),
@@ -101,6 +105,18 @@ def _table(dataset: Dataset) -> Iterator[str]:
             yield f"{doubt} for {counted(rows.sum(), 'recording')}: {some(table['recording'][rows], 3)}."
 
 
+def _like_names(dataset: Dataset) -> Iterator[str]:
+    texts = [name for name in dataset.settings if dataset.table[name].dtype.kind not in "fiub"]
+    for column in ("tool", "label", *texts):
+        spellings = defaultdict(list)
+        for name in as_text(dataset.table[column]).unique():
+            parts = re.findall(r"^-(?=\d)|\d+|[^\W\d_]", name.casefold())
+            spellings[tuple(part.lstrip("0") for part in parts)].append(f'"{name}"')
+        if alike := [" and ".join(names[:3]) for parts, names in spellings.items() if parts and names[1:]]:
+            risk = ", or one tool will be on both sides of a split" * (column == "tool")
+            yield f"Nearly the same name under {column}: {some(alike)}. If they are the same, spell them alike{risk}."
+
+
 def _wear_curves(dataset: Dataset) -> Iterator[tuple[str, Array, Array, Array]]:
     """Each tool, with the order, clock and wear of its measurements."""
     if dataset.ordered:
@@ -147,7 +163,7 @@ def _giveaways(dataset: Dataset) -> Iterator[str]:
     table = dataset.table
     inputs = table[list(dataset.settings)].select_dtypes("number")
     if dataset.features is not None:
-        inputs = dataset.features.assign(**inputs)
+        inputs = pd.concat([dataset.features, inputs.drop(columns=list(dataset.features), errors="ignore")], axis=1)
     advice = "If it was derived from the label, or is not known when predicting, leave it out."
     measured = table["wear"].notna()
     if table["wear"].nunique() > 2:
@@ -158,12 +174,26 @@ def _giveaways(dataset: Dataset) -> Iterator[str]:
         if len(close := agreement[agreement >= GIVEAWAY_CORRELATION].sort_values(ascending=False)):
             named = some([f"{name} (rank correlation {value:.3f})" for name, value in close.items()])
             yield f"May give the wear away: {named}. {advice}"
+        if len(rescaled := _rescaled(known.drop(columns=close.index), table[measured])):
+            yield f"May give the wear away, as it is a straight line of it within each tool: {some(rescaled)}. {advice}"
     labelled = table["label"] != ""
     if table["label"][labelled].nunique() > 1 and labelled.sum() >= ENOUGH_ROWS:
         by_class = inputs[labelled].groupby(table["label"][labelled])
         low, high = np.sort(by_class.min().to_numpy(float), axis=0), np.sort(by_class.max().to_numpy(float), axis=0)
         if len(apart := inputs.columns[(low[1:] > high[:-1]).all(axis=0)]):
             yield f"May give the fault away, as it alone separates all classes: {some(apart)}. {advice}"
+
+
+def _rescaled(inputs: pd.DataFrame, table: pd.DataFrame) -> pd.Index:
+    """The inputs that are the wear on each tool's own scale, as cuts left are to the share of life left."""
+    lives = [life["wear"] for _, life in table.groupby("tool") if life["wear"].nunique() > 3]
+    rescaled = inputs.columns if sum(map(len, lives)) >= ENOUGH_ROWS else inputs.columns[:0]
+    with np.errstate(divide="ignore", invalid="ignore"):
+        for wear in lives:
+            own = inputs.loc[wear.index, rescaled]
+            own = own.loc[:, own.count() > 3]
+            rescaled = own.columns[own.corrwith(wear).abs() >= RESCALED_CORRELATION]
+    return rescaled
 
 
 def _lonely_classes(dataset: Dataset) -> Iterator[str]:

@@ -188,6 +188,12 @@ def as_text(column: pd.Series) -> pd.Series:
     return column.astype(object).map(names).fillna("").astype(str)
 
 
+def _of_tool(setting: pd.Series, tool: pd.Series) -> pd.Series:
+    """A tool's only value stands in its empty cells, or each would make another case of that tool."""
+    known = setting.where(setting != "").groupby(tool)
+    return setting.mask(known.transform("nunique") == 1, known.transform("first"))
+
+
 def _completed(table: pd.DataFrame, settings: Sequence[str]) -> pd.DataFrame:
     """The table with every standard column: those that it lacks are derived from the others."""
     import pandas as pd
@@ -205,7 +211,7 @@ def _completed(table: pd.DataFrame, settings: Sequence[str]) -> pd.DataFrame:
         return table[name].astype(float) if name in table else pd.Series(default, index=table.index, dtype=float)
 
     tool = text("tool", "")
-    described = [f"{name}=" + as_text(table[name]) for name in settings]
+    described = [f"{name}=" + _of_tool(as_text(table[name]), tool) for name in settings]
     condition = text("condition", list(map(" ".join, zip(*described, strict=True))) if settings else "all")
     one_condition = condition.groupby(tool).transform("nunique") == 1
     order = number("order", number("clock", np.nan))

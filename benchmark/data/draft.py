@@ -72,7 +72,7 @@ def write_card(source: Path, out: Path | None, told: Told) -> tuple[Path, list[s
         draft.tasks.append(f"{path} lists the recordings. Check each one's tool, and fill in its wear.")
     table = read_table(path, layout=Layout(sheet=told.sheet))
     roles = guess_roles(table)
-    template = None if told.features else guess_template(table, roles, files)
+    template = None if told.features else guess_template(table, roles, Folder(folder), files)
     draft.add("name", source.resolve().stem)
     draft.add("table", _relative(path, card), "guess: one row for each recording" if source.is_dir() else "")
     if told.sheet:
@@ -138,7 +138,7 @@ def _signals(draft: Draft, template: str, first: Path, roles: dict[str, list[str
     elif not own_rate(first):
         draft.ask("  rate", None, "give the samples per second")
     try:
-        channels, passed = list_channels(first, Layout())
+        channels, passed = list_channels(first, Layout(), roles["wear"] or roles["label"][:1])
     except BenchError as error:
         draft.ask("  # channels", None, str(error))
     else:

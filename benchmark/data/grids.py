@@ -13,6 +13,7 @@ import zipfile
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +23,9 @@ from ..errors import BenchError, did_you_mean
 from .archives import refuse_oversized
 from .layout import HEAD_ROWS, Layout
 from .names import folded, matched, matches
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineWorkbook
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_BYTES = 10**9  # of one text file, and of what a workbook unpacks to
@@ -52,8 +56,16 @@ def header_names(grid: pd.DataFrame, rows: Sequence[int]) -> list[str]:
     for cells in levels.T.tolist():
         own = next((level for level, cell in enumerate(cells) if cell), 0)
         above = above[:own] + cells[own:]
-        names.append(" ".join(" ".join(above).split()))
+        names.append(" ".join(" ".join(dict.fromkeys(above)).split()))  # a merged cell repeats down its rows
     return names
+
+
+def overlong(grid: pd.DataFrame, header: Sequence[int], body: pd.DataFrame) -> pd.Series:
+    """Marks the rows whose cells have slipped: they are longer than the header, and filled past its last name."""
+    above = grid.reindex(header)
+    past_names = ~above.fillna("").ne("").any()[::-1].cummax()[::-1]
+    longer = body.loc[:, above.isna().all()].notna().any(axis=1)
+    return longer & body.loc[:, past_names].fillna("").ne("").any(axis=1)
 
 
 def decode(path: Path, encoding: str | None = None) -> str:
@@ -101,8 +113,8 @@ def _delimiter(head: str, markers: Sequence[str]) -> str:
         line = max(lines[-2:], key=lambda line: len(re.findall(r"\d+", line)))  # the last may be cut short
     sniffer = csv.Sniffer()
     sniffer.preferred = DELIMITERS
-    try:
-        return sniffer.sniff(line.strip()[:2000], "".join(DELIMITERS)).delimiter
+    try:  # tabs stay: in a row that ends in a gap, they are all that shows its commas to be decimal
+        return sniffer.sniff(line.strip(" ")[:2000], "".join(DELIMITERS)).delimiter
     except csv.Error:
         return "\t"  # one column
 
@@ -145,14 +157,21 @@ def _workbook(path: Path, layout: Layout, markers: Sequence[str]) -> pd.DataFram
             raise BenchError(
                 f'{path}: no sheet "{layout.sheet}".{did_you_mean(layout.sheet, book.sheet_names)} {listed}'
             )
-        sheets = [
-            book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False) for name in names
-        ]
-    grids = [_stripped(_frame(path, (list(map(_cell_text, row)) for row in rows))) for rows in sheets]
+        grids = [_sheet(path, book, name) for name in names]
     scores = [max((matched(markers, row) for row in head_rows(grid).values()), default=-1) for grid in grids]
     if max(scores) >= 0 and scores.count(max(scores)) > 1:
         raise BenchError(f"{path}: more than one sheet could be meant. {listed} Name one in the card with sheet:.")
     return grids[scores.index(max(scores))]
+
+
+def _sheet(path: Path, book: CalamineWorkbook, name: str) -> pd.DataFrame:
+    merges = path.suffix.lower() != ".ods"  # the reader knows of none there
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merges)
+    rows = [list(map(_cell_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for (top, left), (bottom, _) in sheet.merged_cell_ranges if merges else ():
+        for row in rows[top + 1 : bottom + 1]:
+            row[left : left + 1] = rows[top][left : left + 1]
+    return _stripped(_frame(path, rows))
 
 
 def _cell_text(value: object) -> str:

@@ -7,12 +7,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from ..errors import BenchError
 from .dataset import natural
 from .grids import WORKBOOKS
-from .paths import fill
+from .paths import Folder, fill
 from .signal_arrays import ARRAY_FILES
 from .tables import Table
 
@@ -66,15 +66,15 @@ def data_files(folder: Path) -> list[str]:
     return sorted(names, key=natural)
 
 
-def guess_template(table: Table, roles: dict[str, list[str]], files: list[str]) -> str | None:
+def guess_template(table: Table, roles: dict[str, list[str]], folder: Folder, files: list[str]) -> str | None:
     """The template that names the most files, if it finds one for at least half of the rows."""
-    known = {name.casefold() for name in files}
+    known = {str(folder.root / name).casefold() for name in files}
     sample = Table(table.cells.iloc[:: len(table.cells) // 50 + 1], table.source)
     proposed = Counter([*_by_file_column(sample, files), *_by_number(sample, roles, files)])
     hits = {}
     for template, _ in proposed.most_common(200):
         try:
-            hits[template] = len(known & {name.replace("\\", "/").casefold() for name in fill(template, sample)})
+            hits[template] = len(known & {str(folder.locate(name)).casefold() for name in fill(template, sample)})
         except BenchError:
             continue
     best = max(hits, key=lambda template: (hits[template], -template.count("{")), default=None)
@@ -92,6 +92,8 @@ def _by_file_column(table: Table, files: list[str]) -> Iterator[str]:
         for cell in table.text(name):
             if found := ends.get(cell.replace("\\", "/").casefold()):
                 yield f"{found[0]}{{{name}}}{found[1]}"
+            elif PureWindowsPath(cell).name.casefold() in ends:  # a whole path, perhaps on another machine
+                yield f"{{{name}}}"
 
 
 def _by_number(table: Table, roles: dict[str, list[str]], files: list[str]) -> Iterator[str]:

@@ -26,6 +26,11 @@ def matches(wanted: str, names: Sequence[str]) -> list[int]:
     return [place for place, each in enumerate(spellings) if any(fnmatchcase(name, pattern) for name in each)]
 
 
+def named_like(wanted: Sequence[str], names: Sequence[str]) -> list[str]:
+    """The names that fit any of the wanted ones, each once."""
+    return list(dict.fromkeys(names[place] for each in wanted for place in matches(each, names)))
+
+
 def _bare(name: str) -> str:
     return folded(name).replace("_", "").lstrip("#")  # NumPy writes a header as a comment
 

@@ -166,9 +166,7 @@ def _identities(table: Table, columns: Columns) -> dict[str, pd.Series]:
         if parts:
             named[role] = parts[0].str.cat(parts[1:], sep=" ") if parts[1:] else parts[0]
     if columns.label:
-        label = _names(table, columns.label)
-        # "none" is a usual name for the healthy class
-        named["label"] = label.mask(label.str.lower().isin({*BLANKS} - {"none"}), "")
+        named["label"] = _names(table, columns.label)
     if "case" in named and (named["tool"].groupby(named["case"]).nunique() > 1).any():
         named["case"] = named["tool"] + " " + named["case"]  # cases were numbered within each tool
     return named
@@ -185,6 +183,8 @@ def _refuse_totals(table: Table) -> None:
 def _names(table: Table, column: str, *, checked: bool = True) -> pd.Series:
     """A column of names. One tool under two spellings would be on both sides of a split, so that is an error."""
     names = table.text(column).str.normalize("NFKC").str.replace(r"\s+", " ", regex=True)
+    if checked:  # "none" is a usual name for the healthy class, or for a coolant
+        names = names.mask(names.str.lower().isin({*BLANKS} - {"none"}), "")
     seen: dict[str, str] = {}
     for row, name in names.drop_duplicates().items() if checked else ():
         key = re.sub(r"^0+(?=\d+$)|(?<=\d)[.,]0+$", "", folded(name))

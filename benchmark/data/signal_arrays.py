@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -12,12 +13,11 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import BenchError, did_you_mean, import_extra
-from .archives import refuse_oversized
+from .archives import MAX_VALUES, refuse_many_values, refuse_oversized
 from .names import matches
 from .wording import some
 
 ARRAY_FILES = (".mat", ".h5", ".hdf5", ".hdf", ".npy", ".npz", ".tdms", ".wav")
-MAX_VALUES = 250_000_000  # in one variable: 2 GB as doubles
 
 
 def read_arrays(path: Path, variable: str | None, wanted: Sequence[str], count: int) -> dict[str, Array] | Array:
@@ -68,9 +68,10 @@ def _variables(path: Path) -> Iterator[Mapping[str, Any]]:
         yield {"sound": _wav(path)}
     else:
         import h5py
-        from scipy.io import loadmat
+        from scipy.io import loadmat, whosmat
 
         if suffix == ".mat" and not h5py.is_hdf5(path):  # v7.3 is HDF5
+            refuse_many_values(path, max((math.prod(shape) for _, shape, _ in whosmat(path)), default=0))
             yield loadmat(path, simplify_cells=True)
             return
         with h5py.File(path) as file:
@@ -120,6 +121,5 @@ def _under(path: Path, variable: str, found: dict[str, Any]) -> dict[str, Any]:
 
 
 def _values(path: Path, array: Any) -> Array:
-    if array.size > MAX_VALUES:
-        raise BenchError(f"{path} holds {array.size:,} values in one variable. The limit is {MAX_VALUES:,}: split it.")
+    refuse_many_values(path, array.size)
     return np.array(array[...], dtype=float)

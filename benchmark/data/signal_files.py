@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..errors import BenchError, did_you_mean
 from .layout import Layout
-from .names import matches
+from .names import matches, named_like
 from .reading import reading
 from .signal_arrays import ARRAY_FILES, read_arrays, wav_rate
 from .wording import counted, some
@@ -47,11 +47,12 @@ def own_rate(path: Path) -> float | None:
         return wav_rate(path) if path.suffix.lower() == ".wav" else None
 
 
-def list_channels(path: Path, layout: Layout) -> tuple[tuple[str | None, ...], list[str]]:
-    """The channels of a file, for a card that names none, and the columns that are not: text, time and counters."""
+def list_channels(path: Path, layout: Layout, labels: Sequence[str] = ()) -> tuple[tuple[str | None, ...], list[str]]:
+    """The channels of a file, for a card that names none, and its other columns: text, time, counters and labels."""
     with reading(path):
         opened, named = _open(path, layout, [], 0)
         found: Mapping[str, Array | None] = opened if isinstance(opened, dict) else _numbers_or_none(opened)
+    found = {**found, **dict.fromkeys(named_like(labels, list(found)) if named else ())}
     passed = [name for name, values in found.items() if values is None or _counts_up(values)]
     if len(passed) == len(found):
         passed = [name for name, values in found.items() if values is None]

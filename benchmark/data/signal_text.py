@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from ..errors import BenchError
-from .grids import WORKBOOKS, head_rows, header_names, read_grid
+from .grids import WORKBOOKS, head_rows, header_names, overlong, read_grid
 from .layout import Layout
 from .names import matched
 from .numbers import BLANKS, looks_numeric
@@ -30,6 +30,9 @@ def read_samples(path: Path, layout: Layout, wanted: Sequence[str], count: int) 
     places = [place for place in grid.columns if any(_is_sample(cells[place]) for cells in last)]
     header = _named_header(head, wanted) if layout.header is None else layout.header
     start = layout.first_row or _first_sample(path, grid, head, places, max(header, default=0))
+    if layout.header is None and not header and not layout.first_row and _numbers_the_columns(head, start):
+        body = grid.loc[start + 1 :, grid.loc[start].fillna("") != ""]  # a column without a number is pandas' index
+        return _unnamed(path, body, layout), False
     if layout.header is None and not header:
         header = _header_above(head, places, start, wanted)
     body = grid.loc[start:]
@@ -41,11 +44,10 @@ def read_samples(path: Path, layout: Layout, wanted: Sequence[str], count: int) 
                     f"{path} could be two channels, or one with decimal commas. Name its channels: in the card."
                 )
             return read_samples(path, replace(layout, delimiter=";", decimal=","), wanted, count)
-        names = [f"column {place + 1}" for place in body.columns]
-        return Table(body.set_axis(names, axis=1), str(path), layout.decimal, NOT_A_SAMPLE), False
+        return _unnamed(path, body, layout), False
     names = header_names(grid, header)
     names[0] = names[0].removeprefix("#").strip()
-    beyond = body.loc[:, grid.reindex(header).isna().all()].fillna("").ne("").any(axis=1)
+    beyond = overlong(grid, header, body)
     if beyond.any() and names.count("") == len(names) - 1 and layout.delimiter is None:
         return read_samples(path, replace(layout, delimiter=";"), wanted, count)  # one name, so the commas are decimal
     if beyond.any():
@@ -53,6 +55,18 @@ def read_samples(path: Path, layout: Layout, wanted: Sequence[str], count: int) 
     if (repeated := body[places[-1]] == head.get(header[-1], names)[places[-1]]).any() and names[places[-1]]:
         body = body[~repeated]
     return Table(body.set_axis(names, axis=1), str(path), layout.decimal, NOT_A_SAMPLE), True
+
+
+def _unnamed(path: Path, body: pd.DataFrame, layout: Layout) -> Table:
+    names = [f"column {place + 1}" for place in body.columns]
+    return Table(body.set_axis(names, axis=1), str(path), layout.decimal, NOT_A_SAMPLE)
+
+
+def _numbers_the_columns(head: Head, row: int) -> bool:
+    """Whether the row is 0, 1, 2... above samples with decimals, as pandas heads an array's columns."""
+    pairs = [(cell, below) for cell, below in zip(head[row], head.get(row + 1, []), strict=False) if cell]
+    counted = len(pairs) > 1 and [cell for cell, _ in pairs] == list(map(str, range(len(pairs))))
+    return counted and all("." in below or "," in below for _, below in pairs)
 
 
 def _is_sample(cell: str) -> bool:

@@ -8,10 +8,12 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
+from pyarrow import parquet
 
 from ..errors import BenchError, did_you_mean
+from .archives import refuse_many_values
 from .dataset import as_text
-from .grids import head_rows, header_names, read_grid
+from .grids import head_rows, header_names, overlong, read_grid
 from .layout import Layout
 from .names import is_pattern, matched, matches
 from .numbers import as_numbers, looks_numeric
@@ -79,6 +81,8 @@ def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = 
     layout = layout or Layout()
     with reading(path):
         if path.suffix.lower() == ".parquet":
+            stored = parquet.read_metadata(path)
+            refuse_many_values(path, stored.num_rows * stored.num_columns)
             return Table.of(pd.read_parquet(path), str(path))
         grid = read_grid(path, layout, markers)
     head = head_rows(grid)
@@ -88,7 +92,7 @@ def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = 
     body = body[~(body.fillna("") == grid.reindex(header[-1:]).fillna("").iloc[0]).all(axis=1)]  # repeated on each page
     if body.empty:
         raise BenchError(f"{path} has no rows below its header, row {max(header)}. If it has no header, add one.")
-    beyond = body.loc[:, grid.reindex(header).isna().all()].fillna("").ne("").any(axis=1)
+    beyond = overlong(grid, header, body)
     if beyond.any() and matched(markers, names) == len(markers):
         raise BenchError(
             f"{path}, row {beyond.idxmax()} has more cells than the header in row {max(header)}. "

@@ -8,7 +8,7 @@ import pytest
 
 from benchmark import Dataset, Signals
 from benchmark.data.checks import findings
-from benchmark.data.survey import steady_part
+from benchmark.data.survey import feature_digests, steady_part
 
 
 @pytest.fixture
@@ -61,3 +61,30 @@ def test_faults_in_signals_are_found(frame):
 def test_faults_in_a_table_are_found(frame, change, expected):
     (found,) = findings(Dataset.from_frame(frame.assign(**change(frame))), None)
     assert expected in found
+
+
+@pytest.mark.parametrize(
+    ("change", "expected"),
+    [
+        (lambda f: {"tool": f["tool"].replace({"A": "T1", "B": "T-01", "C": "T10"})}, 'tool: "T1" and "T-01".'),
+        (lambda f: {"material": np.where(f.index == 3, "steel.", "steel")}, 'material: "steel" and "steel.".'),
+    ],
+)
+def test_names_that_are_nearly_the_same_are_found(frame, change, expected):
+    frame = frame.assign(material="steel").assign(**change(frame))
+    (found,) = findings(Dataset.from_frame(frame, settings="material"), None)
+    assert expected in found
+
+
+def test_wear_on_each_tools_own_scale_gives_it_away(frame):
+    frame["left"] = (1 - frame["wear"]) * frame["tool"].map({"A": 10, "B": 70, "C": 30})
+    (found,) = findings(Dataset.from_frame(frame), None)
+    assert "within each tool: left." in found
+
+
+@pytest.mark.parametrize(
+    ("row", "telling"),
+    [([0.123456, 7.654321], True), ([1023, 4711, 20480], True), ([3200, 640, 12, 0], False), ([0.3, 2.5, 1], False)],
+)
+def test_equal_rows_are_duplicates_only_with_digits_enough(row, telling):
+    assert bool(feature_digests(np.array([row], dtype=float))[0]) == telling
