@@ -118,12 +118,12 @@ def _source(task: Task, rows: Rows) -> Rows:
 
 def _target(task: Task, rows: Rows) -> Rows:
     target = _domain(rows, target=True)
-    _require(task, (rows.target.any(), NO_TARGET), (target is not None, NO_LABELS))
+    _require(task, (bool(rows.target.any()), NO_TARGET), (target is not None, NO_LABELS))
     return rows if target is None else rows.take(target)
 
 
 def _both(task: Task, rows: Rows) -> Rows:
-    _require(task, (rows.target.any(), NO_TARGET), (_domain(rows, target=False) is not None, NO_SOURCE))
+    _require(task, (bool(rows.target.any()), NO_TARGET), (_domain(rows, target=False) is not None, NO_SOURCE))
     return rows
 
 

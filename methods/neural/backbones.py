@@ -48,13 +48,11 @@ class Layer(nn.Module):
             self.inner = recurrent(inputs, units, batch_first=True, bidirectional=kind.startswith("bi"))
 
     def forward(self, x: Tensor) -> Tensor:
-        steps: Tensor
-        if self.kind == "transformer":
-            steps = self.inner(x + _positions(x))
-        elif self.kind == "cnn":
-            steps = self.inner(x.mT).mT.relu()
-        else:
-            steps = self.inner(x).relu() if self.kind == "fc" else self.inner(x)[0]
+        if self.kind == "cnn":
+            return torch.relu(self.inner(x.mT).mT)
+        if self.kind == "fc":
+            return torch.relu(self.inner(x))
+        steps: Tensor = self.inner(x + _positions(x)) if self.kind == "transformer" else self.inner(x)[0]
         return steps
 
     def summary(self, steps: Tensor) -> Tensor:
@@ -135,7 +133,8 @@ class Parallel(nn.Module):
         steps: Tensor = image.squeeze(2).mT
         if self.pool == 1:
             return steps
-        return steps[:, : steps.shape[1] // self.pool * self.pool].unflatten(1, (-1, self.pool)).sum(dim=2) / self.pool
+        whole = steps[:, : steps.shape[1] // self.pool * self.pool]
+        return whole.reshape(len(x), -1, self.pool, self.width).sum(dim=2) / self.pool
 
 
 class MultiScale(nn.Module):

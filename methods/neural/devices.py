@@ -45,4 +45,4 @@ def has_bfloat16(device: torch.device, module: nn.Module) -> bool:
         # Autocast can hand cuDNN's recurrent layers float16, whose gradients underflow.
         recurrent = any(isinstance(part, nn.RNNBase) for part in module.modules())
         return not recurrent and torch.cuda.is_bf16_supported(including_emulation=False)
-    return device.type == "cpu" and torch.backends.mkldnn.is_available() and torch.cpu._is_avx512_bf16_supported()
+    return device.type == "cpu" and torch.cpu._is_avx512_bf16_supported()

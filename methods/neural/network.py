@@ -25,7 +25,7 @@ class Network(nn.Module):
 
     def __init__(self, backbone: nn.Module, sample: Batch, outputs: int) -> None:
         super().__init__()
-        self.backbone, self.bfloat16 = backbone, False
+        self.backbone, self.mixed_precision = backbone, False
         with torch.no_grad():
             features = self.eval()._read(sample.x)[0]
         if features.ndim != 2 or len(features) != len(sample.x):
@@ -43,7 +43,7 @@ class Network(nn.Module):
         return Output(self.head(features), features, *rest)
 
     def _read(self, x: Tensor) -> tuple[Tensor, ...]:
-        if self.bfloat16 and self.training:
+        if self.mixed_precision and self.training:
             with torch.autocast(x.device.type, torch.bfloat16):
                 read = self.backbone(x)
         else:

@@ -60,9 +60,9 @@ def _train(members: list[Member]) -> None:
     weights = [run.weights for run in runs]
     optimiser = adam(weights, members[0].trainer.recipe)
     while active := [(run, batch) for run in runs if (batch := next(run.batches, None)) is not None]:
-        stacked = torch.stack([run.weights for run, _ in active]).split([shape.numel() for shape in shapes], dim=1)
+        stacked = torch.split(torch.stack([run.weights for run, _ in active]), [each.numel() for each in shapes], 1)
         for layer, part, shape in zip(stand_ins, stacked, shapes, strict=True):
-            layer.weights = part.unflatten(1, shape)
+            layer.weights = part.view(-1, *shape)
         values = network(active[0][1]._replace(x=torch.stack([batch.x for _, batch in active]))).value
         losses = [run.stage.objective(value, batch.y) for (run, batch), value in zip(active, values, strict=True)]
         together = torch.stack(losses)
@@ -81,7 +81,7 @@ class _Run:
         self.batches = self._batches()
 
     def _batches(self) -> Iterator[Batch]:
-        precision = torch.bfloat16 if self.member.network.bfloat16 else torch.float32
+        precision = torch.bfloat16 if self.member.network.mixed_precision else torch.float32
         while not self.stage.progress.done:
             chosen, self.total = self.stage.draw(), 0.0
             x, context, y = self.member.parts.train.batch(chosen)
@@ -92,9 +92,9 @@ class _Run:
     @torch.no_grad()
     def _write_back(self) -> None:
         network = self.member.network
-        vectors = self.weights.split([matrix.numel() for matrix in _matrices(network)])
+        vectors = torch.split(self.weights, [matrix.numel() for matrix in _matrices(network)])
         for layer, blocks, vector in zip(_layers(network), _blocks(network), vectors, strict=True):
-            columns = vector.view(len(blocks[0]), -1).split([block.shape[1] for block in blocks], dim=1)
+            columns = torch.split(vector.view(len(blocks[0]), -1), [block.shape[1] for block in blocks], dim=1)
             for weight, block in zip(layer.parameters(), columns, strict=True):
                 weight.copy_(block[:, : weight[0].numel()].view_as(weight))
 
@@ -121,8 +121,8 @@ def _padded(x: Tensor) -> Tensor:
 def _abreast(network: Network) -> tuple[Network, list[Abreast]]:
     """A copy of the network whose layers take a batch for each member, and those layers."""
     layers = _layers(network)
-    stand_ins = [LSTMAbreast() if isinstance(layer, nn.LSTM) else LinearAbreast() for layer in layers]
+    stand_ins: list[Abreast] = [LSTMAbreast() if isinstance(layer, nn.LSTM) else LinearAbreast() for layer in layers]
     # deepcopy takes what its memo holds for an object in place of a copy.
     twin = copy.deepcopy(network, {id(layer): stand_in for layer, stand_in in zip(layers, stand_ins, strict=True)})
-    twin.bfloat16 = False  # its input's type decides
+    twin.mixed_precision = False  # its input's type decides
     return twin, stand_ins

@@ -57,7 +57,7 @@ class Trainer:
         blueprint = Blueprint(shape, axis, recipe.width, recipe.dropout, self.task.budget, recipe.patch)
         module = self.backbone.build(blueprint, **self.backbone.own(self.options)).to(self.device)
         network = Network(module, sample, len(self.task.classes) or 1).to(self.device)
-        network.bfloat16 = recipe.bfloat16 and has_bfloat16(self.device, module)
+        network.mixed_precision = recipe.bfloat16 and has_bfloat16(self.device, module)
         return network
 
     def parts(self, among: Array | None = None, always: bool = False) -> Parts:

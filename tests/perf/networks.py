@@ -61,7 +61,7 @@ def epoch_seconds(trainer):
     trainer = replace(trainer, recipe=replace(trainer.recipe, epochs=1, patience=None))
     examples, network = trainer.parts().train.thinned(EXAMPLES), trainer.network()
     plain = copy.deepcopy(network).train()
-    plain.bfloat16 = False
+    plain.mixed_precision = False
     if isinstance(plain.backbone, MultiScale):
         plain.backbone.parallel = PlainParallel(plain.backbone.parallel)
     copies = TensorDataset(*(part.contiguous() for part in examples.batch(slice(None))))
