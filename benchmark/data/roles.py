@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -58,11 +58,15 @@ def frame_dataset(frame: pd.DataFrame | Table, given: dict[str, Any]) -> Dataset
     roles = {"tool": "tool"} | {role: role for role in STANDARD_COLUMNS if matches(role, table.names)}
     roles |= {key: given[key] for key in given if key not in Meaning.model_fields}
     columns = validated(Columns, roles, table.source)
+    notes: tuple[str, ...] = ()
     if "features" not in given:
         taken = _found(table, columns.named)
         others = table.cells.loc[:, [name not in taken for name in table.names]]
         columns = columns.model_copy(update={"features": tuple(name for name in others if _numeric(table, name))})
-    return cast(table, columns).build(meaning, table.source, name=meaning.name or "dataframe")
+        if columns.features:
+            notes = (f"Every other column of numbers is taken as a sensor's feature: {some(columns.features, 12)}.",)
+    found = cast(table, columns)
+    return replace(found, notes=notes + found.notes).build(meaning, table.source, name=meaning.name or "dataframe")
 
 
 def cast(table: Table, columns: Columns, reserved: Collection[str] = ()) -> Cast:

@@ -88,3 +88,8 @@ def test_wear_on_each_tools_own_scale_gives_it_away(frame):
 )
 def test_equal_rows_are_duplicates_only_with_digits_enough(row, telling):
     assert bool(feature_digests(np.array([row], dtype=float))[0]) == telling
+
+
+def test_features_that_nobody_named_are_listed_for_the_report(frame):
+    assert Dataset.from_frame(frame).notes[0].endswith("feature: a, b, c.")
+    assert Dataset.from_frame(frame, features=["a"]).notes == ()
