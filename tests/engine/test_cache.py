@@ -1,8 +1,8 @@
+import itertools
 import os
 import time
 
 import numpy as np
-import pytest
 
 from benchmark.cli.main import main
 from benchmark.engine.cache import Cache
@@ -97,14 +97,14 @@ def test_a_signal_file_is_known_by_its_content_and_its_view_by_no_engine_code(tm
     assert set((study.cache / "views").iterdir()) == views
 
 
-@pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:-9] + bytes([b[-9] ^ 1]) + b[-8:]])
-def test_damaged_entries_are_recomputed(tmp_path, damage):
+def test_damaged_entries_are_recomputed(tmp_path):
+    kinds = itertools.cycle([lambda b: b[:-9] + bytes([b[-9] ^ 1]) + b[-8:], lambda b: b[:-9], lambda b: b""])
     study = SmallStudy(tmp_path)
     first = study.run()
     spared = study.stored()[0]
-    for path in study.cache.rglob("*"):
+    for path in sorted(study.cache.rglob("*")):
         if path.is_file() and path != spared and path.stat().st_size > 9:
-            path.write_bytes(damage(path.read_bytes()))
+            path.write_bytes(next(kinds)(path.read_bytes()))
     again = study.run()
     assert again.record["jobs"] == {"computed": 2 * TOOLS - 1, "cached": 1, "failed": 0}
     assert again.predictions.equals(first.predictions)

@@ -7,8 +7,14 @@ import pytest
 
 from benchmark import Dataset, Signals
 from benchmark.cli.main import main
+from benchmark.engine.cache import Cache
 from benchmark.engine.calls import Call
+from benchmark.engine.execute import method_call
+from benchmark.engine.fingerprints import Fingerprints
+from benchmark.engine.recipes import Recipe
 from benchmark.engine.workers import LocalExecutor
+from benchmark.plugins import load_installed
+from benchmark.study import Study
 from tests.engine.small_study import TOOLS, SmallStudy, living, rows, table
 
 FAULTS = {
@@ -135,6 +141,33 @@ def test_nothing_that_a_method_imports_or_changes_reaches_another(tmp_path):
     study = SmallStudy(tmp_path, plugin)
     assert set(rows(study.run("spoiler,line")).status) == {"ok"}
     assert study.notes("loaded") == ["0"] * TOOLS
+
+
+@pytest.mark.parametrize(("platform", "memory", "families"), [("linux", None, 2), ("linux", 1, 3), ("darwin", None, 3)])
+def test_built_in_methods_share_workers_only_where_that_is_safe(tmp_path, monkeypatch, platform, memory, families):
+    load_installed()
+    recipes = [Recipe.of(name) for name in ("xgboost", "lightgbm", "lstm")]
+    study, code = Study.resolve(memory=memory), Fingerprints(Cache(tmp_path))
+    monkeypatch.setattr(sys, "platform", platform)
+    assert len({method_call(list, recipe, study, code).family for recipe in recipes}) == families
+
+
+def test_a_class_that_training_lacks_shifts_no_probability(tmp_path):
+    plugin = """
+        class Strict:
+            def fit(self, x, y):
+                assert sorted(set(y)) == [0, 1]  # as XGBoost insists
+            def predict(self, x):
+                return np.ones(len(x))
+            def predict_proba(self, x):
+                return np.tile([0.25, 0.75], (len(x), 1))
+
+        register_method("line")(lambda task: Strict())
+    """
+    labelled = table().assign(label=["b"] * 6 + ["a", "c"] * 6)
+    results = SmallStudy(tmp_path, plugin).run(datasets=[labelled], tasks="fault", splits="tool:test=T0")
+    predicted = results.predictions.query("method == 'line'")
+    assert predicted[["y_pred", "p_0", "p_1", "p_2"]].to_numpy().tolist() == [[2, 0.25, 0, 0.75]] * 6
 
 
 def in_workers(function, count=1, **terms):

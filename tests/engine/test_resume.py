@@ -48,6 +48,21 @@ def test_a_killed_run_leaves_nothing_behind_and_resumes(tmp_path, unbroken, numb
     assert not [*study.cache.rglob("*.partial"), *(tmp_path / "temp").iterdir()]
 
 
+def test_a_job_tunes_alike_whichever_worker_runs_it_and_after_whatever(tmp_path):
+    plugin = """
+        @register_method("line", search=lambda trial: {"shift": trial.suggest_float("shift", -1, 1)})
+        def line(task, shift=0):
+            return Line(after=lambda y: y + shift)
+    """
+    study = SmallStudy(tmp_path, plugin)
+    whole = study.run(trials=3)
+    for path in study.stored()[1:]:
+        path.unlink()
+    resumed = study.run(trials=3, jobs=2)
+    assert resumed.predictions.equals(whole.predictions)
+    assert resumed.fits.diagnostics.equals(whole.fits.diagnostics)  # every trial
+
+
 def test_a_full_disk_is_explained_and_loses_nothing(tmp_path):
     """A limit on the size of files stands in for the disk."""
     study = SmallStudy(tmp_path)
