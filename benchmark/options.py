@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import os
 import re
 import sys
 import typing
@@ -27,7 +28,8 @@ class Spec:
 
 
 def parse(text: str) -> Spec:
-    name, *pairs = _SEPARATOR.split(text.strip())
+    card = _card_of(text.strip())
+    name, *pairs = _SEPARATOR.split(text.strip().removeprefix(card))
     options: dict[str, str] = {}
     for pair in pairs:
         key, _, value = pair.partition("=")
@@ -37,14 +39,20 @@ def parse(text: str) -> Spec:
         if key in options:
             raise BenchError(f'{text}: the option "{typed(key)}" is set twice.')
         options[key] = value.strip()
-    return Spec(name, options, text.strip())
+    return Spec(card + name, options, text.strip())
 
 
 def split_list(items: Iterable[Any]) -> list[Any]:
     """Items of a list that was typed with commas, spaces or both. Anything that is not text passes through."""
-    parts = (item.split(",") if isinstance(item, str) else [item] for item in items)
+    parts = (item.split(",") if isinstance(item, str) and not _card_of(item) else [item] for item in items)
     stripped = (part.strip() if isinstance(part, str) else part for group in parts for part in group)
     return [part for part in stripped if not isinstance(part, str) or part]
+
+
+def _card_of(text: str) -> str:
+    """The file that the text starts with, whose path may hold commas and colons; otherwise empty."""
+    found = re.match(r".*?\.(ya?ml|py)(?=:[^,]*$|$)", text, re.IGNORECASE)
+    return found[0] if found and os.path.isfile(found[0]) else ""  # noqa: PTH113  (pathlib raises on a long name)
 
 
 def typed(option: str) -> str:

@@ -58,7 +58,7 @@ def dataset_record(views: Views) -> dict[str, Any]:
     dataset, signals, table = views.dataset, views.dataset.signals, views.dataset.table
     columns = ["recording", "tool", "case", "condition", "order", "clock", "wear", "label", *dataset.settings]
     labels = pd.util.hash_pandas_object(table[list(dict.fromkeys(columns))], index=False).to_numpy()
-    root = Path(os.path.commonpath([path.absolute().parent for path in views.checksums] or ["."]))
+    root = Path(os.path.commonpath([path.absolute().parent for path in views.checksums] or [Path()]))
     return {
         "checksum": digest(labels, views.digests, dataset.states, signals and signals.channels),
         "files": {path.absolute().relative_to(root).as_posix(): sha for path, sha in views.checksums.items()},

@@ -150,8 +150,8 @@ def _planned(folds: Iterator[Fold], recordings: Recordings, repeat: int, content
     labelled = recordings.labelled
     for fold in folds:
         train, test, target, withheld = map(positions, (fold.train, fold.test, fold.target, fold.withheld))
-        if fold.by not in groups:
-            groups[fold.by] = recordings.table[fold.by].factorize(use_na_sentinel=False)[0]
+        if fold.by and fold.by not in groups:
+            groups[fold.by] = recordings.column(fold.by).factorize(use_na_sentinel=False)[0]
         if labelled[test].any():
             parts = (groups[fold.by], fold.forward, target, withheld)
             key = digest(content, train, test, *parts)

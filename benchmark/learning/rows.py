@@ -114,8 +114,9 @@ class Rows:
 
     def take(self, rows: Array) -> Rows:
         """Some of the rows, by mask or rising positions. Interpolated labels are made anew, from those rows alone."""
-        changes = {name: value[rows] for name, value in self._fields().items() if isinstance(value, np.ndarray)}
-        changes |= {name: value.take(rows) for name, value in self._fields().items() if isinstance(value, Ragged)}
+        parts = {name: getattr(self, name) for name in self.__dataclass_fields__}
+        changes: dict[str, Any] = {name: part[rows] for name, part in parts.items() if isinstance(part, np.ndarray)}
+        changes |= {name: part.take(rows) for name, part in parts.items() if isinstance(part, Ragged)}
         taken = replace(self, settings={name: value[rows] for name, value in self.settings.items()}, **changes)
         return taken.interpolate(taken.interpolated)
 
@@ -139,7 +140,7 @@ class Rows:
         """The `test` rows without labels, among their tools' earlier rows from `past`; and where they stand."""
         last = np.full(len(self), -np.inf)
         np.fmax.at(last, self.first[test], self.order[test])
-        positions = np.r_[test, past[self.order[past] < last[self.first[past]]]]
+        positions = np.r_[test, past[self.order[past] <= last[self.first[past]]]]
         rising = np.argsort(positions, kind="stable")
         return self.unlabelled().take(positions[rising]), np.argsort(rising)[: len(test)]
 
@@ -163,6 +164,3 @@ class Rows:
         if key not in memory:
             memory[key] = compute()
         return memory[key]
-
-    def _fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -92,7 +92,7 @@ class Tabular:
             scalers = Scaler.fit(signal[used], signal_names, y, task.reduce), Scaler.fit(context[used], context_names)
             return cls(chosen, categories, *scalers)
 
-        return rows.once((cls, chosen, task.reduce), fitted)
+        return rows.once(("tabular", chosen, task.reduce), fitted)
 
     @property
     def names(self) -> tuple[str, ...]:

@@ -90,9 +90,10 @@ class Encoder:
 
     def _reduced(self, value: Any) -> dict[str, Any]:
         try:
-            maker, arguments, state, items, pairs = (*value.__reduce_ex__(4), None, None, None)[:5]
+            reduced: list[Any] = [*value.__reduce_ex__(4), None, None, None]
         except TypeError as error:
             raise BenchError(f"The model cannot be saved: {error}.") from error
+        maker, arguments, state, items, pairs = reduced[:5]
         if maker is copyreg.__newobj__:  # type: ignore[attr-defined]
             made = {"new": self._name(arguments[0], CLASSES), "with": self.encode(list(arguments[1:]))}
         else:

@@ -28,7 +28,7 @@ def pack(card: dict[str, Any], content: Any) -> bytes:
     texts = {"card": {"format": FORMAT, **card}, "content": encoder.encode(content)}
     parts: dict[str, Any] = {name: np.frombuffer(json.dumps(each).encode(), np.uint8) for name, each in texts.items()}
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, **parts, **encoder.arrays)
+    np.savez_compressed(buffer, **(parts | encoder.arrays))
     return buffer.getvalue()
 
 

@@ -93,7 +93,7 @@ class SavedModel:
 
     def _predict(self, data: Any, study: Study, executor: Executor) -> pd.DataFrame:
         cache = Cache(study.cache_dir.expanduser().absolute())
-        dataset = self._conformed(load_dataset(data, study.data_dir, cache.root))
+        dataset = self._conformed(load_dataset(data, study.data_dir, cache.root, labels=False))
         sensors = Views(dataset, cache, Fingerprints(cache)).ragged(self._requests, executor)
         settings = {name: self._typed(name, dataset.table[name]) for name in self._ranges if name != "clock"}
         rows = with_inputs(replace(labelled_rows(dataset, None), settings=settings), self._model.task.inputs, sensors)

@@ -47,13 +47,19 @@ class Recordings:
     def labelled(self) -> Array:
         return ~np.isnan(self.strata)
 
+    def column(self, name: str) -> pd.Series:
+        """A column, by its name in any letter case."""
+        from ..data.names import matches
+
+        if not (found := matches(name, list(map(str, self.table)))):
+            raise NotApplicable(f'The data set has no column "{name}".{did_you_mean(name, map(str, self.table))}')
+        return self.table.iloc[:, found[0]]
+
     def groups(self, by: str) -> pd.Series:
         """A column as names. There must be two, so that one can be held out."""
         from ..data.dataset import as_text
 
-        if by not in self.table:
-            raise NotApplicable(f'The data set has no column "{by}".{did_you_mean(by, map(str, self.table))}')
-        groups = as_text(self.table[by])
+        groups = as_text(self.column(by))
         if groups[self.labelled].nunique() < 2:
             raise NotApplicable(f"All labelled recordings have the same {by}, so none can be held out.")
         return groups

@@ -108,6 +108,14 @@ def test_python_takes_estimators_and_a_data_frame_and_lists_what_cannot_apply():
     assert table.query("status == 'skipped'")["reason"].str.len().min() > 10
 
 
+def test_a_cards_path_may_hold_commas_and_colons_and_a_column_any_letter_case(tmp_path, capsys):
+    (folder := tmp_path / "May 2, at 10:30").mkdir()
+    frame().assign(Shift=[1, 2] * 20).to_csv(folder / "cuts.csv", index=False)
+    (folder / "k.yaml").write_text("table: cuts.csv\ncolumns: {tool: tool, wear: wear, features: [f1]}\nunit: mm\n")
+    assert main(["run", "--datasets", f"{folder}/k.yaml:states=1", "--splits", "loco:by=shift", "--dry-run"]) == 0
+    assert "k:states=1, wear, loco:by=shift (2 folds, leaky)" in capsys.readouterr().out
+
+
 def test_a_study_in_which_nothing_can_run_says_why():
     with pytest.raises(benchmark.BenchError, match=r"Nothing can run.*no fault labels"):
         benchmark.run(datasets=frame(), tasks="fault")

@@ -52,6 +52,12 @@ def test_rows_to_predict_come_with_their_own_tools_earlier_rows_alone():
     assert (list(test.recording), list(where)) == (["3", "4"], [1])
 
 
+def test_an_earlier_row_of_the_same_order_counts_whether_or_not_a_later_row_is_tested():
+    windows = replace(rows_of("aaa", range(3)), order=np.array([1.0, 1, 2]))
+    for test in ([1], [1, 2]):
+        assert windows.to_predict(np.array(test), np.array([0]))[0].recording[0] == "0"
+
+
 def test_history_is_the_change_since_the_tools_first_recording():
     rows = rows_of("aaabb", range(5), features=[10, 11, 13, 50, 54])
     found = Tabular.fit(rows, Task("wear", inputs=("history",))).apply(rows)

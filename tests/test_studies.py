@@ -1,0 +1,78 @@
+from pathlib import Path
+
+import pytest
+
+import benchmark
+import benchmark_studies
+from benchmark import BenchError
+from benchmark.api import dry_run
+from benchmark.engine.recipes import Recipe
+from benchmark.engine.tables import Split
+from benchmark.plugins import load_installed
+from benchmark.study import Study
+
+SHIPPED = sorted(path.stem for path in Path(benchmark_studies.__file__).parent.glob("*.yaml"))
+
+
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_study_names_real_methods_and_splits(name):
+    load_installed()
+    for part in Study.resolve(name).all_parts:
+        assert set(part.published) <= {Recipe.of(method).name for method in part.methods}
+        assert all(map(Split.of, part.splits))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", SHIPPED)
+def test_a_shipped_study_runs_at_the_quick_budget(name, data_dir):
+    results = benchmark.run(name, budget="quick", trials=0, data_dir=data_dir)
+    assert results.record["jobs"]["failed"] == 0
+    assert (results.leaderboard["status"] == "ok").mean() > 0.8
+
+
+def test_a_grid_is_every_combination():
+    assert Study.resolve(methods="knn:k=1|5:weights=uniform|distance, svm").methods == (
+        *(f"knn:k={k}:weights={weights}" for k in (1, 5) for weights in ("uniform", "distance")),
+        "svm",
+    )
+    assert len(Study.resolve("kd").parts[-1].methods) == 72
+
+
+def study(tmp_path, text, **given):
+    (tmp_path / "study.yaml").write_text(text)
+    return Study.resolve(tmp_path / "study.yaml", jobs=1, **given)
+
+
+PARTS = """
+splits: case
+parts:
+  - {methods: [knn, linear]}
+  - {methods: knn, seeds: 2, splits: [case, forward]}
+  - {methods: svm, only-at: paper}
+"""
+
+
+def test_parts_share_tables_and_the_command_line_overrides_them(tmp_path):
+    entries = dry_run(study(tmp_path, PARTS)).entries
+    jobs = {
+        (entry.split, entry.recipe.name): len(entry.jobs) for entry in entries if entry.recipe.name in "knn linear svm"
+    }
+    assert jobs == {("case", "knn"): 10, ("case", "linear"): 5, ("forward", "knn"): 2}
+    assert {part.splits for part in study(tmp_path, PARTS, splits=["tool"]).parts} == {("tool",)}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("method: knn", 'Did you mean "methods"'),
+        ("parts: [{split: tool}]", 'Part 1 has no setting "split"'),
+        ("methods:\n  - forest: depth=3", "no space after a colon"),
+        ("seeds: many", 'does not suit "seeds"'),
+        ("table: cuts.csv", "is a card"),
+        ("- knn", "lists datasets"),
+        ("parts: [{methods: knn, trials: 1}, {methods: knn, trials: 2}]", "differently"),
+    ],
+)
+def test_a_faulty_study_file_says_what_is_wrong(tmp_path, text, message):
+    with pytest.raises(BenchError, match=message):
+        dry_run(study(tmp_path, text))
