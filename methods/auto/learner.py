@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmark import Array, Prediction, Rows, TargetScale, Task
 
-from .blend import MOST, blend
+from .blend import MOST, blend, blends_without_own_fold
 from .forest import Forest
 from .intervals import Intervals
 from .processes import Design, Process
@@ -26,14 +26,15 @@ class Effort:
     """What a budget allows. Above these numbers of rows, evenly spaced ones are used."""
 
     designs: int
+    bags: int
     search_rows: int
     process_rows: int
     trees: int
     forest_rows: int
 
 
-QUICK = Effort(designs=24, search_rows=100, process_rows=200, trees=8, forest_rows=2_000)
-FULL = Effort(designs=800, search_rows=240, process_rows=600, trees=100, forest_rows=20_000)
+QUICK = Effort(designs=24, bags=24, search_rows=100, process_rows=200, trees=8, forest_rows=2_000)
+FULL = Effort(designs=800, bags=240, search_rows=240, process_rows=600, trees=100, forest_rows=20_000)
 
 
 class Auto:
@@ -95,11 +96,11 @@ class Auto:
         unseen = [Process.fit(design, sample.x, sample.targets, same_tool, held)[1] for design in designs]
         unseen.append(self._forest_unseen(training.thinned(effort.forest_rows // 4), sample, effort))
         each, truth = np.array(unseen)[:, scored], sample.targets[scored]
-        weights, without_own_fold = blend(each - truth, sample.fold[scored], rng)
+        errors, fold = each - truth, sample.fold[scored]
         if not self.task.is_classification:
-            blended = _mean_and_spread(each[..., 0].T, without_own_fold)
+            blended = _mean_and_spread(each[..., 0].T, blends_without_own_fold(errors, fold, rng, effort.bags))
             self.intervals = Intervals.fit(truth[:, 0], *blended, len(held))
-        return weights
+        return blend(errors, fold, rng, effort.bags)
 
     def _forest_unseen(self, training: Training, sample: Training, effort: Effort) -> Array:
         unseen = np.full_like(sample.targets, training.targets.mean(axis=0))

@@ -18,7 +18,7 @@ SIZES = (0, 1, 1, 2, 2, 3, 3, 5, 8, 16)  # features in a member
 FORMS = (("level",), ("change",), ("level", "change"), ("level", "smoothed"), ("level", "average"))
 POWERS = (1.0, 0.5, 0.0)  # Box-Cox: below 1, effects multiply and the curve bends upwards, as wear does late in life
 OFFSET = 0.3  # of the mean wear, added before the transform so that a new tool is no outlier
-INDEPENDENT = 10  # the most rows that one tool counts as
+INDEPENDENT = 20  # the most rows that one tool counts as
 CEILING = 2.0  # times the largest wear in training
 
 
@@ -57,7 +57,7 @@ class Design:
             power=pick(POWERS) if of_wear else None,
             length=between(1.5, 10),
             local=between(0.03, 3),
-            curve=pick([0, 0.15]),
+            curve=between(0.1, 1),
             quadratic=pick([0, 0.03, 0.1]),
             tool=between(0.01, 0.2),
             noise=between(0.007, 0.07),
@@ -77,9 +77,12 @@ class Design:
         begin, end = len(self.features), len(self.features) + len(self.clock)
         trend, settings = new[:, :end] @ known[:, :end].T, new[:, end:] @ known[:, end:].T
         distance = cdist(new, known)
-        total = 1 + 0.6 * settings + trend * (0.5 + 0.15 * settings + self.quadratic * trend)
+        total = 1 + 0.6 * settings + trend * (0.5 + 0.15 * settings)
+        if self.quadratic:  # a parabola is not to be trusted beyond the rows that it was fitted to
+            inside = np.clip(new, known.min(axis=0), known.max(axis=0))
+            total += self.quadratic * np.square(inside[:, :end] @ known[:, :end].T)
         total += self.local * _matern(distance / self.length)
-        if self.curve and end > begin:
+        if end > begin:
             total += self.curve * _matern(cdist(new[:, begin:end], known[:, begin:end]) / 1.5)
         if same_tool is not None:
             total[same_tool] += self.tool * (0.5 + _matern(distance[same_tool] / 2))
@@ -96,7 +99,7 @@ class Process:
     known: Array
     weights: Array
     mean: Array
-    ceiling: float
+    largest: float  # wear in training
 
     @classmethod
     def fit(
@@ -108,7 +111,7 @@ class Process:
         mean = warped.mean(axis=0)
         factor = linalg.cholesky(design.covariance(known, known, same_tool), lower=True, check_finite=False)
         weights = linalg.cho_solve((factor, True), warped - mean, check_finite=False)
-        process = cls(design, known, weights, mean, CEILING * float(targets.max()))
+        process = cls(design, known, weights, mean, float(targets.max()))
         unseen = np.full_like(warped, np.nan)
         if held:
             root = linalg.lapack.dtrtri(factor, lower=True)[0]
@@ -124,8 +127,11 @@ class Process:
         power = self.design.power
         if power is None:
             return np.clip(warped, 0, 1)
-        low, high = special.boxcox([OFFSET, self.ceiling + OFFSET], power)
-        return np.asarray(special.inv_boxcox(np.clip(warped, low, high), power) - OFFSET)
+        # Above the largest wear seen, the transform goes on as a straight line.
+        low, high = special.boxcox([OFFSET, self.largest + OFFSET], power)
+        beyond = np.maximum(warped - high, 0) * (self.largest + OFFSET) ** (1 - power)
+        wear = special.inv_boxcox(np.clip(warped, low, high), power) - OFFSET + beyond
+        return np.asarray(np.clip(wear, 0, CEILING * self.largest))
 
 
 def _matern(distance: Array) -> Array:
