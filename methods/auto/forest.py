@@ -27,4 +27,4 @@ class Forest:
         # The forest's own predict spends ten times as long on checks and dispatch as on a few rows.
         single = np.ascontiguousarray(x, dtype=np.float32)
         total = sum(tree.tree_.predict(single) for tree in self.trees.estimators_)
-        return np.reshape(total, (len(x), -1)) / len(self.trees.estimators_)
+        return np.asarray(total / len(self.trees.estimators_)).reshape(len(x), -1)

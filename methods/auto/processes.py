@@ -40,7 +40,7 @@ class Design:
     @classmethod
     def draw(cls, variables: Variables, rng: np.random.Generator, *, of_wear: bool) -> Design:
         def pick(options: Sequence[Any]) -> Any:
-            return options[rng.integers(len(options))]
+            return options[int(rng.integers(len(options)))]
 
         def between(low: float, high: float) -> float:
             return float(low * (high / low) ** rng.random())

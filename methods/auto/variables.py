@@ -93,8 +93,8 @@ def _promising(features: Array, targets: Array, tool: Array, settings: Array) ->
     strength = sum(np.abs(_unit(part[:, :count]).T @ _unit(part[:, count:])) for part in (within, across))
     # Classes take turns, or the features of the easiest one would fill the list.
     in_turn = np.argsort(-np.round(strength, 9), axis=0, kind="stable").ravel()
-    varying = features.any(axis=0)
-    ranked = np.array([index for index in dict.fromkeys(in_turn) if varying[index]][:EXAMINED], dtype=int)
+    varying = np.count_nonzero(features, axis=0)
+    ranked = np.array([index for index in dict.fromkeys(in_turn) if varying[index]][:EXAMINED], dtype=np.intp)
     unit = _unit(features[:, ranked])
     alike = np.abs(unit.T @ unit) > NEAR_COPY
     kept: list[int] = []
