@@ -126,7 +126,9 @@ class Scalograms(View):
         """With a method's options: the common ones, and `scales`, `size` and `windows` unless they are "auto"."""
         fields = {name: name for name in ("window", "stride", "denoise", "scales", "size")} | {"windows": "most"}
         given = {field: options[name] for name, field in fields.items() if options.get(name, "auto") != "auto"}
-        return replace(self, **{field: None if value == "all" else value for field, value in given.items()})
+        if given.get("most") == "all":
+            given["most"] = None
+        return replace(self, **given)
 
     def compute(self, signal: Array, cut: Cut) -> Array:
         return np.stack([self.draw(window) for window in self.windows(signal, cut)])

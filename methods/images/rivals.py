@@ -162,7 +162,7 @@ class SignalAndImage(nn.Module):
         self.dense = _dense(signal.width + image.width, blueprint)
 
     def forward(self, x: Tensor) -> Tensor:
-        planes, samples = x[:, :, : self.size**2].unflatten(2, (self.size, self.size)), x[:, :, self.size**2 :]
+        planes, samples = x[:, :, : self.size**2].reshape(len(x), -1, self.size, self.size), x[:, :, self.size**2 :]
         maps = self.signal(samples), self.image(planes)
         features: Tensor = self.dense(torch.cat([_over_time(each) for each in maps], dim=1))
         return features

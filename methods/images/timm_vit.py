@@ -61,5 +61,5 @@ class TimmViT(nn.Module):
     def _positions(self, grid: torch.Size) -> Tensor:
         """The patches' position embeddings, resized for an image of another size than it was trained on."""
         side = math.isqrt(self.pos_embed.shape[1] - 1)
-        trained: Tensor = self.pos_embed[:, 1:].mT.unflatten(2, (side, side))
+        trained = self.pos_embed[:, 1:].mT.reshape(1, -1, side, side)
         return trained if grid == (side, side) else functional.interpolate(trained, grid, mode="bicubic")
