@@ -27,7 +27,8 @@ class Intervals:
         unit = cls(max(float(np.sqrt(np.mean(errors**2))), 1e-9), 1.0)
         factor = np.quantile(errors / unit.half_width(predicted, disagreement), COVERAGE, method="higher")
         # A tool's errors go together, so the quantile rests on as many draws as there are groups, not rows.
-        return cls(unit.error, float(factor * np.sqrt(1 + 1 / groups)))
+        # Student's t with that many degrees of freedom is wider than the normal by about one part in `groups`.
+        return cls(unit.error, float(factor * (1 + 1 / groups)))
 
     @classmethod
     def guess(cls, wear: Array) -> Intervals:

@@ -14,6 +14,7 @@ from .blend import MOST, blend, blends_without_own_fold
 from .forest import Forest
 from .intervals import Intervals
 from .processes import Design, Process
+from .rising import latest_of_rising_fits
 from .training import FOLDS, Training
 from .variables import Variables
 
@@ -66,6 +67,8 @@ class Auto:
             scores[:, self.present] = np.tensordot(self.weights, each, 1) + 1e-9
             return Prediction.of_classes(scores / scores.sum(axis=1, keepdims=True))
         wear, disagreement = _mean_and_spread(each[..., 0].T, self.weights)
+        if "history" in self.task.inputs:
+            wear = np.concatenate([latest_of_rising_fits(wear[life]) for life in rows.lives()])
         half = self.intervals.half_width(wear, disagreement)
         value, low, high = (self.scale.undo(np.maximum(part, 0)) for part in (wear, wear - half, wear + half))
         return Prediction(value, None, low, high)

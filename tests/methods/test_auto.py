@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.optimize import isotonic_regression
 
 import benchmark
 from benchmark import NotApplicable, Ragged, Rows, Task, wear_states
@@ -11,6 +12,7 @@ from benchmark_methods.auto import auto
 from benchmark_methods.auto.blend import blend, blends_without_own_fold
 from benchmark_methods.auto.forest import Forest
 from benchmark_methods.auto.processes import Design, Process
+from benchmark_methods.auto.rising import latest_of_rising_fits
 from benchmark_methods.auto.training import Training
 
 EVERYTHING = ("sensors", "settings", "clock", "history")
@@ -168,6 +170,12 @@ def test_the_weights_that_size_intervals_have_not_seen_their_fold():
     errors = np.array([[0, 0, 1, 1], [1, 1, 0, 0.0]])[..., None]
     weights = blends_without_own_fold(errors, np.array([0, 0, 1, 1]), np.random.default_rng(0), 10)
     assert weights.tolist() == [[0, 1], [0, 1], [1, 0], [1, 0]]
+
+
+def test_each_step_ends_the_isotonic_regression_of_the_steps_so_far():
+    values = np.random.default_rng(0).normal(size=40) + np.arange(40) / 10
+    expected = [isotonic_regression(values[: step + 1]).x[-1] for step in range(40)]
+    assert latest_of_rising_fits(values) == pytest.approx(expected)
 
 
 def test_thinning_keeps_a_rare_class_and_prefers_measured_rows():
