@@ -27,12 +27,12 @@ class LinearAbreast(Abreast):
 
 class LSTMAbreast(Abreast):
     def forward(self, x: Tensor) -> tuple[Tensor]:
-        states = _LSTM.apply(x.permute(2, 0, 3, 1), self.weights.to(x.dtype))  # type: ignore[no-untyped-call]
+        states = _LSTM.apply(x.permute(2, 0, 3, 1), self.weights)  # type: ignore[no-untyped-call]
         return (states.permute(1, 3, 0, 2),)
 
 
 class _LSTM(torch.autograd.Function):
-    """`nn.LSTM` on steps × members × features × batch. Its own backward pass is about twice as fast as autograd's."""
+    """`nn.LSTM` on steps × members × features × batch. Its own backward pass spares autograd's copies."""
 
     @staticmethod
     def forward(context: Any, x: Tensor, weights: Tensor) -> Tensor:

@@ -17,7 +17,7 @@ from .abreast import Abreast, LinearAbreast, LSTMAbreast
 from .backbones import Recurrent
 from .examples import Batch
 from .network import Network
-from .trainer import Parts, Trainer, adam, descend
+from .trainer import Parts, Trainer, adam
 
 INPUT_BLOCK = 32  # inputs are padded with zeros to a multiple of this, as the lasso keeps other columns in each fold
 VECTOR = 64  # values; a shorter tail of a tensor is computed by other code, which rounds differently
@@ -57,18 +57,38 @@ def _train(members: list[Member]) -> None:
     runs = [_Run(member) for member in members]
     shapes = [matrix.shape for matrix in _matrices(members[0].network)]
     network, stand_ins = _abreast(members[0].network)
-    weights = [run.weights for run in runs]
-    optimiser = adam(weights, members[0].trainer.recipe)
+    optimiser = adam([run.weights for run in runs], members[0].trainer.recipe)
+    precision = torch.bfloat16 if members[0].network.mixed_precision else torch.float32
+    views: list[tuple[Tensor, Tensor]] = []
     while active := [(run, batch) for run in runs if (batch := next(run.batches, None)) is not None]:
-        stacked = torch.split(torch.stack([run.weights for run, _ in active]), [each.numel() for each in shapes], 1)
-        for layer, part, shape in zip(stand_ins, stacked, shapes, strict=True):
-            layer.weights = part.view(-1, *shape)
-        values = network(active[0][1]._replace(x=torch.stack([batch.x for _, batch in active]))).value
-        losses = [run.stage.objective(value, batch.y) for (run, batch), value in zip(active, values, strict=True)]
-        together = torch.stack(losses)
-        descend(together.sum(), weights, optimiser)
-        for (run, _), loss in zip(active, together.tolist(), strict=True):
+        if not views or len(active) < len(runs):
+            runs = [run for run, _ in active]
+            views = _gather([run.weights for run in runs], shapes)
+        for layer, (weights, _) in zip(stand_ins, views, strict=True):
+            layer.weights = weights.to(precision if isinstance(layer, LSTMAbreast) else weights.dtype).detach()
+            layer.weights.requires_grad_()
+        x = torch.stack([batch.x for _, batch in active]).to(precision)
+        values = network(active[0][1]._replace(x=x)).value
+        losses = torch.stack(
+            [run.stage.objective(own, batch.y) for (run, batch), own in zip(active, values, strict=True)]
+        )
+        found = torch.autograd.grad(losses.sum(), [layer.weights for layer in stand_ins])
+        for (_, gradient), new in zip(views, found, strict=True):
+            gradient.copy_(new)
+        optimiser.step()
+        for run, loss in zip(runs, losses.tolist(), strict=True):
             run.total += loss
+
+
+def _gather(vectors: list[Tensor], shapes: list[torch.Size]) -> list[tuple[Tensor, Tensor]]:
+    """Make the members' weights the rows of one matrix, and their gradients likewise. Returns each layer's part."""
+    weights = torch.stack(vectors)
+    gradients = torch.empty_like(weights)
+    for vector, row, gradient in zip(vectors, weights, gradients, strict=True):
+        vector.data, vector.grad = row, gradient
+    sizes = [shape.numel() for shape in shapes]
+    layers = zip(torch.split(weights, sizes, 1), torch.split(gradients, sizes, 1), shapes, strict=True)
+    return [(own.view(-1, *shape), gradient.view(-1, *shape)) for own, gradient, shape in layers]
 
 
 class _Run:
@@ -77,17 +97,17 @@ class _Run:
     def __init__(self, member: Member) -> None:
         self.member, self.total = member, 0.0
         self.stage = member.trainer.stage(member.trainer.backbone.name, member.network, member.parts)
-        self.weights = torch.cat([matrix.flatten() for matrix in _matrices(member.network)]).requires_grad_()
+        self.weights = torch.cat([matrix.flatten() for matrix in _matrices(member.network)])
         self.batches = self._batches()
 
     def _batches(self) -> Iterator[Batch]:
-        precision = torch.bfloat16 if self.member.network.mixed_precision else torch.float32
         while not self.stage.progress.done:
             chosen, self.total = self.stage.draw(), 0.0
             x, context, y = self.member.parts.train.batch(chosen)
-            yield from map(Batch, _padded(x).to(precision), context, y)
+            yield from map(Batch, _padded(x), context, y)
             self._write_back()
             self.stage.end_epoch(self.total / len(chosen))
+        self.weights.grad = None  # Adam then leaves it out
 
     @torch.no_grad()
     def _write_back(self) -> None:

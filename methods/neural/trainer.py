@@ -127,7 +127,10 @@ class Trainer:
             for step, chosen in enumerate(batches):
                 share = (len(stage.progress.train) + step / len(batches)) / self.recipe.epochs
                 value = (loss or supervised)(chosen, stage.objective, share)
-                descend(value, weights, optimiser)
+                value.backward()  # type: ignore[no-untyped-call]
+                optimiser.step()
+                for weight in weights:
+                    weight.grad = None
                 total += value.detach()
             stage.end_epoch(total.item() / len(batches))
 
@@ -162,13 +165,6 @@ def supervised_loss(output: Output, y: Tensor, objective: Objective) -> Tensor:
 
 def adam(weights: Sequence[Tensor], recipe: Recipe) -> torch.optim.Adam:
     return torch.optim.Adam(weights, recipe.rate, weight_decay=2 * recipe.l2, fused=True)
-
-
-def descend(loss: Tensor, weights: Sequence[Tensor], optimiser: torch.optim.Adam) -> None:
-    loss.backward()  # type: ignore[no-untyped-call]
-    optimiser.step()
-    for weight in weights:
-        weight.grad = None
 
 
 def supervised(trainer: Trainer) -> nn.Module:
