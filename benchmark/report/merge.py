@@ -1,6 +1,7 @@
 """Join the results of several runs, where their rows can be ranked together."""
 
-from collections.abc import Iterable, Mapping
+import itertools
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 import pandas as pd
@@ -18,7 +19,8 @@ def merge(runs: Mapping[str, Results]) -> Results:
     """One report's results from runs by name. A row that differs between two is kept twice, with its run's name."""
     datasets, tables = _datasets(runs), _tables(runs)
     entries: dict[Key, Record] = {}
-    versions: dict[Key, list[pd.DataFrame]] = {}
+    kept: dict[Key, pd.DataFrame] = {}  # each row's predictions, under its name in the report
+    versions: dict[Key, list[str]] = {}  # the names in the report of each row of the runs
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in FRAMES}
     noisy: dict[tuple[Key, float], pd.DataFrame] = {}
     for name, run in runs.items():
@@ -29,25 +31,30 @@ def merge(runs: Mapping[str, Results]) -> Results:
             if entry["status"] != "ok":
                 entries[key] = min(entries.get(key, entry), entry, key=lambda each: STATUSES.index(each["status"]))
                 continue
-            known = versions.setdefault(key, [])
-            same = next((rows for rows in known if _same(rows, predictions[key])), None)
-            if same is None:
-                method = f"{entry['method']} ({name})" if known else entry["method"]
-                known.append(predictions[key].assign(method=method))
-                parts["predictions"].append(known[-1])
-                parts["fits"] += [fits[key].assign(method=method)] if key in fits else []
+            table, own, known = key[:-1], predictions[key], versions.setdefault(key, [])
+            names = itertools.chain(known, _names(entry["method"], name))
+            method = next(each for each in names if (*table, each) not in kept or _same(kept[*table, each], own))
+            known.append(method)
+            if (*table, method) in kept:
+                entry = _with_metrics_of(entries[*table, method], entry)
             else:
-                method = same["method"].iloc[0]
-                entry = _with_metrics_of(entries[*key[:-1], method], entry)
-            entries[*key[:-1], method] = {**entry, "method": method}
+                kept[*table, method] = own.assign(method=method)
+                parts["fits"] += [fits[key].assign(method=method)] if key in fits else []
+            entries[*table, method] = {**entry, "method": method}
             for snr_db, rows in with_noise[key].groupby("snr_db", sort=False) if key in with_noise else ():
-                noisy.setdefault(((*key[:-1], method), snr_db), rows.assign(method=method))
+                noisy.setdefault(((*table, method), snr_db), rows.assign(method=method))
         parts["folds"].append(run.folds)
-    parts["noisy"] = list(noisy.values())
+    parts["predictions"], parts["noisy"] = list(kept.values()), list(noisy.values())
     frames = {name: pd.concat(rows, ignore_index=True) if rows else pd.DataFrame() for name, rows in parts.items()}
     frames["folds"] = frames["folds"].drop_duplicates(ignore_index=True)
     record = {**_provenance(runs), "datasets": datasets, "tables": tables, "entries": list(entries.values())}
     return Results(record, **frames)
+
+
+def _names(method: str, run: str) -> Iterator[str]:
+    """What a row may be called. A run that is itself a merge may have taken the first few."""
+    yield from (method, f"{method} ({run})")
+    yield from (f"{method} ({run}, {number})" for number in itertools.count(2))
 
 
 def _by_row(frame: pd.DataFrame) -> dict[Key, pd.DataFrame]:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Sequence
 from ..data.wording import counted
 from ..results import Results
 from ..scoring.intervals import FEWEST_TOOLS
-from ..scoring.table import Record, Table
+from ..scoring.table import TABLE_KEY, Record, Table
 from . import words
 
 REFERENCES = {
     "Akiba et al. 2019": "Akiba, Sano, Yanase, Ohta and Koyama (2019). Optuna: a next-generation hyperparameter "
     "optimization framework. KDD.",
     "Korn and Graubard 1998": "Korn and Graubard (1998). Confidence intervals for proportions with small expected "
-    "number of positive counts estimated from survey data. Survey Methodology 24.",
+    "number of positive counts estimated from survey data. Survey Methodology 24(2), 193–201.",
     "Demšar 2006": "Demšar (2006). Statistical comparisons of classifiers over multiple data sets. JMLR 7.",
 }
 
@@ -57,20 +57,31 @@ def _split(table: Table) -> str:
     return f"{table.split} ({counted(folds, 'scored fold')}{drawn}; {kind})"
 
 
+def _scope(some: Sequence[Table], every: Sequence[Table]) -> str:
+    """Names some of the tables, by whichever of data set, task and split varies in the study."""
+    varying = [place for place in range(len(TABLE_KEY)) if len({table.key[place] for table in every}) > 1]
+    return " in " + words.listing(" · ".join(table.key[place] for place in varying) for table in some)
+
+
 def _training(tables: Sequence[Table]) -> Iterator[str]:
     problems: dict[str, list[str]] = {}
-    regimes: dict[tuple[int, int], dict[str, None]] = {}
+    regimes: dict[str, dict[tuple[int, int], list[Table]]] = {}  # of each method, its tables by trials and seeds
     for table in tables:
         states = f" (classes: {', '.join(table.classes)})" if table.classes else ""
         problems.setdefault(f"On {table.dataset}, the {table.task} task{states}", []).append(_split(table))
         for method, rows in table.scored.items():
-            regimes.setdefault((table.entries[method]["trials"] or 0, len(set(rows.seed))), {})[method] = None
+            regime = table.entries[method]["trials"] or 0, len(set(rows.seed))
+            regimes.setdefault(method, {}).setdefault(regime, []).append(table)
     yield from (f"{problem} was split by {words.listing(splits)}." for problem, splits in problems.items())
-    for (trials, seeds), methods in regimes.items():
-        tuning = f"up to {counted(trials, 'tuning trial')} a fold" if trials else "no tuning"
-        yield f"We ran {words.listing(methods)} with {tuning} and {counted(seeds, 'training seed')}."
+    alike: dict[tuple[int, int, str], list[str]] = {}
+    for method, own in regimes.items():
+        for regime, where in own.items():
+            alike.setdefault((*regime, _scope(where, tables) if len(own) > 1 else ""), []).append(method)
+    for (trials, seeds, scope), methods in alike.items():
+        tuning = f"up to {counted(trials, 'tuning trial')} a fold" if trials else "no tuning trials"
+        yield f"We ran {words.listing(methods)} with {tuning} and {counted(seeds, 'training seed')}{scope}."
     yield "All preprocessing was fitted on each fold's training rows."
-    if any(trials for trials, _ in regimes):
+    if any(trials for trials, _, _ in alike):
         yield "Tuning used Optuna (Akiba et al. 2019), on inner folds that were grouped as the outer ones were."
 
 

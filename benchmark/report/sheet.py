@@ -140,7 +140,8 @@ def _published_columns(published: Sequence[Mapping[str, float]], rows: Sequence[
         values = [figures.get(name, np.nan) for figures in published]
         ours = [row.get(name, np.nan) for row in rows]
         cells = [
-            "" if np.isnan(theirs) else f"{our:.3g} / {theirs:g}" for our, theirs in zip(ours, values, strict=True)
+            "" if np.isnan(theirs) else f"{'none' if np.isnan(our) else f'{our:.3g}'} / {theirs:g}"
+            for our, theirs in zip(ours, values, strict=True)
         ]
         yield Column(f"{words.METRIC_NAMES.get(name, name)}: ours / published", cells, values)
 

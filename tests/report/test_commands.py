@@ -47,6 +47,15 @@ def test_a_row_that_differs_is_kept_twice_and_a_success_replaces_a_failure():
     assert merged.record["study"]["budget"] == "quick and paper"
 
 
+def test_merging_a_run_into_a_merge_that_has_its_name_pools_no_rows():
+    first, second, rerun = (made_up({"forest": size}) for size in (0.1, 0.2, 0.5))
+    week = merge({"a": first, "b": second})
+    pd.testing.assert_frame_equal(merge({"week": week, "b": second}).leaderboard, week.leaderboard)
+    board = merge({"week": week, "b": rerun}).leaderboard
+    assert board["method"].tolist() == ["forest", "forest (b)", "forest (b, 2)"]
+    assert board["rmse"].tolist() == [run.leaderboard["rmse"][0] for run in (first, second, rerun)]
+
+
 def test_runs_on_other_data_are_not_ranked_together():
     first, second = made_up(), made_up()
     second.record["datasets"]["mill"] |= {"checksum": "other", "files": {"cuts.csv": "1"}}

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import shutil
 import subprocess
 
@@ -11,6 +12,7 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from benchmark.report.findings import findings_of
+from benchmark.report.merge import merge
 from benchmark.report.protocol import methods_paragraph
 from benchmark.report.spreadsheet import write_csv
 from benchmark.report.terminal import print_leaderboard
@@ -65,6 +67,14 @@ def test_the_methods_paragraph_states_what_was_run():
     assert [reference.split(",")[0] for reference in references] == ["Akiba"]
 
 
+def test_the_methods_paragraph_says_where_a_method_was_run_differently():
+    once, twice = made_up({"knn": 0.1, "svm": 0.2}), made_up({"knn": 0.1}, splits=("mixed",), seeds=2)
+    paragraph, _ = methods_paragraph(merge({"a": once, "b": twice}))
+    assert re.search(r"We ran knn with [^.]* 1 training seed in tool\.", paragraph)
+    assert re.search(r"We ran knn with [^.]* 2 training seeds in mixed\.", paragraph)
+    assert re.search(r"We ran svm with [^.]* 1 training seed\.", paragraph)
+
+
 def test_the_terminal_shows_scores_reasons_leaks_and_the_chance_level():
     results = made_up(tasks=("state",), splits=("tool", "mixed"), failed=("knn",))
     text = printed(results)
@@ -88,9 +98,11 @@ def test_the_terminal_obeys_no_markup_or_escape_in_a_name_and_survives_ascii():
 def test_published_figures_stand_beside_ours_and_parts_left_out_are_named():
     results = made_up(splits=("tool", "mixed"))
     part = {"datasets": ["mill"], "tasks": ["wear"], "splits": ["mixed"], "published": {"knn": {"rmse": 0.0745}}}
+    part["published"]["knn"]["mape"] = 3
     results.record["study"]["parts"] = [{**part, "name": name, "left_out": name == "grid"} for name in ("own", "grid")]
     text = printed(results, width=120)
     assert text.count(" / 0.0745") == 1
+    assert "none / 3" in text
     assert "The quick budget leaves out these parts of the study: grid." in text
 
 
