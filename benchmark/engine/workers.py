@@ -14,7 +14,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -126,9 +126,10 @@ class Worker:
         if answer is None:
             return self.failed(self._cause_of_death())
         outcome = pickle.loads(answer)
-        if isinstance(outcome, Failure) and not outcome.skipped:
-            return self.failed(outcome.reason, outcome.log)
-        return outcome
+        if not isinstance(outcome, Failure):
+            return outcome
+        reason = outcome.reason.encode(errors="backslashreplace").decode()  # it may quote a file name that is not UTF-8
+        return replace(outcome, reason=reason) if outcome.skipped else self.failed(reason, outcome.log)
 
     def overdue(self) -> str | None:
         seconds, clock = self.call.seconds, self.clock

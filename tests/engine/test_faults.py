@@ -19,6 +19,7 @@ from tests.engine.small_study import TOOLS, SmallStudy, living, rows, table
 
 FAULTS = {
     "raises": ("lambda: (print('my last words'), 1 / 0)", "ZeroDivisionError"),
+    "garbles": ("lambda: sys.exit(os.fsdecode(bytes([255])))", "udcff"),
     "aborts": ("os.abort", "SIGABRT"),
     "segfaults": ("lambda: ctypes.string_at(0)", "SIGSEGV"),
     "exits": ("lambda: sys.exit(0)", "SystemExit"),
