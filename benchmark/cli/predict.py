@@ -21,14 +21,14 @@ def execute(arguments: Namespace) -> int:
     from ..serving.saved import load
 
     out: Path = arguments.out
-    if out.exists() and not out.read_bytes().startswith(b"recording,tool,order,y_pred"):
+    if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"recording,tool,order,y_pred"):
         raise BenchError(f"{out} exists, and does not hold predictions. Choose another --out.")
     model = load(arguments.model, plugins=arguments.plugins)
     machine = {name: getattr(arguments, name) for name in ("jobs", "data_dir", "cache_dir")}
     predictions = model.predict(arguments.card, **machine)
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(predictions, out)
-    print(describe(model.card))
+    print(describe(model.card), *predictions.attrs["notes"], sep="\n")
     if flagged := (predictions["outside_range"] != "").sum():
         print(f"{flagged} recordings have a setting or a clock outside the trained range: see outside_range.")
     print(f"{len(predictions)} predictions: {out}")

@@ -35,12 +35,14 @@ CLASSES = (
 FUNCTIONS = (
     r"torch\.nn\.functional:(relu|gelu|silu|elu|leaky_relu)|torch\._C\._nn:gelu|torch:(relu|tanh|sigmoid)",
     r"sklearn\.feature_selection\.\w+:(f_classif|f_regression|mutual_info_\w+)",
+    r"numpy:(mean|median|std|sum|min|max|clip|nan_to_num)",
 )
 BUILDERS = (
     r"builtins:(set|frozenset|slice|range|complex)|collections:(OrderedDict|defaultdict|Counter|deque)",
     r"numpy:dtype|numpy\.random\._pickle:__\w+_ctor|numpy\.random\.bit_generator:__pyx_unpickle_\w+",
     r"sklearn\.tree\._tree:Tree|sklearn\._loss\._loss:(Cy|__pyx_unpickle_Cy)\w+|_loss:Cy\w+",
     r"sklearn\.(neighbors|metrics)\._\w+:newObj|torch:(Size|device)",
+    r"sklearn\.linear_model\._sgd_fast:[A-Z]\w+",
 )
 
 
@@ -90,10 +92,12 @@ class Encoder:
 
     def _reduced(self, value: Any) -> dict[str, Any]:
         try:
-            reduced: list[Any] = [*value.__reduce_ex__(4), None, None, None]
+            reduced = value.__reduce_ex__(4)
         except TypeError as error:
             raise BenchError(f"The model cannot be saved: {error}.") from error
-        maker, arguments, state, items, pairs = reduced[:5]
+        if isinstance(reduced, str):  # it goes by its name, as NumPy's functions do
+            return {"name": self._name(value, FUNCTIONS)}
+        maker, arguments, state, items, pairs = [*reduced, None, None, None][:5]
         if maker is copyreg.__newobj__:  # type: ignore[attr-defined]
             made = {"new": self._name(arguments[0], CLASSES), "with": self.encode(list(arguments[1:]))}
         else:
@@ -105,8 +109,9 @@ class Encoder:
         name = _name_of(value)
         if "<" in name or not _allowed(name, patterns, self.trusted):
             raise BenchError(
-                f"The model cannot be saved: it holds {name}. A saved model may hold arrays, plain values, and"
-                " instances of top-level classes from its plugin or from the packages that the plugin imports."
+                f"The model cannot be saved: it holds {name}. A saved model may hold arrays, plain values, estimators,"
+                " and instances of top-level classes from its plugin or from the packages that the plugin imports."
+                " Keep what comes from SciPy, pandas or the standard library as arrays and plain values."
             )
         return name
 
@@ -175,7 +180,11 @@ class Decoder:
         if state is not None and hasattr(made, "__setstate__"):
             made.__setstate__(state)
         elif state is not None:
-            vars(made).update(state)
+            own, slots = state if isinstance(state, tuple) else (state, {})
+            if own:
+                vars(made).update(own)
+            for name, value in slots.items():
+                setattr(made, name, value)
         for item in self.decode(node["items"]):
             made.append(item)
         for key, item in self.decode(node["pairs"]):

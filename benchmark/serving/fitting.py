@@ -43,7 +43,7 @@ def fit(dataset: Any, method: str, out: str | Path, *, task: str | None = None, 
     study, out = Study.resolve(datasets=dataset, methods=method, tasks=task, **settings), Path(out)
     if len(study.datasets) > 1 or len(study.methods) > 1 or len(study.tasks) > 1:
         raise BenchError("A model is fitted for one data set, one method and one task.")
-    if out.exists() and not is_model(out):
+    if out.exists() and not (out.is_file() and (is_model(out) or not out.stat().st_size)):
         raise BenchError(f"{out} exists, and is not a model. Choose another name.")
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as folder, workers(study) as executor:

@@ -64,6 +64,7 @@ class SavedModel:
         """Predict every recording of a card, a DataFrame or a `Dataset`. It needs no labels, and any are ignored.
 
         Each tool's history is its earlier recordings in `data`. settings: jobs, data_dir and cache_dir.
+        The table's `attrs["notes"]` says what was left out of the data, such as rows whose file is missing.
         """
         study = Study.resolve(**settings)
         with workers(study) as executor:
@@ -98,7 +99,9 @@ class SavedModel:
         settings = {name: self._typed(name, dataset.table[name]) for name in self._ranges if name != "clock"}
         rows = with_inputs(replace(labelled_rows(dataset, None), settings=settings), self._model.task.inputs, sensors)
         columns = self._columns(rows, self._model.predict(rows))
-        return dataset.table[["recording", "tool", "order"]].assign(**columns)
+        table = dataset.table[["recording", "tool", "order"]].assign(**columns)
+        table.attrs["notes"] = list(dataset.notes)
+        return table
 
     def _conformed(self, dataset: Dataset) -> Dataset:
         """The data set with the model's channels or features alone, in the model's order."""
@@ -108,6 +111,9 @@ class SavedModel:
         if "clock" in task.inputs and self.card["own_clock"] != dataset.own_clock:
             needs = "needs the cutting time: name its column as" if self.card["own_clock"] else "counts cuts: remove"
             raise BenchError(f"{dataset.name}: the model {needs} `clock:` in the card.")
+        if features is not None:  # in a DataFrame, every column of numbers counts as a feature
+            found = {name: features[name] for name in self._ranges if name in features and name not in dataset.table}
+            dataset = replace(dataset, table=dataset.table.assign(**found))
         self._require("setting", self._ranges, dataset.table)
         if not self._requests:
             return replace(dataset, signals=None, features=None)
@@ -151,7 +157,12 @@ class SavedModel:
         if hasattr(recording, "keys"):
             self._require(noun, names, recording.keys())
             recording = [recording[name] for name in names]
-        values = np.asarray(recording, dtype=float)
+        try:
+            values = np.array(recording, dtype=float)  # a copy: the caller may fill its buffer again
+        except (TypeError, ValueError) as error:
+            raise BenchError(f"The recording must be numbers, as many for each {noun}: {error}") from None
+        if not raw and values.size == len(names):  # as from a DataFrame of one row
+            values = values.ravel()
         if values.ndim != 1 + raw or len(values) != len(names):
             expected = f"{len(names)} {noun}s{' × samples' * raw} ({', '.join(names[:20])})"
             raise BenchError(f"The model needs {expected}, and the recording has the shape {values.shape}.")

@@ -11,6 +11,7 @@ import benchmark
 from benchmark import BenchError, registry
 from benchmark.cli.main import main
 from benchmark.serving import model_file
+from benchmark.serving.encoding import Decoder, Encoder
 from tests.harness import demo, entry_of, every_method, fitted, predict_fold
 
 
@@ -162,3 +163,57 @@ def test_from_the_command_line_with_a_plugin_and_a_table_without_labels(tmp_path
     assert "'=c" in set(predicted["tool"])
     assert main(["fit", "--dataset", "old.yaml", "--method", "linear", "--out", "old.csv"]) == 2
     assert "vb" in pd.read_csv("old.csv")
+
+
+@pytest.fixture(scope="module")
+def on_features(tmp_path_factory):
+    """A model of ready-made features and their history, saved over an empty file; and its table without labels."""
+    rng, path = np.random.default_rng(0), tmp_path_factory.mktemp("features") / "model"
+    rows = pd.DataFrame({"tool": np.repeat(["a", "b"], 6), "order": np.tile(range(6), 2), "feed": np.repeat([1, 2], 6)})
+    rows = rows.assign(force=rng.random(12), sound=rng.random(12))
+    wear = rows["force"] - rows.groupby("tool")["force"].transform("first") + 1
+    path.touch()
+    dataset = benchmark.Dataset.from_frame(rows.assign(wear=wear), settings=["feed"])
+    benchmark.fit(dataset, "linear:inputs=sensors+settings+history", path, trials=0, jobs=1)
+    return path, rows
+
+
+def test_a_reused_buffer_a_row_and_a_whole_dataframe_give_the_same_predictions(on_features):
+    path, rows = on_features
+    model, buffer = benchmark.load(path), np.empty(2)
+    for index, expected in enumerate(model.predict(rows, jobs=1)["y_pred"][:6]):
+        buffer[:] = rows.loc[index, ["force", "sound"]]
+        for tool, recording in {"buffer": buffer, "row": rows.iloc[[index]]}.items():
+            assert model.predict_one(recording, tool=tool, settings={"feed": 1})["y_pred"] == pytest.approx(expected)
+    with pytest.raises(BenchError, match="must be numbers"):
+        model.predict_one(["high", "low"], tool="c", settings={"feed": 1})
+
+
+def test_predict_names_the_rows_that_it_left_out(saved, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    dataset = demo().take(np.arange(2))
+    signals = dataset.signals
+    pd.DataFrame(signals.sources[0].T, columns=signals.channels).to_csv("here.csv", index=False)
+    dataset.table.assign(file=["here", "lost"]).to_csv("new.csv", index=False)
+    columns = {"tool": "tool", "order": "order", "clock": "clock", "settings": dataset.settings}
+    card = {"table": "new.csv", "signals": {"files": "{file}.csv", "rate": signals.rate}, "columns": columns}
+    (tmp_path / "new.yaml").write_text(json.dumps(card))
+    (tmp_path / "out").touch()
+    assert main(["predict", str(saved), "new.yaml", "--out", "out", "--jobs=1"]) == 0
+    assert "left out: 1 row (lost.csv)" in capsys.readouterr().out
+
+
+class Slotted:
+    __slots__ = ("pipeline",)
+
+
+def test_slots_numpy_functions_and_gradient_descent_are_saved():
+    from sklearn.cluster import FeatureAgglomeration
+    from sklearn.linear_model import SGDClassifier
+    from sklearn.pipeline import make_pipeline
+
+    x, model = np.random.default_rng(0).normal(size=(30, 4)), Slotted()
+    model.pipeline = make_pipeline(FeatureAgglomeration(), SGDClassifier(random_state=0)).fit(x, x[:, 0] > 0)
+    encoder = Encoder([__name__.partition(".")[0]])
+    loaded = Decoder(encoder.arrays, encoder.trusted).decode(encoder.encode(model))
+    np.testing.assert_array_equal(loaded.pipeline.decision_function(x), model.pipeline.decision_function(x))
