@@ -12,6 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--method", required=True, metavar="NAME")
     parser.add_argument("--out", required=True, type=Path, metavar="MODEL", help="the file to save the model in")
     parser.add_argument("--task", metavar="wear|state|fault", help="default: wear where there is one, else fault")
+    parser.add_argument("--target", metavar="CONDITION", help="the condition that a transfer method adapts to")
     add_training(parser)
     add_plugins(parser)
     add_machine(parser)
@@ -36,4 +37,5 @@ def describe(card: dict[str, Any]) -> str:
         ("rmse", f"RMSE in {data['unit']}".removesuffix(" in ")) if card["task"] == "wear" else ("macro_f1", "Macro-F1")
     )
     scores = ", ".join(f"{method} {figures[metric]:.3g}" for method, figures in unseen["scores"].items())
-    return f"{opening}\n{title} on unseen tools: {scores}."
+    where = f" under the condition {card['target']}" if card["target"] else ""
+    return f"{opening}\n{title} on unseen tools{where}: {scores}."

@@ -97,7 +97,8 @@ class Encoder:
             raise BenchError(f"The model cannot be saved: {error}.") from error
         if isinstance(reduced, str):  # it goes by its name, as NumPy's functions do
             return {"name": self._name(value, FUNCTIONS)}
-        maker, arguments, state, items, pairs = [*reduced, None, None, None][:5]
+        padded: list[Any] = [*reduced, None, None, None]
+        maker, arguments, state, items, pairs = padded[:5]
         if maker is copyreg.__newobj__:  # type: ignore[attr-defined]
             made = {"new": self._name(arguments[0], CLASSES), "with": self.encode(list(arguments[1:]))}
         else:

@@ -15,12 +15,13 @@ import numpy as np
 
 from ..api import workers
 from ..data.load import load_dataset
+from ..data.wording import some
 from ..engine.cache import Cache
 from ..engine.calls import Executor, Failure
 from ..engine.collect import collect, dataset_record, versions
 from ..engine.entries import training_rows, view_requests, with_inputs
 from ..engine.execute import execute, method_call
-from ..engine.fingerprints import Fingerprints
+from ..engine.fingerprints import OWN_PACKAGES, Fingerprints
 from ..engine.jobs import train
 from ..engine.plan import NothingCanRun, job_code, make_plan, side_of
 from ..engine.recipes import Recipe
@@ -29,7 +30,6 @@ from ..engine.views import Views
 from ..errors import BenchError, NotApplicable, TrainingFailed
 from ..learning.rows import Rows
 from ..learning.task import Task
-from ..options import parse
 from ..registry import Options
 from ..study import Study
 from .model_file import is_model, pack, unpack
@@ -38,8 +38,13 @@ from .saved import SavedModel
 CHECKED_ROWS = 50  # predicted before and after saving
 
 
-def fit(dataset: Any, method: str, out: str | Path, *, task: str | None = None, **settings: Any) -> SavedModel:
-    """Tune and train a method on all of a data set, and save it as one file. `settings` are those of `run`."""
+def fit(
+    dataset: Any, method: str, out: str | Path, *, task: str | None = None, target: str | None = None, **settings: Any
+) -> SavedModel:
+    """Tune and train a method on all of a data set, and save it as one file. `settings` are those of `run`.
+
+    target: the condition that a transfer method adapts to. The score is then that on unseen tools of this condition.
+    """
     study, out = Study.resolve(datasets=dataset, methods=method, tasks=task, **settings), Path(out)
     if len(study.datasets) > 1 or len(study.methods) > 1 or len(study.tasks) > 1:
         raise BenchError("A model is fitted for one data set, one method and one task.")
@@ -48,12 +53,12 @@ def fit(dataset: Any, method: str, out: str | Path, *, task: str | None = None, 
     out.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=out.parent) as folder, workers(study) as executor:
         draft = Path(folder) / out.name  # so that a failure leaves the last model whole
-        draft.write_bytes(_fitted(study, executor))
+        draft.write_bytes(_fitted(study, target, executor))
         draft.replace(out)
         return SavedModel(out)
 
 
-def _fitted(study: Study, executor: Executor) -> bytes:
+def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
     (given,), (method,) = study.datasets, study.methods
     if not isinstance(method, str):
         raise BenchError("A saved model needs a method with a name. Register the estimator with register_method.")
@@ -62,8 +67,13 @@ def _fitted(study: Study, executor: Executor) -> bytes:
     views = Views(load_dataset(given, study.data_dir, cache.root), cache, code)
     dataset = views.dataset
     name = (study.tasks or dataset.tasks or ["wear"])[0]
+    if target is not None:
+        conditions = list(dataset.table["condition"].unique())
+        if target not in conditions:
+            raise BenchError(f'{dataset.name} has no condition "{target}". It has: {some(conditions, 20)}.')
+        study = study.model_copy(update={"splits": (f"cross-condition:target={target}",)})
     try:
-        rows = labelled_rows(dataset, name)
+        rows = replace(labelled_rows(dataset, name), target=dataset.table["condition"].isin([target]).to_numpy())
         task = recipe.task(dataset, name, study.budget, study.device)
         requests = view_requests(recipe, task, dataset)
         sensors = views.ragged(requests, executor)
@@ -77,8 +87,13 @@ def _fitted(study: Study, executor: Executor) -> bytes:
         raise BenchError(f"{recipe.name} cannot be fitted on {dataset.name}. {error}") from None
     card = {
         "method": recipe.name,
-        "entry": parse(method).name,
-        "source": Path(recipe.entry.source).name,
+        "entry": recipe.entry.name,
+        "plugins": {  # the file of each plugin's method that it needs: its own, or its backbone
+            each.name: Path(each.source).name
+            for each in recipe.entries()
+            if each.function.__module__.partition(".")[0] not in OWN_PACKAGES
+        },
+        "target": target,
         "task": name,
         "budget": study.budget,
         "dataset": {"name": dataset.name, **dataset_record(views)},
@@ -93,7 +108,8 @@ def _fitted(study: Study, executor: Executor) -> bytes:
     job = functools.partial(_train_and_pack, entry, recipe.options, trials, task, rows, card, cuts)
     ((_, outcome),) = executor.run([(None, method_call(job, recipe, study, code))])
     if isinstance(outcome, Failure):
-        raise (BenchError if outcome.skipped else TrainingFailed)(f"{recipe.name}: {outcome.reason}")
+        hint = " To fit it, name a condition with --target." * (target is None and "target domain" in outcome.reason)
+        raise (BenchError if outcome.skipped else TrainingFailed)(f"{recipe.name}: {outcome.reason}{hint}")
     return bytes(outcome)
 
 
@@ -110,7 +126,7 @@ def _ranges(rows: Rows) -> dict[str, Any]:
 
 
 def _score(study: Study, executor: Executor) -> dict[str, Any]:
-    """The leaderboard's figures under `tool`, for the method and the baselines; or the reason that there are none."""
+    """The leaderboard's figures, for the method and the baselines; or the reason that there are none."""
     try:
         plan = make_plan(study, executor)
     except NothingCanRun as error:

@@ -24,11 +24,12 @@ LIMITED |= {"transformers", "joblib", "cloudpickle", "dill", "yaml", *sys.stdlib
 
 
 def pack(card: dict[str, Any], content: Any) -> bytes:
-    encoder = Encoder(_trusted(card["entry"]))
+    encoder = Encoder(_trusted(card))
     texts = {"card": {"format": FORMAT, **card}, "content": encoder.encode(content)}
     parts: dict[str, Any] = {name: np.frombuffer(json.dumps(each).encode(), np.uint8) for name, each in texts.items()}
     buffer = io.BytesIO()
-    np.savez_compressed(buffer, **(parts | encoder.arrays))
+    parts |= encoder.arrays
+    np.savez_compressed(buffer, **parts)
     return buffer.getvalue()
 
 
@@ -54,12 +55,13 @@ def unpack(file: Path | io.BytesIO) -> tuple[dict[str, Any], Any]:
                     f"{file} has format {card['format']}, from wearbench {card['versions']['wearbench']}."
                     f" This release reads formats up to {FORMAT}: upgrade wearbench."
                 )
-            if card["entry"] not in registry.methods.entries:
-                raise BenchError(
-                    f'{file} is a model of "{card["entry"]}", from the plugin {card["source"]}.'
-                    " Install that plugin, or name its file with --plugin."
-                )
-            return card, Decoder(arrays, _trusted(card["entry"])).decode(json.loads(arrays["content"].tobytes()))
+            for method, source in card.get("plugins", {}).items():
+                if method not in registry.methods.entries:
+                    raise BenchError(
+                        f'{file} is a model of "{method}", from the plugin {source}.'
+                        " Install that plugin, or name its file with --plugin."
+                    )
+            return card, Decoder(arrays, _trusted(card)).decode(json.loads(arrays["content"].tobytes()))
     except BenchError:
         raise
     except FileNotFoundError:
@@ -68,11 +70,10 @@ def unpack(file: Path | io.BytesIO) -> tuple[dict[str, Any], Any]:
         raise BenchError(f"{file} is damaged, or is not a model that `bench fit` saved ({error!r}).") from error
 
 
-def _trusted(method: str) -> list[str]:
-    """The package of a plugin's method, and those that it imports: the user has chosen to run all of them."""
-    entry = registry.methods[method]
-    own = entry.function.__module__.partition(".")[0]
-    if own in LIMITED:
-        return []
-    imported = imported_packages(Path(entry.source)) if Path(entry.source).is_file() else set()
-    return sorted(({own} | imported) - LIMITED)
+def _trusted(card: dict[str, Any]) -> list[str]:
+    """The packages of plugins' methods, and those that they import: the user has chosen to run all of them."""
+    packages: set[str] = set()
+    for entry in (registry.methods[method] for method in card.get("plugins", ())):
+        packages.add(entry.function.__module__.partition(".")[0])
+        packages |= imported_packages(Path(entry.source)) if Path(entry.source).is_file() else set()
+    return sorted(packages - LIMITED)

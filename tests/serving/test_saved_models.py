@@ -21,7 +21,7 @@ def test_every_method_predicts_exactly_the_same_once_saved(method, task):
     entry = entry_of(demo(), task, "cross-condition", method)
     model, fit = fitted(entry, entry.table.folds[0])
     before = model.predict(fit.test)
-    packed = model_file.pack({"entry": method.partition(":")[0]}, model)
+    packed = model_file.pack({}, model)
     after = model_file.unpack(io.BytesIO(packed))[1].predict(fit.test)
     for part in ("value", "probabilities", "low", "high"):
         np.testing.assert_array_equal(getattr(before, part), getattr(after, part))
@@ -217,3 +217,31 @@ def test_slots_numpy_functions_and_gradient_descent_are_saved():
     encoder = Encoder([__name__.partition(".")[0]])
     loaded = Decoder(encoder.arrays, encoder.trusted).decode(encoder.encode(model))
     np.testing.assert_array_equal(loaded.pipeline.decision_function(x), model.pipeline.decision_function(x))
+
+
+BACKBONE = """
+from torch import nn
+from benchmark_methods.neural import register_backbone
+
+@register_backbone("tiny")
+class Tiny(nn.Module):
+    def __init__(self, blueprint):
+        super().__init__()
+        self.layer = nn.Conv1d(blueprint.channels, 2, 1)
+
+    def forward(self, x):
+        return self.layer(x).relu().mean(dim=2)
+"""
+
+
+def test_a_transfer_method_with_a_plugins_backbone_is_fitted_for_a_target(tmp_path):
+    (plugin := tmp_path / "tiny.py").write_text(BACKBONE)
+    method, path, settings = "coral:backbone=tiny:epochs=1", tmp_path / "model", {"budget": "quick", "jobs": 1}
+    with pytest.raises(BenchError, match='no condition "wet"'):
+        benchmark.fit(demo(), method, path, target="wet", plugins=[plugin], **settings)
+    target = demo().table["condition"][0]
+    model = benchmark.fit(demo(), method, path, target=target, plugins=[plugin], **settings)
+    assert model.card["unseen_tools"]["scores"][method]["n"] <= (demo().table["condition"] == target).sum()
+    assert model.predict(demo().take(np.arange(3)), jobs=1)["y_pred"].notna().all()
+    with pytest.raises(BenchError, match=r"the plugin tiny\.py"):
+        benchmark.load(path)
