@@ -67,7 +67,9 @@ class Part(pydantic.BaseModel):
     methods: Annotated[tuple[Any, ...], Listed] = DEFAULT_METHODS
     trials: Annotated[int, pydantic.Field(ge=0)] | None = None
     seeds: Count = 1
-    noise: Annotated[tuple[float, ...], Listed] = ()  # signal-to-noise ratios, in dB
+    noise: Annotated[
+        tuple[Annotated[float, pydantic.Field(ge=-60, le=200)], ...], Listed
+    ] = ()  # signal-to-noise ratios, in dB
     only_at: Annotated[tuple[Budget, ...], Listed] = ()  # left out at any other budget
     published: dict[str, dict[str, float]] = {}  # by method and metric
 

@@ -24,18 +24,18 @@ MOST_VALUES = 2**29  # 4 GB of samples
     unit="mm",
     licence="MIT",
 )
-def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 1536, channels: int = 3) -> Dataset:
+def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 1536, sensors: int = 3) -> Dataset:
     """Simulated milling: tools that wear at their own rates, under four conditions.
 
     seed: another seed gives other tools.
     tools: how many; they take the four conditions in turn.
     recordings: cuts in an average tool's life.
     samples: the length of a recording, with its entry and exit.
-    channels: force, vibration and current, then further sensors of the same kinds.
+    sensors: force, vibration and current, then further sensors of the same kinds.
     """
     import pandas as pd
 
-    _check_sizes(seed, tools, recordings, samples, channels)
+    _check_sizes(seed, tools, recordings, samples, sensors)
     rows, sources = [], []
     for tool in range(tools):
         rng = np.random.default_rng([seed, tool])
@@ -47,12 +47,12 @@ def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 
         if cuts > 4 and tool % 3 != 2:
             measured[rng.integers(1, cuts - 1)] = np.nan
         faults = rng.permutation(np.resize([0, 1, 2, 0], cuts))
-        gains = rng.lognormal(0, 0.04, (channels, 1))
+        gains = rng.lognormal(0, 0.04, (sensors, 1))
         for cut in range(cuts):
             fault = FAULTS[faults[cut]]
-            sources.append(gains * _recording(wear[cut], chip, width, fault, (channels, samples), rng))
+            sources.append(gains * _recording(wear[cut], chip, width, fault, (sensors, samples), rng))
             rows.append((f"T{tool + 1}", cut + 1, (cut + 1) * 0.3 / feed, feed, depth, measured[cut], fault))
-    names = tuple(SENSORS[i % 3] + (f"_{i // 3 + 1}" if i >= 3 else "") for i in range(channels))
+    names = tuple(SENSORS[i % 3] + (f"_{i // 3 + 1}" if i >= 3 else "") for i in range(sensors))
     return Dataset.build(
         pd.DataFrame(rows, columns=["tool", "order", "clock", "feed", "depth", "wear", "label"]),
         settings=("feed", "depth"),
@@ -64,13 +64,13 @@ def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 
     )
 
 
-def _check_sizes(seed: int, tools: int, recordings: int, samples: int, channels: int) -> None:
+def _check_sizes(seed: int, tools: int, recordings: int, samples: int, sensors: int) -> None:
     least = {"seed": (seed, 0), "tools": (tools, 1), "recordings": (recordings, 2)}
-    for name, (value, bound) in (least | {"samples": (samples, 16), "channels": (channels, 1)}).items():
+    for name, (value, bound) in (least | {"samples": (samples, 16), "sensors": (sensors, 1)}).items():
         if value < bound:
             raise BenchError(f"demo: {name} is {value}, but must be at least {bound}.")
-    if tools * recordings * max(samples * channels, 512) > MOST_VALUES:
-        raise BenchError("demo: these sizes need over 4 GB. Lower tools, recordings, samples or channels.")
+    if tools * recordings * max(samples * sensors, 512) > MOST_VALUES:
+        raise BenchError("demo: these sizes need over 4 GB. Lower tools, recordings, samples or sensors.")
 
 
 def _wear_curve(cuts: int, rng: np.random.Generator) -> Array:
@@ -84,7 +84,7 @@ def _recording(
     wear: float, chip: float, width: float, fault: str, shape: tuple[int, int], rng: np.random.Generator
 ) -> Array:
     """One cut, channels × samples: idle, entry, steady cutting, exit, idle."""
-    channels, samples = shape
+    sensors, samples = shape
     time = np.arange(samples) / RATE
     entry, leave = rng.uniform(0.07, 0.12), rng.uniform(0.88, 0.93)
     engaged = np.interp(np.linspace(0, 1, samples), [entry, entry + 0.05, leave - 0.05, leave], [0, 1, 1, 0])
@@ -103,7 +103,7 @@ def _recording(
         chip**2 * (0.4 * tooth + 0.4 * worn * harmonic + (0.1 + 0.8 * worn) * ringing + 0.45 * trouble),
         width**2 * (0.6 + 0.35 * worn + (0.06 + 0.1 * worn) * tooth),
     )
-    kinds = np.arange(channels) % len(SENSORS)
+    kinds = np.arange(sensors) % len(SENSORS)
     idle = np.array([0, 0, 0.3])[kinds, None]
     noise = np.array([0.03, 0.06, 0.015])[kinds, None] * (1 + engaged * (0.5 + 2 * worn))
     return np.asarray(idle + engaged * np.array(cutting)[kinds] + noise * rng.standard_normal(shape))

@@ -101,9 +101,12 @@ class Recipe:
 
     def all_options(self) -> dict[str, Any]:
         """Every option with its value, set or default."""
+        return asdict(self.common) | self._own_options()
+
+    def _own_options(self) -> dict[str, Any]:
         functions = (*self.entry.shared_options, self.entry.function)
         defaults = {name: each.default for function in functions for name, each in parameters(function).items()}
-        return asdict(self.common) | defaults | dict(self.options)
+        return defaults | dict(self.options)
 
     def code_digest(self, code: Fingerprints) -> str:
         return digest(
@@ -112,7 +115,7 @@ class Recipe:
 
     def entries(self) -> list[MethodEntry]:
         """Its own entry, then the methods that its options name, such as a backbone: their code is its code too."""
-        values = () if self.is_estimator else self.all_options().values()
+        values = () if self.is_estimator else self._own_options().values()
         words = (word for value in values for word in (value if isinstance(value, tuple) else [value]))
         known = registry.methods.entries
         return [self.entry, *(known[word] for word in words if isinstance(word, str) and word in known)]

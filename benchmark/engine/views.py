@@ -26,6 +26,7 @@ from .progress import progress
 
 BATCH = 6  # recordings a call
 LEAST_READING = 60  # seconds a recording, under any --timeout: every method needs the pass that reads them
+READER_CODE = f"{HARNESS}.data.signal_files"  # what a data set's own reader may call
 SIGNAL_CODE = [f"{HARNESS}.signals.{name}" for name in ("gaps", "steady", "noise", "denoise")]
 
 
@@ -242,7 +243,8 @@ class Views:
     def _source_digest(self, source: Source | Array) -> str:
         if not isinstance(source, Source):
             return digest(np.asarray(source))
-        return digest(self.checksums[source.path], self.definition(source.reader), source.arguments)
+        code = self.definition(source.reader), self.code.module(READER_CODE)
+        return digest(self.checksums[source.path], code, source.arguments)
 
     def _checksum(self, path: Path) -> str:
         try:

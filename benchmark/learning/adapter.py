@@ -14,6 +14,8 @@ from .tabular import Scaler, Tabular, TargetScale
 from .task import Task
 from .views import Features, View
 
+SCALER_VALUES = 10_000_000  # of more, evenly spaced examples set the channels' scale
+
 
 class EstimatorLearner:
     """An estimator with its preprocessing.
@@ -89,10 +91,11 @@ class EstimatorLearner:
         if not (self.view and rows.sensors):
             return table, np.arange(len(rows))
         x, owner = self.view.examples(rows.sensors)
-        x = self.channels.apply(np.moveaxis(x, self.view.channel_axis, -1))
-        beside = np.expand_dims(table[owner], tuple(range(1, x.ndim - 1)))
-        x = np.concatenate([x, np.broadcast_to(beside, (*x.shape[:-1], table.shape[1]))], axis=-1, dtype=np.float32)
-        return np.ascontiguousarray(np.moveaxis(x, -1, self.view.channel_axis)), owner
+        axis, own = self.view.channel_axis, x.shape[self.view.channel_axis]
+        scaled = np.empty((*x.shape[:axis], own + table.shape[1], *x.shape[axis + 1 :]), np.float32)
+        for example, source, row in zip(np.moveaxis(scaled, axis, -1), np.moveaxis(x, axis, -1), owner, strict=True):
+            example[..., :own], example[..., own:] = self.channels.apply(source), table[row]
+        return scaled, owner
 
     def _importances(self) -> dict[str, Any]:
         weights = getattr(self.estimator, "feature_importances_", None)
@@ -107,6 +110,7 @@ class EstimatorLearner:
 
 def _channel_scaler(view: View, sensors: Ragged) -> Scaler:
     x = np.moveaxis(view.examples(sensors)[0], view.channel_axis, -1)
+    x = x[:: 1 + x.size // SCALER_VALUES]
     return Scaler.fit(x.reshape(-1, x.shape[-1]), sensors.names)
 
 

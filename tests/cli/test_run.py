@@ -12,6 +12,8 @@ from sklearn.preprocessing import StandardScaler
 
 import benchmark
 from benchmark.cli.main import main
+from benchmark.engine.recipes import Recipe
+from benchmark.plugins import load_installed
 
 
 @pytest.fixture(autouse=True)
@@ -36,6 +38,7 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
         ("run --splits loco:bye=case", 'Did you mean "by"'),
         ("run --splits tool:test=T77", 'Did you mean "T7"'),
         ("run --seeds 0", "seeds"),
+        ("run --noise -9999", "noise"),
         ("run --budget huge", "'quick', 'standard' or 'paper'"),
         ("run --plugin absent.py", "absent.py"),
         ("run absent.yaml", "absent.yaml"),
@@ -49,6 +52,12 @@ def test_bad_usage_gets_one_message_and_status_2(command, message, capsys, tmp_p
     assert message in error
     assert len(error.splitlines()) == 1
     assert not list(tmp_path.rglob("leaderboard.csv"))
+
+
+def test_a_feature_set_is_not_taken_for_the_network_of_its_name():
+    load_installed()
+    assert [entry.name for entry in Recipe.of("knn:features=lstm").entries()] == ["knn"]
+    assert "lstm" in [entry.name for entry in Recipe.of("finetune:backbone=lstm").entries()]
 
 
 def test_listing_imports_no_heavy_library():

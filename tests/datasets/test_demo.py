@@ -103,13 +103,13 @@ def test_the_other_tool_of_a_condition_helps(data, views):
 
 
 def test_sizes_can_be_chosen():
-    data = demo(tools=11, recordings=2, samples=100, channels=7)
+    data = demo(tools=11, recordings=2, samples=100, sensors=7)
     assert data.table["tool"].nunique() == 11
     assert len(set(data.signals.channels)) == 7
     assert {signal.shape for signal in data.signals.sources} == {(7, 100)}
 
 
-@pytest.mark.parametrize(("option", "value"), [("tools", 0), ("seed", -1), ("channels", 0), ("samples", 10**10)])
+@pytest.mark.parametrize(("option", "value"), [("tools", 0), ("seed", -1), ("sensors", 0), ("samples", 10**10)])
 def test_an_impossible_size_is_refused(option, value):
     with pytest.raises(BenchError, match=option):
         demo(**{option: value})

@@ -112,7 +112,7 @@ def test_without_a_teacher_kd_is_the_student_alone(fold):
 @pytest.mark.parametrize("channels", [3, 2], ids=["same sensors", "other sensors"])
 def test_a_borrowed_teacher_is_trained_once_and_keeps_its_weights(fold, stages, tmp_path, task, channels):
     given = fold(
-        "kd:teacher=demo:width=12:inputs=sensors+settings", task, data=demo(seed=1, recordings=6, channels=channels)
+        "kd:teacher=demo:width=12:inputs=sensors+settings", task, data=demo(seed=1, recordings=6, sensors=channels)
     )
     first = given.predict(store=tmp_path)
     assert stages.pop("teacher")[0].task.classes == given.task.classes

@@ -89,7 +89,7 @@ def test_the_rate_is_halved_on_a_plateau():
 
 @pytest.mark.parametrize("method", ["lstm", "del", "kd", "pcnn-bilstm", "cnn-lstm", "multiscale"])
 def test_short_recordings_work(fold, method):
-    assert np.ptp(fold(method, data=demo(recordings=4, samples=16, channels=1)).predict().value) > 0
+    assert np.ptp(fold(method, data=demo(recordings=4, samples=16, sensors=1)).predict().value) > 0
 
 
 @pytest.mark.parametrize("method", ["lstm", "kd", "pcnn-bilstm"])
