@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,8 +15,9 @@ import numpy as np
 from ..arrays import Array
 from ..data.dataset import Dataset
 from ..learning.rows import Ragged, Rows
-from ..learning.task import Task
+from ..learning.task import OfTarget, Task
 from ..learning.views import Cut, Features
+from ..registry import MethodEntry
 from .cache import digest
 from .calls import Failure
 from .jobs import Fit, Job
@@ -66,10 +68,11 @@ class Entry:
         assert self.table is not None
         recipe, views = self.recipe, [self.views.key(request) for request in self.all_requests()]
         options = sorted(recipe.options.items())
+        self.task = self.task and replace(self.task, of_target=_of_target(self.table))
         task = self.task and replace(self.task, store=None)
         key = digest(code, options, recipe.common.interpolate, task, views, self.trials, self.side and self.side.digest)
         fits = [(fold, seed) for seed in range(self.seeds) for fold in self.table.folds]
-        count = -(-len(fits) // recipe.entry.together)
+        count = len(fits) if self.trials else -(-len(fits) // recipe.entry.together)  # searches run one at a time
         groups = (fits[first::count] for first in range(count))
         self.jobs = [PlannedJob(digest(key, [(f.digest, seed) for f, seed in group]), group) for group in groups]
 
@@ -122,7 +125,7 @@ class Entry:
 
     @functools.cached_property
     def _pickled_method(self) -> bytes:
-        return bytes(cloudpickle.dumps(self.recipe.entry))
+        return pickled_method(self.recipe)
 
 
 @dataclass(frozen=True)
@@ -131,6 +134,28 @@ class PlannedJob:
 
     key: str
     fits: Sequence[tuple[PlannedFold, int]]
+
+
+@dataclass(frozen=True)
+class _First:
+    """Loads all of some entries, and unpickles as the first."""
+
+    entries: list[MethodEntry]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return operator.getitem, (self.entries, 0)
+
+
+def pickled_method(recipe: Recipe) -> bytes:
+    """Its entry. Those that its options name travel with it, since a worker cannot import a notebook's backbone."""
+    return bytes(cloudpickle.dumps(_First(recipe.entries())))
+
+
+def _of_target(table: Table) -> OfTarget:
+    given = [(np.intersect1d(fold.train, fold.target), fold.withheld) for fold in table.folds if len(fold.target)]
+    if any(table.rows.labelled[np.setdiff1d(rows, withheld)].any() for rows, withheld in given):
+        return "labels"
+    return "recordings" if any(len(rows) for rows, _ in given) else "nothing"
 
 
 def view_requests(recipe: Recipe, task: Task, dataset: Dataset, recut: Cut | None = None) -> dict[str, Request]:

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 Budget = Literal["quick", "standard", "paper"]
 Reduction = Literal["pca", "lasso"]
+OfTarget = Literal["nothing", "recordings", "labels"]
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ class Task:
     device: str = "cpu"  # as asked for: auto, cpu, cuda or mps
     size: int = 0  # training rows of the outer fold
     tuning: bool = False  # this fit only scores a trial, so a cheaper stand-in will do
+    of_target: OfTarget = "nothing"  # the most that any fold of the split has of its target domain to train on
     side: SideData | None = None
     store: Path | None = None  # a folder that the jobs of this method's code share, for work to be done once
 

@@ -75,7 +75,7 @@ def _align(
         return supervised_loss(output, source.y, objective) + gap(output.features, ramp)
 
     # The source's validation loss is often best before the ramp has aligned anything.
-    earliest = trainer.recipe.epochs // 2
+    earliest = trainer.recipe.epochs // 2 if len(target) else 0
     trainer.train("alignment", network, parts, loss if len(target) else None, helpers=helpers, earliest=earliest)
     _warm_up(trainer, network)
     return network
@@ -123,13 +123,16 @@ def _target(task: Task, rows: Rows) -> Rows:
 
 
 def _both(task: Task, rows: Rows) -> Rows:
-    _require(task, (bool(rows.target.any()), NO_TARGET), (_domain(rows, target=False) is not None, NO_SOURCE))
+    """Where other folds have a target to adapt on, one that has none learns from its source alone."""
+    adaptable = bool(rows.target.any()) or task.of_target != "nothing"
+    _require(task, (adaptable, NO_TARGET), (_domain(rows, target=False) is not None, NO_SOURCE))
     return rows
 
 
 def _both_labelled(task: Task, rows: Rows) -> Rows:
-    _target(task, rows)
-    return _both(task, rows)
+    both = _both(task, rows)
+    _require(task, (_domain(rows, target=True) is not None or task.of_target == "labels", NO_LABELS))
+    return both
 
 
 # Each strategy, and the rows that it may see.

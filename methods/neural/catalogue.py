@@ -31,6 +31,11 @@ class Backbone:
     scaled: bool = True
     defaults: Options = field(default_factory=dict)
 
+    def __setstate__(self, state: Options) -> None:
+        """One that was defined in a notebook reaches a worker only as a pickle, and must be found there by name."""
+        vars(self).update(state)
+        BACKBONES[self.name] = self
+
     def recipe(self, budget: str) -> Recipe:
         return {"quick": self.standard.quick(), "standard": self.standard, "paper": self.paper}[budget]
 

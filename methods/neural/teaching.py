@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -112,14 +113,19 @@ def _trained_once(trainer: Trainer, side: SideData) -> Network:
     path = task.store / f"teacher-{hashlib.sha256(repr(terms).encode()).hexdigest()[:32]}.safetensors"
     task.store.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):
-        if not path.exists():
+        seal = path.with_suffix(".sha256")  # written last, so that a cut or damaged teacher is trained again
+        if not (path.exists() and seal.exists() and seal.read_bytes() == _checksum(path)):
             train()
             # Copies, because cuDNN keeps a recurrent layer's weights in one shared buffer.
             weights = {name: value.cpu().clone() for name, value in network.state_dict().items()}
-            save_file(weights, path.with_suffix(".partial"))
-            path.with_suffix(".partial").replace(path)
+            save_file(weights, path)
+            seal.write_bytes(_checksum(path))
         network.load_state_dict(load_file(path))
     return network
+
+
+def _checksum(path: Path) -> bytes:
+    return hashlib.sha256(path.read_bytes()).digest()
 
 
 def _in_students_terms(side: SideData, task: Task) -> Rows:

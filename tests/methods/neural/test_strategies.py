@@ -1,3 +1,5 @@
+import json
+import pickle
 import re
 from dataclasses import replace
 from pathlib import Path
@@ -7,11 +9,12 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from benchmark import BenchError, NotApplicable
+from benchmark import BenchError, NotApplicable, registry
 from benchmark.plugins import using
 from benchmark_datasets.demo import demo
-from benchmark_methods.neural import teaching
+from benchmark_methods.neural import catalogue, teaching
 from benchmark_methods.neural.trainer import Trainer
+from tests.harness import entry_of
 
 SHIFTED = "cross-condition"
 ADAPTING = ["target-only", "finetune", "progressive", "dann", "coral"]
@@ -75,6 +78,36 @@ def test_an_inner_fold_may_lack_the_source(fold, method):
     assert np.ptp(given.predict(given.train.take(given.train.target), tuning=True).value) > 0
 
 
+@pytest.fixture(scope="module")
+def lone():
+    """A data set whose first tool has a condition to itself."""
+    data = demo(recordings=6)
+    table = data.table
+    return replace(
+        data, table=table.assign(condition=table["condition"].mask(table["tool"] == table["tool"][0], "lone"))
+    )
+
+
+@pytest.mark.parametrize(("method", "split"), [("progressive", SHIFTED), ("coral", f"{SHIFTED}:labels=0")])
+def test_a_fold_with_no_tool_to_adapt_on_learns_from_the_source(fold, lone, method, split):
+    given = fold(method, split=split, data=lone)
+    assert not given.train.target.any()
+    np.testing.assert_array_equal(given.predict().value, fold("source-only", split=split, data=lone).predict().value)
+
+
+@pytest.mark.parametrize(
+    ("method", "options", "reason"),
+    [
+        ("target-only", "", "a target domain"),
+        ("dann", ":target=lone", "a target domain"),
+        ("finetune", ":labels=0", "labels"),
+    ],
+)
+def test_there_is_no_falling_back_where_it_could_never_adapt(fold, lone, method, options, reason):
+    with pytest.raises(NotApplicable, match=f"needs {reason}"):
+        fold(method, split=SHIFTED + options, data=lone).fit()
+
+
 @pytest.mark.parametrize("method", ADAPTING[:3])
 def test_without_target_labels_fine_tuning_is_skipped(fold, method):
     with pytest.raises(NotApplicable, match="needs labels in the target"):
@@ -125,6 +158,17 @@ def test_a_borrowed_teacher_is_trained_once_and_keeps_its_weights(fold, stages, 
     assert all(torch.equal(used[name], weight) for name, weight in load_file(path).items() if "projection" not in name)
 
 
+def test_a_damaged_teacher_is_trained_again(fold, tmp_path):
+    given = fold("kd:teacher=demo", data=":seed=1:recordings=6")
+    first = given.predict(store=tmp_path).value
+    (path,) = tmp_path.glob("*.safetensors")
+    whole = path.read_bytes()
+    for damaged in (whole[:100], whole[:-100] + bytes(100)):
+        path.write_bytes(damaged)
+        np.testing.assert_array_equal(given.predict(store=tmp_path).value, first)
+        assert path.read_bytes() == whole
+
+
 def test_a_teacher_from_the_same_data_set_never_sees_the_test_tool(fold, stages):
     given = fold("kd:teacher=demo", data="")
     given.fit(store=None)
@@ -168,3 +212,18 @@ def test_the_manuals_backbone_runs_under_every_strategy(fold, tmp_path, strategy
         model = given.fit()
     assert "Dilated" in [type(module).__name__ for module in model.learner.networks.modules()]
     assert np.ptp(model.predict(given.test).probabilities[:, 0]) > 0
+
+
+def test_a_notebooks_backbone_travels_with_the_job(monkeypatch):
+    monkeypatch.setattr(catalogue, "BACKBONES", dict(catalogue.BACKBONES))
+    cell = {"__name__": "__main__", "nn": torch.nn}
+    exec("def mine(blueprint): return nn.Flatten()", cell)
+    try:
+        catalogue.register_backbone("mine")(cell["mine"])
+        entry = entry_of(demo(recordings=6), "wear", SHIFTED, "finetune:backbone=mine")
+        job = entry.job(entry.jobs[0])
+    finally:
+        registry.methods.entries.pop("mine", None)
+    del catalogue.BACKBONES["mine"]  # as in a worker
+    (outcome,) = json.loads(pickle.loads(pickle.dumps(job))())
+    assert np.ptp(outcome["clean"]["y_pred"]) > 0
