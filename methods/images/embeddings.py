@@ -28,10 +28,10 @@ class Embeddings(Scalograms):
     def compute(self, signal: Array, cut: Cut) -> Array:
         import torch
 
-        from ..neural.devices import running_on
+        from ..neural.devices import or_cpu, running_on
 
         windows, vectors = self.windows(signal, cut), []
-        with running_on(self.device) as device, torch.no_grad():
+        with running_on(or_cpu(self.device)) as device, torch.no_grad():
             network, batch = _loaded(self.weights, device.type), CPU_BATCH if device.type == "cpu" else GPU_BATCH
             for first in range(0, len(windows), batch):
                 pictures = np.stack([self.draw(window) for window in windows[first : first + batch]])

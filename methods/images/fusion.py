@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from benchmark import Array, Prediction, Ragged, Rows, Task, pool
 
 from ..neural import Blueprint
-from ..neural.devices import present, running_on
+from ..neural.devices import or_cpu, running_on
 from ..neural.examples import Examples
 from ..neural.learner import NetworkLearner, Plan
 from ..neural.network import infer
@@ -70,7 +70,7 @@ class FusionLearner:
         return {**diagnostics, "vote": dict(zip(self.learners, weights.tolist(), strict=True))}
 
     def predict_rows(self, rows: Rows) -> Prediction:
-        with running_on(self.task.device if self.task.device in ("auto", *present()) else "cpu") as device:
+        with running_on(or_cpu(self.task.device)) as device:
             examples = self.neural.encoding.examples(rows, device)
             seen = [_through(network, examples, rows) for network in self.neural.networks.to(device)]
             self.neural.networks.cpu()

@@ -17,6 +17,11 @@ def present() -> list[str]:
     return [name for name, there in found.items() if there]
 
 
+def or_cpu(asked: str) -> str:
+    """For predicting: a saved model may be used on a machine without the GPU that trained it."""
+    return asked if asked in ("auto", *present()) else "cpu"
+
+
 @contextmanager
 def running_on(asked: str) -> Iterator[torch.device]:
     """The device to work on. Running out of its memory becomes a reason that the user can act on."""

@@ -13,7 +13,7 @@ from torch import nn
 from benchmark import NotApplicable, Prediction, Rows, Task, pool
 
 from .catalogue import Backbone
-from .devices import present, running_on
+from .devices import or_cpu, running_on
 from .examples import Encoding
 from .network import infer
 from .recipes import Recipe
@@ -91,8 +91,7 @@ class NetworkLearner:
         return {"curves": curves, "parameters": sum(weight.numel() for weight in self.networks.parameters())}
 
     def predict_rows(self, rows: Rows) -> Prediction:
-        # A saved model may be used on a machine without the GPU that trained it.
-        with running_on(self.task.device if self.task.device in ("auto", *present()) else "cpu") as device:
+        with running_on(or_cpu(self.task.device)) as device:
             examples = self.encoding.examples(rows, device).thinned_by_row(self.recipe.pooled)
             owner = examples.owner.cpu().numpy()
             self.networks.to(device)
