@@ -35,7 +35,7 @@ def del_lstm(blueprint: Blueprint) -> nn.Module:
     return Recurrent(blueprint, "lstm", [blueprint.width] * _depth(blueprint, 1, 2))
 
 
-@register_backbone(  # PyTorch has no fused GRU for the CPU, and bfloat16 only adds conversions to its loop
+@register_backbone(  # on the CPU a GRU is a loop of small steps, to which bfloat16 only adds conversions
     "del-bigru", standard=replace(STANDARD, bfloat16=False), paper=replace(PAPER, bfloat16=False), defaults=DEFAULTS
 )
 def del_bigru(blueprint: Blueprint) -> nn.Module:

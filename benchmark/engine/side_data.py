@@ -35,8 +35,9 @@ class Side:
     def for_fold(self, train: Rows, test: Rows) -> SideData:
         """Of a tested tool's twin, only those recordings stay that the fold itself trains on and does not test."""
         kept = np.ones(len(self.rows), bool)
-        for tool in self.twins.keys() & set(test.tool):
-            allowed = np.setdiff1d(train.order[train.tool == tool], test.order[test.tool == tool])
+        given = train.labelled | ~train.target  # labels that the split withholds are kept from the teacher too
+        for tool in self.twins.keys() & {*test.tool, *train.tool[~given]}:
+            allowed = np.setdiff1d(train.order[given & (train.tool == tool)], test.order[test.tool == tool])
             kept &= ~np.isin(self.rows.tool, list(self.twins[tool])) | np.isin(self.rows.order, allowed)
         sensors, dataset = self.views.ready[self.request], self.views.dataset
         assert isinstance(sensors, Ragged)

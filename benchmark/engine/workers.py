@@ -94,6 +94,7 @@ class Worker:
         python = [sys.executable, "-P", "-u"]
         guard = [*python, str(Path(__file__).with_name("guard.py")), str(os.getpid()), str(self.limit)]
         fixed = dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONHASHSEED": "0"}  # a set's order must change no result
+        fixed["MALLOC_TOP_PAD_"] = str(2**26)  # or glibc returns each temporary array's pages, and faults them in again
         fixed["PYTHONPATH"] = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
         self.process = subprocess.Popen(
             [*guard, *python, "-m", f"{__package__}.serve"],

@@ -10,7 +10,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import cloudpickle
 import numpy as np
 
 from ..api import workers
@@ -19,7 +18,7 @@ from ..data.wording import some
 from ..engine.cache import Cache
 from ..engine.calls import Executor, Failure
 from ..engine.collect import collect, dataset_record, versions
-from ..engine.entries import training_rows, view_requests, with_inputs
+from ..engine.entries import pickled_method, training_rows, view_requests, with_inputs
 from ..engine.execute import execute, method_call
 from ..engine.fingerprints import OWN_PACKAGES, Fingerprints
 from ..engine.jobs import train
@@ -104,7 +103,7 @@ def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
         "versions": versions(code),
     }
     cuts = {field: (request.view, request.cut) for field, request in requests.items()}
-    entry, trials = cloudpickle.dumps(recipe.entry), recipe.trials(study.trials)
+    entry, trials = pickled_method(recipe), recipe.trials(study.trials)
     job = functools.partial(_train_and_pack, entry, recipe.options, trials, task, rows, card, cuts)
     ((_, outcome),) = executor.run([(None, method_call(job, recipe, study, code))])
     if isinstance(outcome, Failure):

@@ -62,6 +62,9 @@ def epoch_seconds(trainer):
     examples, network = trainer.parts().train.thinned(EXAMPLES), trainer.network()
     plain = copy.deepcopy(network).train()
     plain.mixed_precision = False
+    for layer in plain.modules():
+        if isinstance(layer, nn.GRU):
+            layer.__class__ = nn.GRU
     if isinstance(plain.backbone, MultiScale):
         plain.backbone.parallel = PlainParallel(plain.backbone.parallel)
     copies = TensorDataset(*(part.contiguous() for part in examples.batch(slice(None))))

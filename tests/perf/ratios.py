@@ -6,6 +6,8 @@ The peers are installed in a folder of their own on first use. Run it on an idle
 """
 
 import argparse
+import contextlib
+import functools
 import json
 import os
 import subprocess
@@ -68,11 +70,30 @@ def lstm(arguments):
     yield "feature LSTM", seconds, peer["seconds"], 3, scores
 
 
+def epochs(arguments):
+    import torch
+
+    from tests.perf import networks
+
+    torch.set_num_threads(1)
+    with tempfile.TemporaryDirectory() as cache:
+        for name, timer in (("del", networks.time_del), ("progressive", networks.time_progressive)):
+            yield f"an epoch of {name}", *timer("demo:recordings=24", "standard", cache), 2, "one thread"
+
+
 def features(arguments):
+    """Half of the windows in each of two workers, as a run computes them. Neither side is charged for its start."""
+    from benchmark.engine.calls import Call
+    from benchmark.engine.workers import LocalExecutor
     from benchmark.signals.features import window_features
 
+    def seconds(half):
+        return best_of(9, lambda: window_features(half, 250, list(rivals.STATISTICS.values())))
+
     windows = np.random.default_rng(0).normal(size=(1200, 5, 1000))
-    ours = best_of(3, lambda: window_features(windows, 250, list(rivals.STATISTICS.values())))
+    with contextlib.closing(LocalExecutor(2)) as executor:
+        calls = [(None, Call(functools.partial(seconds, half))) for half in np.split(windows, 2)]
+        ours = max(each for _, each in executor.run(calls))
     with tempfile.TemporaryDirectory() as folder:
         np.save(file := Path(folder, "windows.npy"), windows)
         yield (
@@ -133,7 +154,9 @@ def workers(arguments):
     yield "two workers", *(cold_run(*study, jobs=jobs)[0] for jobs in (2, 1)), 1.8, "against one worker"
 
 
-WORK = {each.__name__: each for each in (classical, lstm, features, scalograms, files, overhead, start, workers)}
+WORK = {
+    each.__name__: each for each in (classical, lstm, epochs, features, scalograms, files, overhead, start, workers)
+}
 
 
 def main():

@@ -32,7 +32,7 @@ def methods(names, budget):
     """`cross-condition` is the one split under which every method applies."""
     with tempfile.TemporaryDirectory() as cache:
         study = {"splits": "cross-condition:draw=true", "methods": names, "trials": 0, "budget": budget}
-        table = benchmark.run(datasets=list(map(named, SIZES.values())), cache_dir=cache, **study).leaderboard
+        table = benchmark.run(datasets=list(map(named, SIZES.values())), cache_dir=cache, jobs=1, **study).leaderboard
     for method, rows in table.groupby("method", sort=False):
         print_growth(method, rows.set_index("dataset").loc[list(map(named, SIZES.values())), "fit_seconds"])
 

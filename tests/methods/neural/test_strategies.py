@@ -175,6 +175,12 @@ def test_a_teacher_from_the_same_data_set_never_sees_the_test_tool(fold, stages)
     assert set(stages["teacher"][0].rows.tool) == set(given.train.tool)
 
 
+def test_a_teacher_from_the_same_data_set_never_sees_a_withheld_label():
+    entry = entry_of("demo", "wear", "cross-condition:labels=0", "kd:teacher=demo")
+    (fit,) = entry.job(entry.jobs[0]).fits
+    assert set(fit.task.side.rows.tool) == set(fit.train.tool[~fit.train.target]) != set(fit.train.tool)
+
+
 def test_a_teacher_with_other_states_is_cut_into_as_many_equal_ones(fold):
     task = fold("kd:teacher=demo", "state", data=":seed=1:recordings=6").task
     counts = np.bincount(teaching._in_students_terms(task.side, replace(task, classes=tuple("abcd"))).y.astype(int))
