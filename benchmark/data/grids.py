@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MAX_BYTES = 10**9  # of one text file, and of what a workbook unpacks to
+TOP_BYTES = 8000
 MAX_COLUMNS = 20_000
 DELIMITERS = ["\t", ";", "|", ",", " "]  # in order of preference: commas and spaces also occur inside cells
 ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_16_le", "utf_32", "cp1252"]
@@ -41,6 +42,29 @@ def read_grid(path: Path, layout: Layout, markers: Sequence[str] = ()) -> pd.Dat
     if grid.empty:
         raise BenchError(f"{path} is empty. Replace it with a whole copy.")
     return grid
+
+
+def read_top(path: Path, layout: Layout) -> pd.DataFrame:
+    """The cells of a long text file's first rows."""
+    return _delimited(path, layout, (), TOP_BYTES)
+
+
+def plain_numbers(path: Path, first_row: int) -> pd.DataFrame | None:
+    """A text file from this row on, if it holds nothing but rows of one length with numbers that Arrow reads."""
+    with path.open("rb") as file:
+        line = next(islice(file, first_row - 1, None), b"")
+    delimiter = next((each for each in DELIMITERS if each.encode() in line.strip()), "\t")
+    columns = {f"f{place}": pa.float64() for place in range(line.count(delimiter.encode()) + 1)}
+    try:
+        table = arrow_csv.read_csv(
+            pa.memory_map(str(path)),
+            arrow_csv.ReadOptions(use_threads=False, skip_rows=first_row - 1, column_names=list(columns)),
+            arrow_csv.ParseOptions(delimiter=delimiter, quote_char=False),
+            arrow_csv.ConvertOptions(column_types=columns, null_values=[]),
+        )
+    except pa.ArrowInvalid:
+        return None
+    return table.to_pandas(use_threads=False, split_blocks=True)
 
 
 def head_rows(grid: pd.DataFrame) -> dict[int, list[str]]:
@@ -68,10 +92,12 @@ def overlong(grid: pd.DataFrame, header: Sequence[int], body: pd.DataFrame) -> p
     return longer & body.loc[:, past_names].fillna("").ne("").any(axis=1)
 
 
-def decode(path: Path, encoding: str | None = None) -> str:
+def decode(path: Path, encoding: str | None = None, top: int | None = None) -> str:
+    """The file as text; or its `top` bytes, to the end of their last whole line."""
     from charset_normalizer import from_bytes
 
-    raw = path.read_bytes()
+    with path.open("rb") as file:
+        raw = file.read() if top is None else file.read(top).rpartition(b"\n")[0]
     if encoding is not None:
         return raw.decode(encoding).removeprefix("\ufeff")
     found = from_bytes(raw, cp_isolation=ENCODINGS, threshold=1.0).best()
@@ -80,10 +106,10 @@ def decode(path: Path, encoding: str | None = None) -> str:
     return text.removeprefix("\ufeff")
 
 
-def _delimited(path: Path, layout: Layout, markers: Sequence[str]) -> pd.DataFrame:
+def _delimited(path: Path, layout: Layout, markers: Sequence[str], top_bytes: int | None = None) -> pd.DataFrame:
     if path.stat().st_size > MAX_BYTES:
         raise BenchError(f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB of text. Split it, or use Parquet.")
-    data = decode(path, layout.encoding).encode()
+    data = decode(path, layout.encoding, top_bytes).encode()
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     top = islice(io.BytesIO(data), min(HEAD_ROWS, layout.last_row or HEAD_ROWS))

@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ..errors import BenchError
-from .grids import WORKBOOKS, head_rows, header_names, overlong, read_grid
+from .grids import (
+    MAX_BYTES,
+    TOP_BYTES,
+    WORKBOOKS,
+    head_rows,
+    header_names,
+    overlong,
+    plain_numbers,
+    read_grid,
+    read_top,
+)
 from .layout import Layout
 from .names import matched
 from .numbers import BLANKS, looks_numeric
 from .tables import Table
 
+Reader = Callable[[Path, Layout], pd.DataFrame]
 Head = dict[int, list[str]]
 NOT_A_SAMPLE = "Mend the cell; or, in the card's signals, set first_row:, last_row: or delimiter:."
 
@@ -24,7 +37,28 @@ def read_samples(path: Path, layout: Layout, wanted: Sequence[str], count: int) 
 
     `wanted` are the names of the card's channels, and `count` is how many columns it lists.
     """
-    grid = read_grid(path, layout, wanted if path.suffix.lower() in WORKBOOKS else ())
+    if path.suffix.lower() in WORKBOOKS:
+        return _samples(path, layout, wanted, count, partial(read_grid, markers=wanted))
+    return _long_and_plain(path, layout, wanted, count) or _samples(path, layout, wanted, count, read_grid)
+
+
+def _long_and_plain(path: Path, layout: Layout, wanted: Sequence[str], count: int) -> tuple[Table, bool] | None:
+    """Most long files are plain numbers below their header. Then only the top need be looked at as text."""
+    if layout.last_row or not 10 * TOP_BYTES < path.stat().st_size <= MAX_BYTES:
+        return None
+    try:
+        top, named = _samples(path, layout, wanted, count, read_top)
+        expected = top.cells.to_numpy(dtype=float)
+    except ValueError:
+        return None
+    body = plain_numbers(path, top.cells.index[0]) if len(expected) and top.decimal != "," else None
+    if body is None or not np.array_equal(body.head(len(expected)), expected, equal_nan=True):
+        return None
+    return replace(top, cells=body.set_axis(top.names, axis=1)), named
+
+
+def _samples(path: Path, layout: Layout, wanted: Sequence[str], count: int, read: Reader) -> tuple[Table, bool]:
+    grid = read(path, layout)
     head = head_rows(grid)
     last = list(head.values())[-3:]
     places = [place for place in grid.columns if any(_is_sample(cells[place]) for cells in last)]
@@ -43,13 +77,13 @@ def read_samples(path: Path, layout: Layout, wanted: Sequence[str], count: int) 
                 raise BenchError(
                     f"{path} could be two channels, or one with decimal commas. Name its channels: in the card."
                 )
-            return read_samples(path, replace(layout, delimiter=";", decimal=","), wanted, count)
+            return _samples(path, replace(layout, delimiter=";", decimal=","), wanted, count, read)
         return _unnamed(path, body, layout), False
     names = header_names(grid, header)
     names[0] = names[0].removeprefix("#").strip()
     beyond = overlong(grid, header, body)
     if beyond.any() and names.count("") == len(names) - 1 and layout.delimiter is None:
-        return read_samples(path, replace(layout, delimiter=";"), wanted, count)  # one name, so the commas are decimal
+        return _samples(path, replace(layout, delimiter=";"), wanted, count, read)  # one name: the commas are decimal
     if beyond.any():
         raise BenchError(f"{path}, row {beyond.idxmax()} has more cells than the header. {NOT_A_SAMPLE}")
     if (repeated := body[places[-1]] == head.get(header[-1], names)[places[-1]]).any() and names[places[-1]]:

@@ -70,30 +70,37 @@ def lstm(arguments):
     yield "feature LSTM", seconds, peer["seconds"], 3, scores
 
 
-def epochs(arguments):
-    import torch
+def in_workers(*functions):
+    """Their results, each from a worker of its own: one thread, and the allocator's settings of a run."""
+    from benchmark.engine.calls import Call
+    from benchmark.engine.workers import LocalExecutor
 
+    with contextlib.closing(LocalExecutor(len(functions))) as executor:
+        return [outcome for _, outcome in executor.run((None, Call(each)) for each in functions)]
+
+
+def epochs(arguments):
     from tests.perf import networks
 
-    torch.set_num_threads(1)
     with tempfile.TemporaryDirectory() as cache:
         for name, timer in (("del", networks.time_del), ("progressive", networks.time_progressive)):
-            yield f"an epoch of {name}", *timer("demo:recordings=24", "standard", cache), 2, "one thread"
+            yield (
+                f"an epoch of {name}",
+                *in_workers(functools.partial(timer, "demo:recordings=24", "standard", cache))[0],
+                2,
+                "one thread",
+            )
 
 
 def features(arguments):
     """Half of the windows in each of two workers, as a run computes them. Neither side is charged for its start."""
-    from benchmark.engine.calls import Call
-    from benchmark.engine.workers import LocalExecutor
     from benchmark.signals.features import window_features
 
     def seconds(half):
         return best_of(9, lambda: window_features(half, 250, list(rivals.STATISTICS.values())))
 
     windows = np.random.default_rng(0).normal(size=(1200, 5, 1000))
-    with contextlib.closing(LocalExecutor(2)) as executor:
-        calls = [(None, Call(functools.partial(seconds, half))) for half in np.split(windows, 2)]
-        ours = max(each for _, each in executor.run(calls))
+    ours = max(in_workers(*(functools.partial(seconds, half) for half in np.split(windows, 2))))
     with tempfile.TemporaryDirectory() as folder:
         np.save(file := Path(folder, "windows.npy"), windows)
         yield (
@@ -109,11 +116,15 @@ def scalograms(arguments):
     from tests.perf import scalograms
 
     windows = np.random.default_rng(0).standard_normal((scalograms.WINDOWS, *scalograms.SHAPES["nasa"]))
+
+    def seconds(edges):
+        draws = (scalograms.ours, scalograms.plain, scalograms.tuned)
+        return [scalograms.milliseconds(draw, windows, edges) / 1000 for draw in draws]
+
     for edges in (False, True):
-        ours, peer = (
-            scalograms.milliseconds(draw, windows, edges) / 1000 for draw in (scalograms.ours, scalograms.plain)
-        )
-        yield "scalograms" + ", with edges on both sides" * edges, ours, peer, 8, ""
+        ((ours, plain, tuned),) = in_workers(functools.partial(seconds, edges))
+        note = f"{tuned / ours:.1f}× against one float32 call for all windows"
+        yield "scalograms" + ", with edges on both sides" * edges, ours, plain, 8, note
 
 
 def files(arguments):
