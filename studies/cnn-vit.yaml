@@ -2,7 +2,8 @@ name: A Hybrid Deep Learning Framework for Fault Diagnosis in Milling Machines
 about: >-
   The paper's milling data is private, so CWRU's bearing faults stand in. Its samples overlap and come from one rig,
   which is what mixed-windows does here; tool holds out whole bearings. CWRU has one healthy bearing, so on unseen
-  bearings no method can name that class. Training time, latency and parameter counts are in the report.
+  bearings no method can name that class. The times and parameter counts of cnn-vit, resnet and vit leave out their
+  frozen branches, which embed each picture once.
 datasets: cwru
 tasks: fault
 splits: [mixed-windows, tool]

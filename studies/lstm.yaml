@@ -12,6 +12,6 @@ parts:
     methods:
       - {name: Model A, method: lstm, published: {accuracy: 0.92, macro_f1: 0.92}}
       - {name: Model B, method: lstm-settings, published: {accuracy: 0.95, macro_f1: 0.95}}
-      - {name: "Model A, one step", method: "lstm:steps=1"}
-      - {name: "Model A, no lasso", method: "lstm:reduce=none"}
+      - {name: Model A with one step, method: "lstm:steps=1"}
+      - {name: Model A without lasso, method: "lstm:reduce=none"}
       - {name: forest, method: "forest:features=lstm"}

@@ -1,5 +1,6 @@
 """A methods paragraph that states what was run, from the stored results."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from ..data.wording import counted
@@ -26,7 +27,8 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     data = {table.dataset: table for table in tables}
     paragraph = " ".join(
         [
-            f"We used wearbench {record['versions'].get('wearbench', '')} at the {record['study']['budget']} budget.",
+            f"We used wearbench {record['versions'].get('wearbench', '')} at the {record['study']['budget']} budget,",
+            "on {cores} {cpu} cores with {memory_gb} GB of memory.".format_map(defaultdict(str, record["hardware"])),
             *map(_data, data.values()),
             *_training(tables),
             *_scoring(results, tables),

@@ -136,14 +136,14 @@ def _published(standings: Standings, parts: Sequence[Record]) -> list[Mapping[st
 
 def _published_columns(published: Sequence[Mapping[str, float]], rows: Sequence[Record]) -> Iterator[Column]:
     """For each published metric, our figure with the paper's beside it."""
-    for name in dict.fromkeys(name for figures in published for name in figures):
+    for place, name in enumerate(dict.fromkeys(name for figures in published for name in figures)):
         values = [figures.get(name, np.nan) for figures in published]
         ours = [row.get(name, np.nan) for row in rows]
         cells = [
             "" if np.isnan(theirs) else f"{'none' if np.isnan(our) else f'{our:.3g}'} / {theirs:g}"
             for our, theirs in zip(ours, values, strict=True)
         ]
-        yield Column(f"{words.METRIC_NAMES.get(name, name)}: ours / published", cells, values)
+        yield Column(f"{words.METRIC_NAMES.get(name, name)} / paper", cells, values, USEFUL if place else ESSENTIAL)
 
 
 def _other_columns(
@@ -181,7 +181,7 @@ def _notes(standings: Standings, budgets: Sequence[str], *, published: bool) -> 
     elif standings.testable and (table.blocks is not None or not table.unseen):
         yield "All tools were scored by the same trained models, so the intervals may be too narrow."
     if published:
-        yield "Published figures are the paper's own, from its data and protocol."
+        yield "The figure after a slash is the paper's own, from its data and protocol."
     if table.classes:
         shares = first.totals.rows.sum(axis=(0, 1)) / first.totals.rows.sum()
         yield (

@@ -13,6 +13,8 @@ from .findings import findings_of, ranking_sentence
 from .sheet import Column, Sheet, sheets_of
 from .words import printable
 
+LEAST_LETTERS = 14  # that a name keeps on each line, however narrow the terminal
+
 
 def print_leaderboard(results: Results, console: Console) -> None:
     """Print each table, then the findings."""
@@ -56,13 +58,17 @@ def _print_columns(console: Console, columns: Sequence[Column], bold: Sequence[b
     """Print a table. Names fold where room is short, and figures never do."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column in columns:
-        figures = column.values is not None
+        figures, longest = column.values is not None, max(map(len, column.cells), default=0)
         grid.add_column(
-            _shown(column.title, console), justify="right" if figures else "left", no_wrap=figures, overflow="fold"
+            _shown(column.title, console),
+            justify="right" if figures else "left",
+            no_wrap=figures,
+            overflow="fold",
+            min_width=min(longest, LEAST_LETTERS),
         )
     for index, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
         grid.add_row(*(_shown(cell, console) for cell in cells), style="bold" if bold and bold[index] else None)
-    console.print(grid)
+    console.print(grid, crop=False)
 
 
 def _print_sheet(sheet: Sheet, console: Console) -> None:
