@@ -48,7 +48,6 @@ from benchopt import BaseSolver
 class Solver(BaseSolver):
     name = "nothing"
     sampling_strategy = "run_once"
-    parameters = {"seed": list(range(FITS))}
     def set_objective(self): pass
     def run(self, _): pass
     def get_result(self): return {}
@@ -80,8 +79,8 @@ def benchopt(fits):
     with tempfile.TemporaryDirectory() as folder:
         for name, text in BENCHOPT_FILES.items():
             Path(folder, name).parent.mkdir(exist_ok=True)
-            Path(folder, name).write_text(text.replace("FITS", fits))
-        command = [Path(sys.executable).with_name("benchopt"), "run", folder, "--no-plot", "-r", "1"]
+            Path(folder, name).write_text(text)
+        command = [Path(sys.executable).with_name("benchopt"), "run", folder, "--no-plot", "-r", fits]
         return [timed(lambda: subprocess.run(command, check=True, capture_output=True)) for _ in range(2)]
 
 
