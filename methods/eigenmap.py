@@ -30,11 +30,10 @@ class FilteredEigenmap:
         self.columns = np.argsort(-self._importance(x, y), kind="stable")[: self.keep]
         self.anchors = x[sample][:, self.columns]
         # Heat-kernel weights, as wide as the usual distance to the farthest neighbour that counts.
-        reach = np.sort(euclidean_distances(self.anchors, squared=True), axis=1)[
-            :, min(self.neighbours, len(sample) - 1)
-        ]
+        distances = euclidean_distances(self.anchors, squared=True)
+        reach = np.sort(distances, axis=1)[:, min(self.neighbours, len(sample) - 1)]
         self.width = float(np.median(reach)) or 1.0
-        weights = np.exp(-euclidean_distances(self.anchors, squared=True) / self.width)
+        weights = np.exp(-distances / self.width)
         count = min(self.components, len(sample) - 1)
         top = [len(sample) - count - 1, len(sample) - 1]
         _, vectors = linalg.eigh(weights, np.diag(weights.sum(axis=1)), subset_by_index=top)
