@@ -30,7 +30,8 @@ class Side:
     @property
     def digest(self) -> str:
         twins = sorted((tool, sorted(others)) for tool, others in self.twins.items())
-        return digest(self.views.key(self.request), self.rows.tool, self.rows.order, self.rows.y, twins)
+        labels = self.rows.y, self.views.dataset.states, self.views.dataset.classes
+        return digest(self.views.key(self.request), self.rows.tool, self.rows.order, *labels, twins)
 
     def for_fold(self, train: Rows, test: Rows) -> SideData:
         """Of a tested tool's twin, only those recordings stay that the fold itself trains on and does not test."""
@@ -42,7 +43,7 @@ class Side:
         sensors, dataset = self.views.ready[self.request], self.views.dataset
         assert isinstance(sensors, Ragged)
         rows = replace(self.rows, sensors=sensors, clock=None, settings={}).take(kept)
-        return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept, dataset.states))
+        return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept))
 
 
 def _twins(own: Views, other: Views) -> dict[str, set[str]]:
