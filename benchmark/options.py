@@ -67,15 +67,16 @@ def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 
 def bind(text: str, given: Mapping[str, Any], *functions: Callable[..., Any]) -> list[dict[str, Any]]:
-    """For each function, those of the given options that it takes, checked and converted."""
+    """For each function, its share of the given options, checked and converted. The first that has one takes it."""
     known = [parameters(function) for function in functions]
     names = sorted({typed(name) for each in known for name in each})
     for key in map(typed, given):
         if key not in names:
             listed = f"Its options are {', '.join(names)}." if names else "It has no options."
             raise BenchError(f'{text}: no option "{key}".{did_you_mean(key, names)} {listed}')
+    left = dict(given)
     return [
-        {key: _convert(text, function, each[key], value) for key, value in given.items() if key in each}
+        {key: _convert(text, function, each[key], left.pop(key)) for key in list(left) if key in each}
         for function, each in zip(functions, known, strict=True)
     ]
 

@@ -125,6 +125,12 @@ def test_a_files_plugins_last_for_one_call(tmp_path):
         study.run(plugins=None)
 
 
+def test_a_methods_own_option_hides_a_common_one_of_that_name(tmp_path):
+    plugin = "register_method('line')(lambda task, features=0: Line(after=lambda y: y + features))"
+    scores = rows(SmallStudy(tmp_path, plugin).run("line,line:features=9")).rmse
+    assert scores["line"] < 0.1 < 1 < scores["line:features=9"]
+
+
 def test_two_plugin_files_may_have_one_name(tmp_path):
     first, second = SmallStudy(tmp_path / "a"), SmallStudy(tmp_path / "b", "method('far', after=lambda y: y + 9)")
     scores = rows(first.run("line,far", plugins=[first.plugin, second.plugin])).rmse

@@ -45,10 +45,8 @@ class Recipe:
             return cls(type(given).__name__, _estimator_entry(given), {}, CommonOptions(), ())
         spec = parse(given)
         entry = registry.methods[spec.name]
-        common, *own = bind(given, spec.options, CommonOptions, entry.function, *entry.shared_options)
+        *own, common = bind(given, spec.options, entry.function, *entry.shared_options, CommonOptions)
         options = {name: value for each in own for name, value in each.items()}
-        # An option of the method's own hides a common one of the same name.
-        common = {name: value for name, value in common.items() if name not in options}
         settled = CommonOptions(**{"inputs": entry.inputs, **entry.defaults, **common})
         return cls(spec.text, entry, options, settled, () if "inputs" in common else entry.optional_inputs)
 
