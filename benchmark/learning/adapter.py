@@ -32,9 +32,10 @@ class EstimatorLearner:
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
         beside = [name for name in self.task.inputs if not (self.view and name == "sensors")]
         self.tabular = Tabular.fit(rows, self.task, beside)
+        terms = self.task.inputs, self.task.reduce, self.view  # a method may fit several learners on the same rows
         if (view := self.view) and (sensors := rows.sensors):
-            self.channels = rows.once("channels", lambda: _channel_scaler(view, sensors.take(rows.labelled)))
-        x, owner = rows.once("examples", lambda: self._examples(rows))
+            self.channels = rows.once(("channels", view), lambda: _channel_scaler(view, sensors.take(rows.labelled)))
+        x, owner = rows.once(("examples", terms), lambda: self._examples(rows))
         used = rows.labelled[owner]
         x, y = x[used], rows.y[owner][used]
         if self.task.is_classification:
@@ -43,7 +44,7 @@ class EstimatorLearner:
             self.scale = TargetScale.fit(y)
             y = self.scale.apply(y)
         if self.transformer is not None:
-            self.transformer = rows.once(repr(self.transformer), lambda: self.transformer.fit(x, y))
+            self.transformer = rows.once((repr(self.transformer), terms), lambda: self.transformer.fit(x, y))
             x = self.transformer.transform(x)
         if hasattr(self.estimator, "get_params"):
             unseeded = [key for key, value in self.estimator.get_params().items() if _is_unset_seed(key, value)]

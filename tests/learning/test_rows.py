@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from sklearn.decomposition import PCA
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import Lasso
+from sklearn.linear_model import Lasso, LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmark import Ragged, Rows, Scaler, Tabular, Task
+from benchmark import EstimatorLearner, Ragged, Rows, Scaler, Tabular, Task
 
 NAN = np.nan
 
@@ -62,6 +62,16 @@ def test_history_is_the_change_since_the_tools_first_recording():
     rows = rows_of("aaabb", range(5), features=[10, 11, 13, 50, 54])
     found = Tabular.fit(rows, Task("wear", inputs=("history",))).apply(rows)
     np.testing.assert_allclose(found, StandardScaler().fit_transform([[0], [1], [3], [0], [4]]))
+
+
+@pytest.mark.parametrize("transformer", [lambda: None, StandardScaler])
+def test_estimators_on_the_same_rows_each_learn_from_their_own_inputs(transformer):
+    features, clock, wear = np.random.default_rng(0).random((3, 8))
+    rows = replace(rows_of("aaaabbbb", wear, features), clock=clock)
+    for name, x in {"sensors": features[:, None], "clock": clock[:, None]}.items():
+        learner = EstimatorLearner(LinearRegression(), Task("wear", inputs=(name,)), transformer())
+        learner.fit_rows(rows)
+        np.testing.assert_allclose(learner.predict_rows(rows).value, LinearRegression().fit(x, wear).predict(x), 1e-6)
 
 
 def test_a_short_recording_gives_one_sequence_that_repeats_its_start():
