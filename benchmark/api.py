@@ -75,7 +75,7 @@ def dry_run(study: Study) -> Plan:
 def survey(given: Any, **settings: Any) -> tuple[Dataset, list[Survey] | None]:
     """Load a data set, and read each of its recordings once."""
     study = Study.resolve(**settings)
-    cache = Cache(study.cache_dir.expanduser().absolute())
+    cache = Cache(study.cache_dir)
     with workers(study) as executor:
         views = Views(load_dataset(given, study.data_dir, cache.root), cache, Fingerprints(cache))
         views.prepare((), executor)
@@ -85,9 +85,8 @@ def survey(given: Any, **settings: Any) -> tuple[Dataset, list[Survey] | None]:
 @contextlib.contextmanager
 def workers(study: Study) -> Iterator[Executor]:
     """Hold the study's plugins and its cache, and give workers on this machine."""
-    cache = Cache(study.cache_dir.expanduser().absolute())
-    with using(study.plugins), cache.in_use(), contextlib.closing(LocalExecutor(study.jobs)) as executor:
-        yield executor
+    with using(study.plugins), Cache(study.cache_dir).in_use(), contextlib.closing(LocalExecutor(study.jobs)) as local:
+        yield local
 
 
 def _job_executor(study: Study, local: Executor) -> Executor:
@@ -96,4 +95,4 @@ def _job_executor(study: Study, local: Executor) -> Executor:
         return local
     from .engine.cluster import ClusterExecutor
 
-    return ClusterExecutor(study.cluster, study.cache_dir.expanduser().absolute())
+    return ClusterExecutor(study.cluster, study.cache_dir)

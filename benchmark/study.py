@@ -41,6 +41,12 @@ def _grid(text: str) -> list[str]:
 
 
 Listed = pydantic.BeforeValidator(listed)
+Decibels = Annotated[float, pydantic.Field(ge=-60, le=200)]
+Folder = Annotated[Path, pydantic.AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111 (never raises)
+
+
+def _default_data() -> Path | None:
+    return Path(folder) if (folder := os.environ.get("BENCH_DATA")) else None
 
 
 def _default_cache() -> Path:
@@ -67,9 +73,7 @@ class Part(pydantic.BaseModel):
     methods: Annotated[tuple[Any, ...], Listed] = DEFAULT_METHODS
     trials: Annotated[int, pydantic.Field(ge=0)] | None = None
     seeds: Count = 1
-    noise: Annotated[
-        tuple[Annotated[float, pydantic.Field(ge=-60, le=200)], ...], Listed
-    ] = ()  # signal-to-noise ratios, in dB
+    noise: Annotated[tuple[Decibels, ...], Listed] = ()  # signal-to-noise ratios
     only_at: Annotated[tuple[Budget, ...], Listed] = ()  # left out at any other budget
     published: dict[str, dict[str, float]] = {}  # by method and metric
 
@@ -87,9 +91,11 @@ class Study(Part):
     timeout: Positive | None = None  # seconds a fit
     memory: Positive | None = None  # GB a worker
     cluster: str | None = None
-    data_dir: Path | None = pydantic.Field(default_factory=lambda: Path(d) if (d := os.getenv("BENCH_DATA")) else None)
-    cache_dir: Path = pydantic.Field(default_factory=_default_cache)
-    out: Path | None = None
+    data_dir: Folder | None = pydantic.Field(default_factory=_default_data, validate_default=True)
+    cache_dir: Annotated[Folder, pydantic.AfterValidator(Path.absolute)] = pydantic.Field(
+        default_factory=_default_cache, validate_default=True
+    )
+    out: Folder | None = None
 
     _command: str = pydantic.PrivateAttr("bench run")
 

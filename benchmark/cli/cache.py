@@ -27,7 +27,7 @@ def execute(arguments: Namespace) -> int:
     from ..engine.upkeep import KINDS, prune, sizes
     from ..study import Study
 
-    cache = Cache(Study.resolve(cache_dir=arguments.cache_dir).cache_dir.expanduser().absolute())
+    cache = Cache(Study.resolve(cache_dir=arguments.cache_dir).cache_dir)
     if arguments.prune is not None:
         if not arguments.prune >= 0:
             raise BenchError(f"--prune takes a number of days, 0 or more, not {arguments.prune:g}.")

@@ -61,7 +61,7 @@ def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
     (given,), (method,) = study.datasets, study.methods
     if not isinstance(method, str):
         raise BenchError("A saved model needs a method with a name. Register the estimator with register_method.")
-    recipe, cache = Recipe.of(method), Cache(study.cache_dir.expanduser().absolute())
+    recipe, cache = Recipe.of(method), Cache(study.cache_dir)
     code = Fingerprints(cache)
     views = Views(load_dataset(given, study.data_dir, cache.root), cache, code)
     dataset = views.dataset

@@ -93,7 +93,7 @@ class SavedModel:
         self._history.pop(str(tool), None)
 
     def _predict(self, data: Any, study: Study, executor: Executor) -> pd.DataFrame:
-        cache = Cache(study.cache_dir.expanduser().absolute())
+        cache = Cache(study.cache_dir)
         dataset = self._conformed(load_dataset(data, study.data_dir, cache.root, labels=False))
         sensors = Views(dataset, cache, Fingerprints(cache)).ragged(self._requests, executor)
         settings = {name: self._typed(name, dataset.table[name]) for name in self._ranges if name != "clock"}

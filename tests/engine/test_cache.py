@@ -67,6 +67,15 @@ def test_a_method_is_rerun_when_a_method_that_its_option_names_is_edited(tmp_pat
         assert computed(study.run("line:inner=part", plugins=[study.plugin, other])) == expected
 
 
+def test_a_method_is_rerun_when_the_states_of_its_other_data_set_are_edited(tmp_path):
+    """As a teacher is trained on them."""
+    study, other = SmallStudy(tmp_path), tmp_path / "other.yaml"
+    study.write(f"method('line', side_data=lambda options: {str(other)!r})")
+    for states, expected in ((0.2, 2 * TOOLS), (0.2, 0), (0.3, TOOLS)):
+        other.write_text(f"{CARD}states: [{states}]\n")
+        assert computed(study.run()) == expected
+
+
 def test_a_key_does_not_depend_on_the_order_of_options_or_methods(tmp_path):
     study = SmallStudy(tmp_path, "register_method('line')(lambda task, a=0, b=0: Line())")
     study.run("line:a=1:b=2,dummy")
@@ -95,6 +104,14 @@ def test_a_signal_file_is_known_by_its_content_and_its_view_by_no_engine_code(tm
     monkeypatch.setattr(Fingerprints, "_parse", with_another_tuner)
     assert computed(study.run()) == 2 * TOOLS
     assert set((study.cache / "views").iterdir()) == views
+
+
+def test_a_tilde_in_a_folder_is_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    SmallStudy(tmp_path).run(cache_dir="~/cache", out="~/out")
+    assert {path.name for path in (tmp_path / "home").iterdir()} >= {"cache", "out"}
+    assert not (tmp_path / "~").exists()
 
 
 def test_damaged_entries_are_recomputed(tmp_path):
