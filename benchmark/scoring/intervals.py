@@ -60,7 +60,8 @@ def rmse_interval(rmse: float, influence: Array, blocks: Array | None) -> Estima
 def share_interval(share: float, influence: Array, blocks: Array | None) -> Estimate:
     """Clopper and Pearson's interval, at the effective sample size that the spread of the tools implies.
 
-    Where the tools show no spread, as when all are right, each counts as one trial.
+    Where the tools show no spread, as when all are right, each counts as one trial. A small spread is little better
+    evidence: methods fail wholly on some tools, and a sample can miss them all. The lower limit leaves room for those.
     """
     error, t = _error_and_quantile(influence, blocks)
     size = float(len(influence))
@@ -69,7 +70,8 @@ def share_interval(share: float, influence: Array, blocks: Array | None) -> Esti
     hits, misses = size * share, size * (1 - share)
     low = special.betaincinv(hits, misses + 1, ALPHA / 2) if hits else 0
     high = special.betaincinv(hits + 1, misses, 1 - ALPHA / 2) if misses else 1
-    return Estimate(share, float(low), float(high))
+    like_these = (ALPHA / 2) ** (1 / len(influence))  # the least share of all tools that could fill a whole sample
+    return Estimate(share, float(min(low, share * like_these)), float(high))
 
 
 def difference_interval(a: Estimate, b: Estimate, influence_a: Array, influence_b: Array) -> Estimate:

@@ -92,16 +92,21 @@ def test_the_percentile_bootstrap_would_not_have_covered():
 
 
 @pytest.mark.parametrize("tools", [8, 16])
-@pytest.mark.parametrize("skill", [(4, 2), (9, 0.5), (0.5, 0.1)], ids=["fair", "good", "all or nothing"])
-def test_intervals_cover_macro_f1(tools, skill):
+@pytest.mark.parametrize(
+    ("skill", "failing"),
+    [((4, 2), 0), ((9, 0.5), 0), ((0.5, 0.1), 0), ((49, 1), 0.1), ((18, 2), 0.1)],
+    ids=["fair", "good", "all or nothing", "nearly perfect but for rare tools", "good but for rare tools"],
+)
+def test_intervals_cover_macro_f1(tools, skill, failing):
     def f1(rows, missed, predicted):
         return macro_average(2 * (rows - missed), rows + predicted, rows + predicted)
 
     rng = np.random.default_rng(4)
     rows = rng.multinomial(2 * ROWS, [0.35, 0.5, 0.15], (STUDIES, tools))
-    missed = rng.binomial(rows, 1 - rng.beta(*skill, (STUDIES, tools, 1)))
+    right = rng.beta(*skill, (STUDIES, tools, 1)) * (rng.random((STUDIES, tools, 1)) >= failing)
+    missed = rng.binomial(rows, 1 - right)
     counts = np.array([rows, missed, rows - missed + np.roll(missed, 1, axis=2)])
     truth = f1(*counts.sum(axis=(1, 2)))
     studies = counts.swapaxes(0, 1)
     found = [share_interval(f1(*each.sum(axis=1)), ToolTotals(*each[:, None]).influence, None) for each in studies]
-    assert rate(f"macro-F1 covered, {tools} tools, {skill}", [each.low <= truth <= each.high for each in found]) >= 0.9
+    assert rate(f"macro-F1 covered, {tools} tools, {skill}", [each.low <= truth <= each.high for each in found]) >= 0.95

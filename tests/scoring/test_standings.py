@@ -99,3 +99,11 @@ def test_perfect_methods_tie_and_still_leave_room_for_doubt():
     assert rows["best_group"].all()
     assert rows.iloc[-1]["ties"] == 8
     assert rows.iloc[-1]["ci_low"] == pytest.approx(stats.binomtest(8, 8).proportion_ci().low)
+
+
+def test_a_mistake_never_raises_the_lower_limit_above_a_perfect_methods():
+    results = made_up({"forest": 1}, tasks=("state",), tools=16)
+    perfect = results.predictions.eval("y_pred = y_true")
+    nearly = perfect.assign(y_pred=perfect["y_pred"].mask(perfect.index == 0, 1))
+    lows = [replace(results, predictions=rows).comparisons["ci_low"][0] for rows in (nearly, perfect)]
+    assert lows[1] - 0.02 < lows[0] < lows[1]
