@@ -36,9 +36,11 @@ def load_dataset(
     if not isinstance(given, str):
         return Dataset.from_frame(given)
     spec = parse(given)
-    if data_dir and spec.name not in registry.datasets.entries and (card := Path(data_dir, spec.name, CARD)).is_file():
-        spec = replace(spec, name=str(card))
-    if spec.name in registry.datasets.entries or not _looks_like_path(spec.name):
+    registered = spec.name in registry.datasets.entries
+    if data_dir and not registered and (card := Path(data_dir, spec.name, CARD)).is_file():
+        (common,) = bind(given, spec.options, adjust)
+        dataset = replace(_card(card, labels), name=given)
+    elif registered or not _looks_like_path(spec.name):
         entry = registry.datasets[spec.name]
         own, common = bind(given, spec.options, entry.function, adjust)
         if "folder" in inspect.signature(entry.function).parameters:
@@ -50,7 +52,7 @@ def load_dataset(
     else:
         (common,) = bind(given, spec.options, adjust)
         dataset = _card(Path(spec.name).expanduser(), labels)
-        dataset = replace(dataset, name=dataset.name + given.partition(parse(given).name)[2])
+        dataset = replace(dataset, name=dataset.name + given.partition(spec.name)[2])
     try:
         return adjust(dataset, **common)
     except BenchError as error:

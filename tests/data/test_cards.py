@@ -168,3 +168,11 @@ def test_the_phm2010_feature_card_matches_pandas(data_dir, tmp_path):
     expected = pd.read_csv(data_dir / "phm2010-features" / "cuts.csv")
     pd.testing.assert_frame_equal(dataset.features, expected.filter(like="__"), rtol=1e-12)
     assert dataset.table["wear"].tolist() == pytest.approx(expected["wear"].tolist(), rel=1e-12)
+
+
+def test_a_card_in_the_data_directory_is_named_after_its_folder(tmp_path):
+    (tmp_path / "mill").mkdir()
+    (tmp_path / "mill" / "cuts.csv").write_text("tool,wear\nA,0.1\nB,0.3\n")
+    (tmp_path / "mill" / "card.yaml").write_text("table: cuts.csv\ncolumns: {tool: tool, wear: wear}\n")
+    dataset = load_dataset("mill:states=0.2", tmp_path, tmp_path)
+    assert (dataset.name, dataset.states) == ("mill:states=0.2", (0.2,))
