@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
@@ -12,7 +13,7 @@ from ..scoring.intervals import ALPHA
 from ..scoring.standings import Standings
 from ..scoring.table import BASELINES, Table
 from . import words
-from .sheet import interval_text
+from .published import reruns_of
 
 MOST_NAMED = 4
 
@@ -24,15 +25,16 @@ class Finding:
 
 
 def findings_of(results: Results) -> list[Finding]:
-    found = [Finding(subject_of(splits[0].table), list(_of_splits(splits))) for splits in by_problem(results.standings)]
+    reruns, found = reruns_of(results), []
+    for splits in by_problem(results.standings):
+        table = splits[0].table
+        own = (rerun for rerun in reruns if (rerun.table.dataset, rerun.table.task) == (table.dataset, table.task))
+        beside = [sentence for rerun in own for sentence in rerun.sentences()]
+        found.append(Finding(words.problem_label(table), [*_of_splits(splits), *beside]))
     found += [Finding(across_label(each), across_sentences(each)) for each in results.across if not each.table.leaky]
-    if trouble := list(_trouble(results)):
-        found.append(Finding("Missing from this run", trouble))
+    if missing := list(_missing(results)):
+        found.append(Finding("Missing from this run", missing))
     return found
-
-
-def subject_of(table: Table) -> str:
-    return f"{words.dataset_label(table)} · {table.task}"
 
 
 def by_problem(every: Iterable[Standings]) -> list[list[Standings]]:
@@ -75,7 +77,7 @@ def _score(standings: Standings, method: str) -> str:
 def _leader(standings: Standings) -> str:
     table = standings.table
     leaders = [method for method, standing in standings.methods.items() if standing.rank == 1]
-    interval = interval_text(standings.methods[leaders[0]].score, words.decimals_of(standings))
+    interval = words.interval(standings.methods[leaders[0]].score, words.decimals_of(standings))
     return (
         f"On {words.tested_on(table)} ({table.split}), {words.listing(leaders, MOST_NAMED)} "
         f"{'has' if len(leaders) == 1 else 'share'} the best {words.METRIC_NAMES[table.metric]}: "
@@ -137,7 +139,7 @@ def _gap(leaky: Standings, clean: Standings) -> Iterator[str]:
 
 
 def across_label(across: Across) -> str:
-    names = words.listing(words.dataset_label(member.table) for member in across.members)
+    names = words.listing(words.dataset_label(member.table.dataset, member.table.data) for member in across.members)
     if len(across.members) > MOST_NAMED:
         simulated = sum(member.table.data["simulated"] for member in across.members)
         names = f"{len(across.members)} data sets" + f" ({simulated} simulated)" * bool(simulated)
@@ -157,18 +159,26 @@ def ranking_sentence(ranking: Ranking, datasets: int) -> str:
 def across_sentences(across: Across) -> list[str]:
     sentences = [ranking_sentence(across.ranking, len(across.members))]
     if across.left_out:
-        sentences.append(f"Left out for want of a score on every data set: {words.listing(across.left_out)}.")
-    if len({member.table.dataset.partition(":")[0] for member in across.members}) < len(across.members):
+        sentences.append(
+            f"Left out, for lack of a score on at least one of these data sets: {words.listing(across.left_out)}."
+        )
+    if any(_related(a.table, b.table) for a, b in itertools.combinations(across.members, 2)):
         sentences.append("Some of these data sets are variants of one, so the tests overstate the evidence.")
     return sentences
 
 
-def _trouble(results: Results) -> Iterator[str]:
+def _related(a: Table, b: Table) -> bool:
+    """Whether two data sets are variants of one. A study may rename them, but they still read the same files."""
+    same_name = a.dataset.partition(":")[0] == b.dataset.partition(":")[0]
+    return same_name or not set(a.data["files"].values()).isdisjoint(b.data["files"].values())
+
+
+def _missing(results: Results) -> Iterator[str]:
     failed = [entry["method"] for entry in results.entries if entry["status"] == "failed"]
     if failed:
         names = words.listing(dict.fromkeys(failed), MOST_NAMED)
         yield f"{counted(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
-    if parts := [part["name"] for part in results.record["study"].get("parts", ()) if part["left_out"]]:
+    if parts := [f"“{part['name']}”" for part in results.record["study"].get("parts", ()) if part["left_out"]]:
         budget = results.record["study"]["budget"]
         yield f"The {budget} budget leaves out these parts of the study: {words.listing(parts)}."
     errors = {name: error for entry in results.entries for name, error in entry["metric_errors"].items()}

@@ -4,8 +4,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 
 from ..results import Results
+from . import published
+from .columns import Column, fitting
 from .protocol import methods_paragraph
-from .sheet import Column, Sheet
+from .sheet import Sheet
 from .words import printable
 
 ROWS_ON_A_PAGE = 36
@@ -50,25 +52,28 @@ def latex_of(results: Results, sheets: Sequence[Sheet]) -> str:
     paragraph, references = methods_paragraph(results)
     blocks = [OPENING, rf"\paragraph{{Methods.}} {escaped(paragraph)}"]
     blocks += [rf"\noindent {escaped(reference)}" for reference in references]
-    for sheet in sheets:
-        for start in range(0, len(sheet.rows) or 1, ROWS_ON_A_PAGE):
+    tables = [(sheet.title, sheet.columns, " ".join([*sheet.notes, *sheet.absences])) for sheet in sheets]
+    tables += [(rerun.title, rerun.columns, published.NOTE) for rerun in published.reruns_of(results)]
+    for title, columns, notes in tables:
+        for start in range(0, len(columns[0].cells) if columns else 1, ROWS_ON_A_PAGE):
             if len(blocks) % 16 == 0:
                 blocks.append(r"\clearpage % LaTeX holds back only so many tables")
-            blocks.append("\n".join(_table(sheet, slice(start, start + ROWS_ON_A_PAGE))))
+            rows = slice(start, start + ROWS_ON_A_PAGE)
+            blocks.append("\n".join(_table(title, fitting(columns, LETTERS_ON_A_LINE), notes, rows)))
     return "\n\n".join([*blocks, "\\wearbenchend\n"])
 
 
-def _table(sheet: Sheet, rows: slice) -> Iterator[str]:
+def _table(title: str, columns: Sequence[Column], notes: str, rows: slice) -> Iterator[str]:
     yield r"\begin{table}[htbp]\centering\footnotesize"
-    yield rf"\caption{{{escaped(sheet.title)}{', continued' * bool(rows.start)}.}}\smallskip"
-    if columns := sheet.fitting(LETTERS_ON_A_LINE):
+    yield rf"\caption{{{escaped(title)}{', continued' * bool(rows.start)}.}}\smallskip"
+    if columns:
         alignment = "".join("l" if column.values is None else "r" for column in columns)
         yield rf"\begin{{tabular}}{{{alignment}}}\hline"
         yield " & ".join(escaped(column.title) for column in columns) + r" \\ \hline"
         for cells in zip(*(_cells(column)[rows] for column in columns), strict=True):
             yield " & ".join(cells) + r" \\"
         yield r"\hline\end{tabular}"
-    yield rf"\par\smallskip {escaped(' '.join([*sheet.notes, *sheet.absences]))}"
+    yield rf"\par\smallskip {escaped(notes)}"
     yield r"\end{table}"
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ..errors import BenchError
 from ..results import FRAMES, Results
-from ..scoring.table import ROW_KEY, TABLE_KEY, Record, key_of
+from ..scoring.table import ROW_KEY, TABLE_KEY, Record, grouped, key_of
 from . import words
 
 Key = tuple[str, ...]
@@ -24,7 +24,7 @@ def merge(runs: Mapping[str, Results]) -> Results:
     parts: dict[str, list[pd.DataFrame]] = {name: [] for name in FRAMES}
     noisy: dict[tuple[Key, float], pd.DataFrame] = {}
     for name, run in runs.items():
-        predictions, fits, with_noise = (_by_row(frame) for frame in (run.predictions, run.fits, run.noisy))
+        predictions, fits, with_noise = (grouped(frame, ROW_KEY) for frame in (run.predictions, run.fits, run.noisy))
         for entry in run.record["entries"]:
             key = key_of(entry, ROW_KEY)
             entry = {"budget": run.record["study"]["budget"], **entry}
@@ -55,10 +55,6 @@ def _names(method: str, run: str) -> Iterator[str]:
     """What a row may be called. A run that is itself a merge may have taken the first few."""
     yield from (method, f"{method} ({run})")
     yield from (f"{method} ({run}, {number})" for number in itertools.count(2))
-
-
-def _by_row(frame: pd.DataFrame) -> dict[Key, pd.DataFrame]:
-    return dict(iter(frame.groupby(ROW_KEY, sort=False))) if len(frame) else {}
 
 
 def _same(a: pd.DataFrame, b: pd.DataFrame) -> bool:

@@ -11,8 +11,8 @@ import jinja2
 import pandas as pd
 
 from ..results import Results
-from ..scoring.table import ROW_KEY, TABLE_KEY, Record, Table
-from . import words
+from ..scoring.table import ROW_KEY, TABLE_KEY, Record, Table, grouped
+from . import published, words
 from .findings import across_label, across_sentences, by_problem, findings_of, table_sentences
 from .fit_figures import embedding_figures, fit_figures
 from .prediction_figures import prediction_figures
@@ -32,7 +32,6 @@ class Detail:
 
     entry: Record
     figures: Sequence[Figure]
-    parameters: int = 0
     trouble: str = ""
 
 
@@ -66,6 +65,8 @@ def page_of(results: Results, sheets: Sequence[Sheet]) -> Page:
     html = templates.get_template("page.html").render(
         record=results.record,
         findings=findings_of(results),
+        reruns=published.reruns_of(results),
+        published_note=published.NOTE,
         gaps=gaps,
         rankings=rankings,
         sections=sections,
@@ -85,15 +86,11 @@ def _packed(html: str) -> str:
     return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
 
 
-def _by_table(frame: pd.DataFrame) -> dict[tuple[str, ...], pd.DataFrame]:
-    return dict(iter(frame.groupby(TABLE_KEY, sort=False))) if len(frame) else {}
-
-
 def _sections(results: Results, sheets: Sequence[Sheet]) -> Iterator[Section]:
     """Each table with its figures, the clean ones first."""
-    folds, fits, robustness = map(_by_table, (results.folds, results.fits, results.robustness))
+    folds, fits, robustness = (grouped(each, TABLE_KEY) for each in (results.folds, results.fits, results.robustness))
     most = max(MOST_DETAILED // max(sum(bool(sheet.rows) for sheet in sheets), 1), 1)
-    for sheet in sorted(sheets, key=lambda sheet: (not sheet.rows, bool(sheet.standings.table.leaky))):
+    for sheet in sorted(sheets, key=lambda sheet: sheet.precedence):
         standings, table = sheet.standings, sheet.standings.table
         if not sheet.rows:
             yield Section(sheet)
@@ -118,11 +115,10 @@ def _detail(results: Results, table: Table, method: str, diagnostics: Sequence[s
     entry, figures = table.entries[method], list(prediction_figures(table, method))
     try:
         fits = [json.loads(text or "{}") for text in diagnostics]
-        parameters = max((int(fit.get("parameters") or 0) for fit in fits), default=0)
         figures += fit_figures(table, method, fits)
         if embedded := [fit["embeddings"] for fit in fits if fit.get("embeddings")]:
             own = (results.predictions[ROW_KEY] == [*table.key, method]).all(axis=1)
             figures += embedding_figures(table, method, embedded, results.predictions[own])
     except (AttributeError, LookupError, TypeError, ValueError) as error:  # a plugin may return any diagnostics
         return Detail(entry, figures, trouble=f"Its diagnostics are not in a form that can be drawn: {error!r}")
-    return Detail(entry, figures, parameters)
+    return Detail(entry, figures)

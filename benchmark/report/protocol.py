@@ -28,7 +28,7 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     paragraph = " ".join(
         [
             f"We used wearbench {record['versions'].get('wearbench', '')} at the {record['study']['budget']} budget,",
-            "on {cores} {cpu} cores with {memory_gb} GB of memory.".format_map(defaultdict(str, record["hardware"])),
+            f"on {hardware_summary(record['hardware'])}.",
             *map(_data, data.values()),
             *_training(tables),
             *_scoring(results, tables),
@@ -37,6 +37,10 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     cited = [reference for short, reference in REFERENCES.items() if short in paragraph]
     sources = (table.data["facts"].get("citation") for table in data.values())
     return paragraph, [*dict.fromkeys(filter(None, sources)), *cited]
+
+
+def hardware_summary(hardware: Record) -> str:
+    return "{cores} {cpu} cores with {memory_gb} GB of memory".format_map(defaultdict(str, hardware))
 
 
 def data_summary(data: Record) -> str:
@@ -97,6 +101,8 @@ def _scoring(results: Results, tables: Sequence[Table]) -> Iterator[str]:
         }
         applied = words.listing(forms[name] for name in sorted(tested))
         yield f"The 95% intervals come from a jackknife over tools, {applied}."
+        if "macro_f1" in tested:
+            yield "Macro-F1's lower limit allows for tools, too rare to be in the sample, on which a method fails."
         yield (
             "The best group comes from multiple comparisons with the best: one-sided t tests, paired on each tool's "
             "error, at 5% divided by the number of methods."

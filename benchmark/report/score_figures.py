@@ -11,7 +11,7 @@ from ..scoring.intervals import ALPHA
 from ..scoring.standings import Standings
 from ..scoring.table import Record, Table
 from . import words
-from .findings import across_label, subject_of
+from .findings import across_label
 from .svg import BLUE, COLOURS, INK, LETTER, MUTED, TOP, Drawing, Figure, Scale, label_width
 
 ROW = 20
@@ -99,7 +99,7 @@ def leakage_gap(splits: Sequence[Standings]) -> Figure:
         "expect of a new tool. Dashed lines are the baselines, which read no sensor; a hollow point is off the scale."
     )
     title = "The leakage gap" if leaky else "Scores by split"
-    return _slopes(splits, series, steps, leaky).figure(title, subject_of(splits[0].table), caption)
+    return _slopes(splits, series, steps, leaky).figure(title, words.problem_label(splits[0].table), caption)
 
 
 def _meaning(table: Table) -> str:

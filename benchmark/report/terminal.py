@@ -9,17 +9,24 @@ from rich.text import Text
 
 from ..results import Results
 from ..scoring.across import Ranking
+from . import published
+from .columns import Column, fitting
 from .findings import findings_of, ranking_sentence
-from .sheet import Column, Sheet, sheets_of
+from .sheet import Sheet, sheets_of
 from .words import printable
 
 LEAST_LETTERS = 14  # that a name keeps on each line, however narrow the terminal
 
 
 def print_leaderboard(results: Results, console: Console) -> None:
-    """Print each table, then the findings."""
+    """Print each table, any published figures, then the findings."""
     for sheet in sheets_of(results):
         _print_sheet(sheet, console)
+    for rerun in published.reruns_of(results):
+        console.print()
+        say(console, rerun.title, "bold")
+        _print_columns(console, rerun.columns)
+        say(console, published.NOTE, "dim")
     for finding in findings_of(results):
         console.print()
         say(console, finding.subject, "bold")
@@ -55,16 +62,16 @@ def say(console: Console, text: str, style: str = "") -> None:
 
 
 def _print_columns(console: Console, columns: Sequence[Column], bold: Sequence[bool] = ()) -> None:
-    """Print a table. Names fold where room is short, and figures never do."""
+    """Print a table. Names and long titles fold where room is short, and figures never do."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column in columns:
         figures, longest = column.values is not None, max(map(len, column.cells), default=0)
         grid.add_column(
             _shown(column.title, console),
             justify="right" if figures else "left",
-            no_wrap=figures,
+            no_wrap=figures and len(column.title) <= LEAST_LETTERS,
             overflow="fold",
-            min_width=min(longest, LEAST_LETTERS),
+            min_width=longest if figures else min(longest, LEAST_LETTERS),
         )
     for index, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
         grid.add_row(*(_shown(cell, console) for cell in cells), style="bold" if bold and bold[index] else None)
@@ -75,7 +82,7 @@ def _print_sheet(sheet: Sheet, console: Console) -> None:
     console.print()
     say(console, sheet.title, "bold reverse red" if sheet.standings.table.leaky else "bold")
     if sheet.columns:
-        _print_columns(console, sheet.fitting(console.width), sheet.best)
+        _print_columns(console, fitting(sheet.columns, console.width), sheet.best)
     for absence in sheet.absences:
         say(console, absence, "yellow")
     for note in sheet.notes:

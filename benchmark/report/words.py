@@ -4,8 +4,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from ..scoring.intervals import Estimate
 from ..scoring.standings import Standings
-from ..scoring.table import Table
+from ..scoring.table import Record, Table
 
 METRIC_NAMES = {
     "rmse": "RMSE",
@@ -15,6 +16,7 @@ METRIC_NAMES = {
     "auroc": "AUROC",
     "severe_miss": "severe miss",
 }
+IN_UNIT_OF_WEAR = ("rmse", "mae", "width")
 
 
 def printable(text: str) -> str:
@@ -28,14 +30,19 @@ def number(value: float, decimals: int = 3, *, signed: bool = False) -> str:
     return f"{value:{'+' if signed else ''}z{'.2e' if abs(value) >= 1e6 else f'.{decimals}f'}}"
 
 
+def interval(estimate: Estimate, decimals: int, *, signed: bool = False) -> str:
+    low, high = (number(limit, decimals, signed=signed) for limit in (estimate.low, estimate.high))
+    return f"{low} to {high}" if low and high else ""
+
+
 def decimals_for(value: float) -> int:
     """The decimals that show three significant digits."""
     return int(np.clip(2 - np.floor(np.log10(value)), 0, 9)) if 0 < value < np.inf else 3
 
 
-def decimals_of(standings: Standings) -> int:
-    """The decimals of a table's ranking metric."""
-    if standings.table.task != "wear" or not standings.methods:
+def decimals_of(standings: Standings, metric: str = "") -> int:
+    """The decimals of a metric in a table; by default of the one that ranks it."""
+    if (metric or standings.table.metric) not in IN_UNIT_OF_WEAR or not standings.methods:
         return 3
     return decimals_for(float(np.median([standing.score.value for standing in standings.methods.values()])))
 
@@ -56,12 +63,19 @@ def with_unit(name: str, table: Table) -> str:
     return f"{name} ({table.data['unit']})" if table.task == "wear" and table.data["unit"] else name
 
 
-def metric_label(table: Table) -> str:
-    return with_unit(METRIC_NAMES[table.metric], table)
+def metric_label(table: Table, metric: str = "") -> str:
+    """A metric's name, with its unit if it has one; by default that of the ranking metric."""
+    metric = metric or table.metric
+    name = METRIC_NAMES.get(metric, metric)
+    return with_unit(name, table) if metric in IN_UNIT_OF_WEAR else name
 
 
-def dataset_label(table: Table) -> str:
-    return f"{table.dataset} (simulated)" if table.data["simulated"] else table.dataset
+def dataset_label(name: str, data: Record) -> str:
+    return f"{name} (simulated)" if data["simulated"] else name
+
+
+def problem_label(table: Table) -> str:
+    return f"{dataset_label(table.dataset, table.data)} · {table.task}"
 
 
 def split_label(table: Table) -> str:
@@ -69,7 +83,7 @@ def split_label(table: Table) -> str:
 
 
 def table_label(table: Table) -> str:
-    return f"{dataset_label(table)} · {table.task} · {split_label(table)}"
+    return f"{problem_label(table)} · {split_label(table)}"
 
 
 def tested_on(table: Table) -> str:

@@ -24,6 +24,11 @@ def key_of(record: Record, names: list[str]) -> tuple[str, ...]:
     return tuple(record[name] for name in names)
 
 
+def grouped(frame: pd.DataFrame, names: list[str]) -> dict[tuple[str, ...], pd.DataFrame]:
+    """A frame's rows by their key. An empty frame may lack the columns."""
+    return dict(iter(frame.groupby(names, sort=False))) if len(frame) else {}
+
+
 @dataclass(frozen=True)
 class Scored:
     """One method's test rows in one table. `tool` indexes the table's tools, and classes are whole numbers."""

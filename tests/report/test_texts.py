@@ -12,8 +12,10 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 from benchmark.report.findings import findings_of
+from benchmark.report.markdown import markdown_of
 from benchmark.report.merge import merge
 from benchmark.report.protocol import methods_paragraph
+from benchmark.report.sheet import sheets_of
 from benchmark.report.spreadsheet import write_csv
 from benchmark.report.terminal import print_leaderboard
 from benchmark.report.write import write_report
@@ -95,15 +97,61 @@ def test_the_terminal_obeys_no_markup_or_escape_in_a_name_and_survives_ascii():
     assert "\x1b" not in text
 
 
-def test_published_figures_stand_beside_ours_and_parts_left_out_are_named():
-    results = made_up(splits=("tool", "mixed"))
-    part = {"datasets": ["mill"], "tasks": ["wear"], "splits": ["mixed"], "published": {"knn": {"rmse": 0.0745}}}
-    part["published"]["knn"]["mape"] = 3
+def with_published(**study):
+    results = made_up(splits=("tool", "mixed"), **study)
+    figures = {"forest": {"mape": 3, "rmse": 0.0912}, "knn": {"rmse": 0.0745}}
+    part = {"datasets": ["mill"], "tasks": ["wear"], "splits": ["mixed", "tool"], "published": figures}
     results.record["study"]["parts"] = [{**part, "name": name, "left_out": name == "grid"} for name in ("own", "grid")]
-    text = printed(results, width=120)
-    assert text.count(" / 0.0745") == 1
-    assert "none / 3" in text
-    assert "The quick budget leaves out these parts of the study: grid." in text
+    return results
+
+
+def markdown_rows(results):
+    lines = markdown_of(results, sheets_of(results)).splitlines()
+    return [line[2:-2].split(" | ") for line in lines if line.startswith("|")]
+
+
+def test_a_published_figure_stands_once_beside_ours_under_each_split():
+    results = with_published()
+    ours = results.leaderboard.set_index(["method", "split"])["rmse"]["knn"]
+    rows = markdown_rows(results)
+    assert rows[0] == ["method", "metric", "published", "ours: mixed (LEAKY)", "ours: tool"]
+    assert ["forest", "mape", "3", "none", "none"] in rows
+    (row,) = (row for row in rows if "0.0745" in row)
+    assert row[:3] == ["knn", "RMSE (mm)", "0.0745"]
+    assert list(map(float, row[3:])) == pytest.approx([ours["mixed"], ours["tool"]], abs=5e-4)
+    assert (
+        "The paper reports 0.0745 as the RMSE (mm) of knn, from its own data and protocol (own); at the quick budget "
+        f"we measure {row[3]} under the leaky mixed and {row[4]} on unseen tools (tool)."
+    ) in said(results)
+    assert "The quick budget leaves out these parts of the study: “grid”." in said(results)
+
+
+def test_every_output_has_the_published_figures_even_of_a_method_that_failed(tmp_path):
+    results = with_published(failed=("knn",))
+    files = [path for path in write_report(results, tmp_path) if path.suffix in (".html", ".md", ".tex")]
+    for text in (printed(results), *(path.read_text(encoding="utf-8") for path in files)):
+        assert "0.0745" in text
+        assert "under any split named here" in text
+
+
+def test_the_markdown_carries_noise_cost_and_mean_ranks():
+    results = made_up(datasets=("mill", "lathe"), noise=(10, 30), diagnostics=True)
+    rows = markdown_rows(results)
+    assert rows[0][-2:] == ["predict (ms)", "parameters"]
+    assert rows[2][-2:] == ["1.00", "1,234"]
+    noisy = results.robustness.query("dataset == 'mill' and method == 'knn'").set_index("snr_db")["rmse"]
+    knn = rows[rows.index(["method", "no noise", "30 dB", "10 dB"]) + 3]
+    assert [knn[0], *knn[2:]] == ["knn", f"{noisy[30]:.3f}", f"{noisy[10]:.3f}"]
+    ranks = results.leaderboard.groupby("method")["rank"].mean()
+    assert {row[0]: float(row[1]) for row in rows[-4:]} == ranks.to_dict()
+
+
+def test_renamed_variants_of_a_data_set_are_known_by_their_files():
+    results = made_up(datasets=("all channels", "current alone"))
+    assert "variants of one" not in said(results)
+    for data in results.record["datasets"].values():
+        data["files"] = {"mill.mat": "ab12"}
+    assert "variants of one" in said(results)
 
 
 def test_every_output_says_that_simulated_data_is_simulated(tmp_path):
