@@ -103,7 +103,8 @@ def check_method(method: Any, **settings: Any) -> Report:
 
 def _study(**settings: Any) -> Study:
     fixed = {"datasets": "demo", "tasks": registry.TASKS, "splits": SPLIT, "methods": "dummy", "trials": 0}
-    return Study.resolve(None, **{"timeout": SECONDS, "budget": "quick", "device": "cpu", **settings, **fixed})
+    given = {name: value for name, value in settings.items() if value is not None}
+    return Study.resolve(None, **{"timeout": SECONDS, "budget": "quick", "device": "cpu", **given, **fixed})
 
 
 def _method(method: Any, study: Study, executor: Executor) -> Iterator[Check]:

@@ -7,7 +7,7 @@ import itertools
 import sys
 import traceback
 import types
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from .errors import BenchError
@@ -44,14 +44,21 @@ def using(files: Sequence[Path]) -> Iterator[None]:
         if files:
             _forget_files()
         for file in files:
-            load_file(file)
+            _load_file(file)
         yield
     finally:
         if files:
             undo()
 
 
-def load_file(path: Path) -> None:
+def load_plugins(files: Iterable[str | Path] | None) -> None:
+    """Have the installed plugins and these files from now on."""
+    load_installed()
+    for file in files or ():
+        _load_file(Path(file))
+
+
+def _load_file(path: Path) -> None:
     """Run a plugin file, in place of any earlier version of it."""
     path = path.expanduser().resolve()
     if not path.is_file():

@@ -2,8 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
-
-from ..plugins import load_file, load_installed
+from typing import Any
 
 
 def add_plugins(parser: ArgumentParser) -> None:
@@ -18,6 +17,11 @@ def add_machine(parser: ArgumentParser) -> None:
     add_cache(parser)
 
 
+def machine(arguments: Namespace) -> dict[str, Any]:
+    """What `add_machine` read, as settings of a study."""
+    return {name: getattr(arguments, name) for name in ("jobs", "data_dir", "cache_dir")}
+
+
 def add_cache(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--cache-dir", type=Path, metavar="DIR", help="default: BENCH_CACHE, or the user's cache folder"
@@ -28,9 +32,3 @@ def add_training(parser: ArgumentParser) -> None:
     parser.add_argument("--trials", type=int, metavar="N", help="tuning trials (default: 20, and 0 for networks)")
     parser.add_argument("--budget", metavar="quick|standard|paper", help="size of networks (default: standard)")
     parser.add_argument("--device", metavar="auto|cpu|cuda|mps", help="where networks train (default: auto)")
-
-
-def load_plugins(arguments: Namespace) -> None:
-    load_installed()
-    for plugin in arguments.plugins or ():
-        load_file(plugin)

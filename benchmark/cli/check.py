@@ -2,7 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 
-from .arguments import add_machine
+from .arguments import add_machine, machine
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,14 +12,30 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    if not arguments.file.endswith(".py"):
-        from .check_card import check_card
+    return _check_plugin(arguments) if arguments.file.endswith(".py") else _check_card(arguments)
 
-        return check_card(arguments.file, arguments)
+
+def _check_plugin(arguments: Namespace) -> int:
     from ..contract import check_plugin
 
-    settings = {name: getattr(arguments, name) for name in ("jobs", "data_dir", "cache_dir", "timeout")}
-    report = check_plugin(arguments.file, **{name: value for name, value in settings.items() if value is not None})
+    report = check_plugin(arguments.file, timeout=arguments.timeout, **machine(arguments))
     print(report)
     print(f"{len(report.failures)} of {len(report.checks)} checks failed, on the simulated data set demo.")
     return 1 if report.failures else 0
+
+
+def _check_card(arguments: Namespace) -> int:
+    """What was read, and what is odd about it. Findings are for the user to judge, and change no exit status."""
+    from ..api import survey
+    from ..data.checks import findings
+    from ..data.summary import summary
+
+    dataset, surveys = survey(arguments.file, **machine(arguments))
+    print(f"{dataset.name}{' (simulated)' if dataset.simulated else ''}")
+    for heading, line in summary(dataset, surveys).items():
+        print(f"  {heading:<12}{line}")
+    found = [*dataset.notes, *findings(dataset, surveys)]
+    print("\nFindings" if found else "\nNothing odd was found.")
+    for sentence in found:
+        print(f"  - {sentence}")
+    return 0

@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from ..plugins import load_plugins
 from ..registry import REGISTRIES, choose
-from .arguments import add_plugins, load_plugins
+from .arguments import add_plugins
 
 KINDS = tuple(registry.plural for registry in REGISTRIES)
 
@@ -15,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def execute(arguments: Namespace) -> int:
     kinds = choose("list", [arguments.kind], KINDS) if arguments.kind else KINDS
-    load_plugins(arguments)
+    load_plugins(arguments.plugins)
     for registry in REGISTRIES:
         if registry.plural in kinds:
             width = max(map(len, registry.entries), default=0)

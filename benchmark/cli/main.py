@@ -65,7 +65,9 @@ def _dispatch(words: list[str]) -> int:
         print("\n`bench COMMAND --help` shows a command's options.")
         return 0
     if words[0] == "--version":
-        print("wearbench", importlib.import_module("importlib.metadata").version("wearbench"))
+        from importlib.metadata import version
+
+        print("wearbench", version("wearbench"))
         return 0
     if words[0] not in COMMANDS:
         raise BenchError(f'Unknown command "{words[0]}".{did_you_mean(words[0], COMMANDS)} `bench --help` shows all.')

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ..errors import BenchError
-from .arguments import add_machine, add_plugins
+from .arguments import add_machine, add_plugins, machine
 from .fit import describe
 
 
@@ -24,8 +24,7 @@ def execute(arguments: Namespace) -> int:
     if out.is_file() and out.stat().st_size and not out.read_bytes().startswith(b"recording,tool,order,y_pred"):
         raise BenchError(f"{out} exists, and does not hold predictions. Choose another --out.")
     model = load(arguments.model, plugins=arguments.plugins)
-    machine = {name: getattr(arguments, name) for name in ("jobs", "data_dir", "cache_dir")}
-    predictions = model.predict(arguments.card, **machine)
+    predictions = model.predict(arguments.card, **machine(arguments))
     out.parent.mkdir(parents=True, exist_ok=True)
     write_csv(predictions, out)
     print(describe(model.card), *predictions.attrs["notes"], sep="\n")

@@ -7,8 +7,9 @@ from typing import Any
 
 from ..errors import BenchError, did_you_mean
 from ..options import describe, parse, show, typed
+from ..plugins import load_plugins
 from ..registry import REGISTRIES, DatasetEntry, Entry, MethodEntry, MetricEntry, SplitEntry
-from .arguments import add_plugins, load_plugins
+from .arguments import add_plugins
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -17,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    load_plugins(arguments)
+    load_plugins(arguments.plugins)
     name = parse(arguments.name).name
     found = [(registry.noun, registry.entries[name]) for registry in REGISTRIES if name in registry.entries]
     if not found:

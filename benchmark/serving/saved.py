@@ -26,16 +26,14 @@ from ..errors import BenchError
 from ..learning.learner import Prediction
 from ..learning.model import Model
 from ..learning.rows import Ragged, Rows
-from ..plugins import load_file, load_installed
+from ..plugins import load_plugins
 from ..study import Study
 from .model_file import unpack
 
 
 def load(model: str | Path, *, plugins: Iterable[str | Path] | None = None) -> SavedModel:
     """Open a model that `bench fit` saved. No code in the file is run; a plugin's model needs that plugin."""
-    load_installed()
-    for plugin in plugins or ():
-        load_file(Path(plugin))
+    load_plugins(plugins)
     return SavedModel(Path(model))
 
 
