@@ -13,9 +13,8 @@ import cloudpickle
 import numpy as np
 
 from ..arrays import Array
-from ..data.dataset import Dataset
 from ..learning.rows import Ragged, Rows
-from ..learning.task import OfTarget, Task
+from ..learning.task import Budget, OfTarget, Task
 from ..learning.views import Cut, Features
 from ..registry import MethodEntry
 from .cache import digest
@@ -62,6 +61,17 @@ class Entry:
 
     def all_requests(self) -> list[Request]:
         return [replace(each, snr_db=level) for each in self.requests.values() for level in (None, *self.noise)]
+
+    def plan_task(self, budget: Budget, device: str, recut: Cut | None = None) -> None:
+        """Settle its task, and the views that it needs. Raises `NotApplicable` where it can have none."""
+        dataset = self.views.dataset
+        self.task = task = self.recipe.task(dataset, self.task_name, budget, device)
+        wanted = {"sensors": task.view} if task.view else {}
+        if isinstance(task.view, Features):
+            wanted["pooled"] = task.view
+        elif "history" in task.inputs:
+            wanted["pooled"] = self.recipe.named_view("features")
+        self.requests = {name: Request.of(view, dataset.signals, recut) for name, view in wanted.items()}
 
     def plan_jobs(self, code: str) -> None:
         """Group its folds and seeds into jobs. `code` is the digest of the method's and the harness's code."""
@@ -115,7 +125,7 @@ class Entry:
             return replace(rows, group=fold.group, target=target, forward=fold.forward)
 
         rows = in_fold(self.rows())
-        train = training_rows(rows.take(fold.train), self.recipe, np.isin(fold.train, fold.withheld))
+        train = _training_rows(rows.take(fold.train), self.recipe, np.isin(fold.train, fold.withheld))
         past = fold.train if "history" in self.task.inputs else fold.train[:0]
         test, where = rows.to_predict(fold.test, past)
         noisy = {level: in_fold(self.rows(level)).to_predict(fold.test, past)[0] for level in self.noise}
@@ -125,7 +135,8 @@ class Entry:
 
     @functools.cached_property
     def _pickled_method(self) -> bytes:
-        return pickled_method(self.recipe)
+        """Its entry. Those that its options name travel with it, since a worker cannot import a notebook's."""
+        return bytes(cloudpickle.dumps(_First(self.recipe.entries())))
 
 
 @dataclass(frozen=True)
@@ -146,26 +157,11 @@ class _First:
         return operator.getitem, (self.entries, 0)
 
 
-def pickled_method(recipe: Recipe) -> bytes:
-    """Its entry. Those that its options name travel with it, since a worker cannot import a notebook's backbone."""
-    return bytes(cloudpickle.dumps(_First(recipe.entries())))
-
-
 def _of_target(table: Table) -> OfTarget:
     given = [(np.intersect1d(fold.train, fold.target), fold.withheld) for fold in table.folds if len(fold.target)]
     if any(table.rows.labelled[np.setdiff1d(rows, withheld)].any() for rows, withheld in given):
         return "labels"
     return "recordings" if any(len(rows) for rows, _ in given) else "nothing"
-
-
-def view_requests(recipe: Recipe, task: Task, dataset: Dataset, recut: Cut | None = None) -> dict[str, Request]:
-    """The views that a method needs, by the field of `Rows` that each fills."""
-    wanted = {"sensors": task.view} if task.view else {}
-    if isinstance(task.view, Features):
-        wanted["pooled"] = task.view
-    elif "history" in task.inputs:
-        wanted["pooled"] = recipe.named_view("features")
-    return {name: Request.of(view, dataset.signals, recut) for name, view in wanted.items()}
 
 
 def with_inputs(rows: Rows, inputs: Sequence[str], sensors: dict[str, Ragged]) -> Rows:
@@ -174,9 +170,9 @@ def with_inputs(rows: Rows, inputs: Sequence[str], sensors: dict[str, Ragged]) -
     return replace(rows, clock=clock, settings=settings, sensors=sensors.get("sensors"), pooled=sensors.get("pooled"))
 
 
-def training_rows(rows: Rows, recipe: Recipe, withheld: Array | bool = False) -> Rows:
+def _training_rows(rows: Rows, recipe: Recipe, withheld: Array) -> Rows:
     """Training rows without their withheld labels, and with missing wear interpolated from the labels that remain."""
-    missing = ~rows.labelled & ~np.asarray(withheld)
+    missing = ~rows.labelled & ~withheld
     given = replace(rows, y=np.where(withheld, np.nan, rows.y), wear=np.where(withheld, np.nan, rows.wear))
     fillable = recipe.common.interpolate and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
     return given.interpolate(missing) if fillable else given

@@ -12,7 +12,7 @@ from ..study import Study
 from .cache import digest
 from .calls import Call, Executor, Failure
 from .entries import Entry, PlannedJob
-from .fingerprints import OWN_PACKAGES, Fingerprints
+from .fingerprints import Fingerprints
 from .plan import Plan
 from .progress import progress
 from .recipes import Recipe
@@ -58,8 +58,7 @@ def method_call(function: Callable[[], Any], recipe: Recipe, study: Study, code:
     Built-in methods leave nothing behind, so they share workers and their imports. They do not where a memory limit
     would charge one for another's libraries, nor on macOS, where the libraries' OpenMP runtimes clash.
     """
-    modules = tuple(dict.fromkeys(each.function.__module__ for each in recipe.entries()))
-    plugins = tuple(name for name in modules if name.partition(".")[0] not in OWN_PACKAGES)
+    plugins = dict.fromkeys(each.function.__module__ for each in recipe.plugins())
     if recipe.is_estimator:
         family = f"estimator {recipe.name}"
     elif plugins or study.memory or sys.platform == "darwin":

@@ -6,9 +6,10 @@ import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from ..data.dataset import Dataset
 from ..data.load import load_dataset
 from ..errors import BenchError, NotApplicable
 from ..learning.task import Task
@@ -16,7 +17,7 @@ from ..study import Part, Study
 from . import jobs
 from .cache import Cache, digest
 from .calls import Executor, Failure
-from .entries import Entry, view_requests
+from .entries import Entry
 from .fingerprints import Fingerprints
 from .recipes import Recipe
 from .side_data import Side
@@ -47,16 +48,15 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> P
     running = [part for part in study.all_parts if study.runs(part)]
     recipes = [_recipes(part.methods) for part in running]
     splits = {text: Split.of(text) for part in running for text in part.splits}
-    cache = Cache(study.cache_dir)
-    code = Fingerprints(cache)
-    load = _Loader(study, cache, code)
+    load = _Loader(study)
     datasets = _distinct([load(given) for part in running for given in part.datasets])
-    sides = {text: load(text) for each in recipes for recipe in each if (text := recipe.side_data())}
+    for text in filter(None, (recipe.side_data() for each in recipes for recipe in each)):
+        load(text)  # a bad one is refused before any view is computed
     tables: dict[tuple[str, str, str], dict[str, Entry]] = {}
     parts: dict[int, list[Entry]] = {id(part): [] for part in study.all_parts}
     for part, own in zip(running, recipes, strict=True):
         for views in (datasets[load(given).dataset.name] for given in part.datasets):
-            for task, split in itertools.product(part.tasks or views.dataset.tasks[:1] or ["wear"], part.splits):
+            for task, split in itertools.product(_tasks(part, views.dataset), part.splits):
                 table = tables.setdefault((views.dataset.name, task, split), {})
                 parts[id(part)] += [
                     _joined(table, new) for new in _entries(study, part, views, task, splits[split], own)
@@ -72,12 +72,27 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> P
             for entry in members.values():
                 entry.table = built
     for entry in entries:
-        if entry.task and not entry.failure and (text := entry.recipe.side_data()):
-            with _skipping(entry):
-                entry.side = side_of(entry.task, entry.views, sides[text], executor, with_views=with_views)
-        _plan_jobs(entry, cache, code)
+        _plan_jobs(entry, load, executor, with_views=with_views)
     _refuse_if_all_skipped(entries)
-    return Plan(study, cache, code, list(datasets.values()), entries, [(p, parts[id(p)]) for p in study.all_parts])
+    by_part = [(part, parts[id(part)]) for part in study.all_parts]
+    return Plan(study, load.cache, load.code, list(datasets.values()), entries, by_part)
+
+
+def plan_final_fit(study: Study, target: str | None, executor: Executor) -> Plan:
+    """One entry of the study's one method, with one job that trains on all of its data set and tests nothing."""
+    recipe, load = Recipe.of(study.methods[0]), _Loader(study)
+    views = load(study.datasets[0])
+    entry = Entry(views, _tasks(study, views.dataset)[0], "all", recipe, recipe.trials(study.trials), seeds=1)
+    with _skipping(entry):
+        entry.table = Table.whole(views.dataset, entry.task_name, target)
+        entry.plan_task(study.budget, study.device)
+        views.prepare(entry.all_requests(), executor)
+    _plan_jobs(entry, load, executor, with_views=True)
+    return Plan(study, load.cache, load.code, [views], [entry], [(study, [entry])])
+
+
+def _tasks(part: Part, dataset: Dataset) -> tuple[str, ...]:
+    return part.tasks or dataset.tasks[:1] or ("wear",)
 
 
 def _recipes(methods: tuple[Any, ...]) -> list[Recipe]:
@@ -95,14 +110,12 @@ def _recipes(methods: tuple[Any, ...]) -> list[Recipe]:
     return [recipe for _, recipe in named.values()]
 
 
-@dataclass(frozen=True)
 class _Loader:
     """Loads each data set once, however many parts name it."""
 
-    study: Study
-    cache: Cache
-    code: Fingerprints
-    loaded: dict[Any, Views] = field(default_factory=dict)
+    def __init__(self, study: Study) -> None:
+        self.study, self.cache = study, Cache(study.cache_dir)
+        self.code, self.loaded = Fingerprints(self.cache), dict[Any, Views]()
 
     def __call__(self, given: Any) -> Views:
         name, source = given if isinstance(given, tuple) else (None, given)
@@ -143,14 +156,12 @@ def _entries(study: Study, part: Part, views: Views, task: str, split: Split, re
     for entry in entries:
         with _skipping(entry):
             dataset.labels(task)
-            recut = split.recut(dataset)
-            entry.task = entry.recipe.task(dataset, task, study.budget, study.device)
-            entry.requests = view_requests(entry.recipe, entry.task, dataset, recut)
+            entry.plan_task(study.budget, study.device, split.recut(dataset))
             entry.noise = tuple(dict.fromkeys(part.noise)) if entry.requests and dataset.signals else ()
     return entries
 
 
-def side_of(task: Task, own: Views, other: Views, executor: Executor, *, with_views: bool) -> Side:
+def _side(task: Task, own: Views, other: Views, executor: Executor, *, with_views: bool) -> Side:
     """Another data set, in the task's view."""
     if task.view is None or "sensors" not in other.dataset.inputs:
         raise NotApplicable(f"It needs sensors, in its own inputs and in {other.dataset.name}.")
@@ -159,19 +170,18 @@ def side_of(task: Task, own: Views, other: Views, executor: Executor, *, with_vi
     return Side.of(other, request, task.name, own)
 
 
-def job_code(recipe: Recipe, code: Fingerprints) -> str:
-    """The digest of all the code that a method's jobs run."""
-    return digest(recipe.code_digest(code), code.module(jobs.__name__), code.module(Entry.__module__))
-
-
-def _plan_jobs(entry: Entry, cache: Cache, code: Fingerprints) -> None:
+def _plan_jobs(entry: Entry, load: _Loader, executor: Executor, *, with_views: bool) -> None:
+    """Give an entry its other data set, and then its jobs, unless a view that it needs has failed."""
+    if entry.task and not entry.failure and (text := entry.recipe.side_data()):
+        with _skipping(entry):
+            entry.side = _side(entry.task, entry.views, load(text), executor, with_views=with_views)
     needed = [entry.views.ready.get(request) for request in entry.all_requests()]
     needed += [entry.side.views.ready.get(entry.side.request)] if entry.side else []
     entry.failure = entry.failure or next((view for view in needed if isinstance(view, Failure)), None)
     if entry.failure is None and entry.task is not None:
-        all_code = job_code(entry.recipe, code)
-        entry.task = replace(entry.task, store=cache.path("shared", all_code))
-        entry.plan_jobs(all_code)
+        code = digest(entry.recipe.code_digest(load.code), *map(load.code.module, (jobs.__name__, Entry.__module__)))
+        entry.task = replace(entry.task, store=load.cache.path("shared", code))
+        entry.plan_jobs(code)
 
 
 @contextlib.contextmanager

@@ -15,7 +15,7 @@ from ..options import bind, parameters, parse
 from ..registry import INPUTS, MethodEntry
 from ..signals.features import FEATURE_SETS
 from .cache import digest
-from .fingerprints import Fingerprints
+from .fingerprints import OWN_PACKAGES, Fingerprints
 
 DEFAULT_TRIALS = 20
 LACKS = {
@@ -117,6 +117,10 @@ class Recipe:
         words = (word for value in values for word in (value if isinstance(value, tuple) else [value]))
         known = registry.methods.entries
         return [self.entry, *(known[word] for word in words if isinstance(word, str) and word in known)]
+
+    def plugins(self) -> list[MethodEntry]:
+        """Those of its entries that are not built in."""
+        return [each for each in self.entries() if each.function.__module__.partition(".")[0] not in OWN_PACKAGES]
 
     @property
     def is_estimator(self) -> bool:

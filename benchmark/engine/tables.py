@@ -12,6 +12,7 @@ import pandas as pd
 from .. import registry
 from ..arrays import Array
 from ..data.dataset import Dataset, as_text, wear_states
+from ..data.wording import some
 from ..errors import BenchError, NotApplicable
 from ..learning.rows import Rows
 from ..learning.views import Cut
@@ -92,6 +93,17 @@ class Table:
         ]
         leak = find_leak(frame, views.digests[source], ((fold.train, fold.scored) for fold in folds))
         return cls(frame, source, window, rows, folds, leak)
+
+    @classmethod
+    def whole(cls, dataset: Dataset, task: str, target: str | None) -> Table:
+        """One fold, which trains on every row and tests none. `target` is the condition to adapt to."""
+        conditions = dataset.table["condition"]
+        if target is not None and target not in (known := list(conditions.unique())):
+            raise BenchError(f'{dataset.name} has no condition "{target}". It has: {some(known, 20)}.')
+        rows, domain = labelled_rows(dataset, task), positions(conditions.isin([target]))
+        every, none = np.arange(len(rows)), np.arange(0)
+        fold = PlannedFold(0, "all", every, none, none, rows.group, False, domain, withheld=none, digest="")
+        return cls(dataset.table, every, None, rows, [fold], leak="")
 
     @property
     def folds_digest(self) -> str:

@@ -13,23 +13,13 @@ from typing import Any
 import numpy as np
 
 from ..api import workers
-from ..data.load import load_dataset
-from ..data.wording import some
-from ..engine.cache import Cache
 from ..engine.calls import Executor, Failure
 from ..engine.collect import collect, dataset_record, versions
-from ..engine.entries import pickled_method, training_rows, view_requests, with_inputs
 from ..engine.execute import execute, method_call
-from ..engine.fingerprints import OWN_PACKAGES, Fingerprints
-from ..engine.jobs import train
-from ..engine.plan import NothingCanRun, job_code, make_plan, side_of
-from ..engine.recipes import Recipe
-from ..engine.tables import labelled_rows
-from ..engine.views import Views
-from ..errors import BenchError, NotApplicable, TrainingFailed
+from ..engine.jobs import Job, train
+from ..engine.plan import NothingCanRun, make_plan, plan_final_fit
+from ..errors import BenchError, TrainingFailed
 from ..learning.rows import Rows
-from ..learning.task import Task
-from ..registry import Options
 from ..study import Study
 from .model_file import is_model, pack, unpack
 from .saved import SavedModel
@@ -58,54 +48,33 @@ def fit(
 
 
 def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
-    (given,), (method,) = study.datasets, study.methods
-    if not isinstance(method, str):
+    if not isinstance(study.methods[0], str):
         raise BenchError("A saved model needs a method with a name. Register the estimator with register_method.")
-    recipe, cache = Recipe.of(method), Cache(study.cache_dir)
-    code = Fingerprints(cache)
-    views = Views(load_dataset(given, study.data_dir, cache.root), cache, code)
-    dataset = views.dataset
-    name = (study.tasks or dataset.tasks or ["wear"])[0]
-    if target is not None:
-        conditions = list(dataset.table["condition"].unique())
-        if target not in conditions:
-            raise BenchError(f'{dataset.name} has no condition "{target}". It has: {some(conditions, 20)}.')
-        study = study.model_copy(update={"splits": (f"cross-condition:target={target}",)})
-    try:
-        rows = replace(labelled_rows(dataset, name), target=dataset.table["condition"].isin([target]).to_numpy())
-        task = recipe.task(dataset, name, study.budget, study.device)
-        requests = view_requests(recipe, task, dataset)
-        sensors = views.ragged(requests, executor)
-        rows = training_rows(with_inputs(rows, task.inputs, sensors), recipe)
-        task = replace(task, size=len(rows), store=cache.path("shared", job_code(recipe, code)))
-        if text := recipe.side_data():
-            other = Views(load_dataset(text, study.data_dir, cache.root), cache, code)
-            side = side_of(task, views, other, executor, with_views=True)
-            task = replace(task, side=side.for_fold(rows, rows.take(np.arange(0))))
-    except NotApplicable as error:
-        raise BenchError(f"{recipe.name} cannot be fitted on {dataset.name}. {error}") from None
+    plan = plan_final_fit(study, target, executor)
+    (entry,) = plan.entries
+    recipe, dataset = entry.recipe, entry.views.dataset
+    if entry.failure:
+        raise BenchError(f"{recipe.name} cannot be fitted on {dataset.name}. {entry.failure.reason}")
+    job = entry.job(entry.jobs[0])
+    splits = study.splits if target is None else (f"cross-condition:target={target}",)
+    scored = study.model_copy(update={"datasets": (dataset,), "tasks": (entry.task_name,), "splits": splits})
     card = {
         "method": recipe.name,
         "entry": recipe.entry.name,
-        "plugins": {  # the file of each plugin's method that it needs: its own, or its backbone
-            each.name: Path(each.source).name
-            for each in recipe.entries()
-            if each.function.__module__.partition(".")[0] not in OWN_PACKAGES
-        },
+        "plugins": {each.name: Path(each.source).name for each in recipe.plugins()},  # its own, or its backbone
         "target": target,
-        "task": name,
+        "task": entry.task_name,
         "budget": study.budget,
-        "dataset": {"name": dataset.name, **dataset_record(views)},
+        "dataset": {"name": dataset.name, **dataset_record(entry.views)},
         "steady": dataset.signals and dataset.signals.steady,
         "own_clock": dataset.own_clock,
-        "ranges": _ranges(rows),
-        "unseen_tools": _score(study.model_copy(update={"datasets": (dataset,), "tasks": (name,)}), executor),
-        "versions": versions(code),
+        "ranges": _ranges(job.fits[0].train),
+        "unseen_tools": _score(scored, executor),
+        "versions": versions(plan.code),
     }
-    cuts = {field: (request.view, request.cut) for field, request in requests.items()}
-    entry, trials = pickled_method(recipe), recipe.trials(study.trials)
-    job = functools.partial(_train_and_pack, entry, recipe.options, trials, task, rows, card, cuts)
-    ((_, outcome),) = executor.run([(None, method_call(job, recipe, study, code))])
+    cuts = {field: (request.view, request.cut) for field, request in entry.requests.items()}
+    call = method_call(functools.partial(_train_and_pack, job, card, cuts), recipe, study, plan.code)
+    ((_, outcome),) = executor.run([(None, call)])
     if isinstance(outcome, Failure):
         hint = " To fit it, name a condition with --target." * (target is None and "target domain" in outcome.reason)
         raise (BenchError if outcome.skipped else TrainingFailed)(f"{recipe.name}: {outcome.reason}{hint}")
@@ -139,14 +108,13 @@ def _score(study: Study, executor: Executor) -> dict[str, Any]:
     return {"scores": {method: row.dropna().astype(float).to_dict() for method, row in table.iterrows()}}
 
 
-def _train_and_pack(
-    entry: bytes, options: Options, trials: int, task: Task, rows: Rows, card: dict[str, Any], cuts: Any
-) -> bytes:
+def _train_and_pack(job: Job, card: dict[str, Any], cuts: Any) -> bytes:
     """In a worker. The model is read back, and must predict exactly as it did."""
-    ((model, tuned),) = train(pickle.loads(entry), options, trials, [(task, rows)])
+    task, rows = job.fits[0].task, job.fits[0].train
+    ((model, tuned),) = train(pickle.loads(job.entry), job.options, job.trials, [(task, rows)])
     sample = rows.unlabelled().take(np.arange(min(len(rows), CHECKED_ROWS)))
     before = model.predict(sample)
-    chosen = {name: repr(value) for name, value in {**tuned.params, **options}.items()}
+    chosen = {name: repr(value) for name, value in {**tuned.params, **job.options}.items()}
     packed = pack(card | {"options": chosen}, (replace(model, diagnostics={}), cuts))
     after = unpack(io.BytesIO(packed))[1][0].predict(sample)
     if not np.array_equal(before.value, after.value):
