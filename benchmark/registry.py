@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -165,24 +166,21 @@ def register_method(
     """
     if isinstance(view, str):
         choose("view", [view], VIEWS)
-    needed, optional = choose("input", inputs, INPUTS), choose("input", optional_inputs, INPUTS)
-    suited = choose("task", tasks, TASKS)
-    return methods.decorator(
-        lambda function: MethodEntry(
-            name,
-            function,
-            search,
-            view,
-            needed,
-            optional,
-            suited,
-            network,
-            defaults or {},
-            side_data,
-            tuple(shared_options),
-            together,
-        )
+    make = functools.partial(
+        MethodEntry,
+        name,
+        search=search,
+        view=view,
+        inputs=choose("input", inputs, INPUTS),
+        optional_inputs=choose("input", optional_inputs, INPUTS),
+        tasks=choose("task", tasks, TASKS),
+        network=network,
+        defaults=defaults or {},
+        side_data=side_data,
+        shared_options=tuple(shared_options),
+        together=together,
     )
+    return methods.decorator(make)
 
 
 def register_dataset(name: str, **facts: str) -> Callable[[Function], Function]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -64,29 +64,19 @@ class _InnerFold:
         return cls(rows.take(train), test, where[measured], rows.y[validation][measured])
 
 
+@dataclass
 class _Objective:
     """A trial's loss over the inner folds so far, pooled as the leaderboard's metric is."""
 
-    def __init__(
-        self,
-        method: Callable[..., Any],
-        search: Search,
-        fixed: Options,
-        task: Task,
-        folds: list[_InnerFold],
-        scale: TargetScale,
-    ) -> None:
-        self.method, self.search, self.fixed, self.task, self.folds, self.scale = (
-            method,
-            search,
-            fixed,
-            task,
-            folds,
-            scale,
-        )
-        self.history: list[dict[str, Any]] = []
-        self.predicted: dict[tuple[str, int], Array] = {}  # a small search space repeats itself
-        self.error: BaseException | None = None
+    method: Callable[..., Any]
+    search: Search
+    fixed: Options
+    task: Task
+    folds: list[_InnerFold]
+    scale: TargetScale
+    history: list[dict[str, Any]] = field(default_factory=list)
+    predicted: dict[tuple[str, int], Array] = field(default_factory=dict)  # a small search space repeats itself
+    error: BaseException | None = None
 
     def __call__(self, trial: Any) -> float:
         import optuna
