@@ -35,9 +35,7 @@ def del_lstm(blueprint: Blueprint) -> nn.Module:
     return Recurrent(blueprint, "lstm", [blueprint.width] * _depth(blueprint, 1, 2))
 
 
-@register_backbone(  # on the CPU a GRU is a loop of small steps, to which bfloat16 only adds conversions
-    "del-bigru", standard=replace(STANDARD, bfloat16=False), paper=replace(PAPER, bfloat16=False), defaults=DEFAULTS
-)
+@register_backbone("del-bigru", standard=STANDARD, paper=PAPER, defaults=DEFAULTS)
 def del_bigru(blueprint: Blueprint) -> nn.Module:
     """The deep ensemble's bidirectional GRU on raw windows, alone."""
     from .neural.backbones import Recurrent

@@ -25,4 +25,5 @@ parts:
   - name: Ablations of the vote
     methods: ["cnn-vit:vote=majority", "cnn-vit:learners=svm|linear|mlp"]
   - name: Ablations of the picture
+    splits: tool
     methods: ["cnn-vit:edges=false", "cnn-vit:scales=linear"]

@@ -26,9 +26,9 @@ class LinearAbreast(Abreast):
 
 
 class LSTMAbreast(Abreast):
-    def forward(self, x: Tensor) -> tuple[Tensor]:
+    def forward(self, x: Tensor) -> tuple[Tensor, tuple[Tensor]]:
         states = _LSTM.apply(x.permute(2, 0, 3, 1), self.weights)  # type: ignore[no-untyped-call]
-        return (states.permute(1, 3, 0, 2),)
+        return states.permute(1, 3, 0, 2), (states[-1:].mT,)
 
 
 class _LSTM(torch.autograd.Function):
@@ -39,8 +39,8 @@ class _LSTM(torch.autograd.Function):
         steps, members, features, batch = x.shape
         units = weights.shape[1] // 4
         state = slice(features, features + units)
-        read = x.new_zeros(steps + 1, members, weights.shape[2], batch)  # the input, the last state, and ones
-        read[:steps, :, :features], read[:, :, state.stop :] = x, 1
+        read = x.new_empty(steps + 1, members, weights.shape[2], batch)  # the input, the last state, and ones
+        read[:steps, :, :features], read[0, :, state], read[:, :, state.stop :] = x, 0, 1
         cell, saved = x.new_zeros(members, units, batch), []
         for step in range(steps):
             gates = torch.bmm(weights, read[step])
@@ -54,22 +54,25 @@ class _LSTM(torch.autograd.Function):
         return read[1:, :, state]
 
     @staticmethod
-    def backward(context: Any, *given: Tensor) -> tuple[Tensor, Tensor]:
+    def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, Tensor]:
         weights, read, state, saved = context.kept
         steps, members, units, batch = given[0].shape
         d_gates = read.new_empty(steps, members, 4 * units, batch)
-        d_read, d_cell = torch.empty_like(read), read.new_zeros(members, units, batch)
-        d_read[steps], d_states = 0, given[0].contiguous()
+        inputs = state.start if context.needs_input_grad[0] else 0
+        back = weights[:, :, state.start - inputs : state.stop].mT.contiguous()
+        d_read, d_cell = read.new_empty(steps, members, inputs + units, batch), read.new_zeros(members, units, batch)
+        d_states = given[0].contiguous()
         for step in reversed(range(steps)):
             enter, forget, candidate, leave, before, squashed = saved[step]
             d_enter, d_forget, d_candidate, d_leave = d_gates[step].chunk(4, dim=1)
-            d_state = d_states[step] + d_read[step + 1, :, state]
+            d_state = d_states[step] if step == steps - 1 else d_states[step] + d_read[step + 1, :, inputs:]
             d_cell += aten.tanh_backward(d_state * leave, squashed)
             aten.sigmoid_backward.grad_input(d_cell * candidate, enter, grad_input=d_enter)
             aten.sigmoid_backward.grad_input(d_cell * before, forget, grad_input=d_forget)
             aten.tanh_backward.grad_input(d_cell * enter, candidate, grad_input=d_candidate)
             aten.sigmoid_backward.grad_input(d_state * squashed, leave, grad_input=d_leave)
             d_cell *= forget
-            torch.bmm(weights.mT, d_gates[step], out=d_read[step])
+            if step or inputs:
+                torch.bmm(back, d_gates[step], out=d_read[step])
         d_all, all_read = (part.permute(1, 2, 0, 3).flatten(2) for part in (d_gates, read[:steps]))
-        return d_read[:steps, :, : state.start], torch.bmm(d_all, all_read.mT)
+        return d_read[:, :, :inputs] if inputs else None, torch.bmm(d_all, all_read.mT)

@@ -56,11 +56,12 @@ class Layer(nn.Module):
         steps: Tensor = self.inner(x + _positions(x)) if self.kind == "transformer" else self.inner(x)[0]
         return steps
 
-    def summary(self, steps: Tensor) -> Tensor:
-        """One vector: the state after the last step, in each direction; without a state, the mean."""
-        if self.kind.startswith("bi"):
-            return torch.cat([steps[..., -1, : self.width // 2], steps[..., 0, self.width // 2 :]], dim=-1)
-        return steps[..., -1, :] if self.kind in RECURRENT else steps.mean(dim=-2)
+    def summary(self, x: Tensor) -> Tensor:
+        """One vector: the state after the last step, in each direction; without a state, the mean output."""
+        if self.kind.removeprefix("bi") not in RECURRENT:
+            return self.forward(x).mean(dim=-2)
+        final = self.inner(x)[1]
+        return torch.cat((final[0] if isinstance(final, tuple) else final).unbind(), dim=-1)
 
 
 class Recurrent(nn.Module):
@@ -80,7 +81,7 @@ class Recurrent(nn.Module):
         for layer in first:
             x = self.dropout(layer(x))
         assert isinstance(last, Layer)
-        features: Tensor = self.dropout(last.summary(last(x)))
+        features: Tensor = self.dropout(last.summary(x))
         return features
 
 
@@ -92,11 +93,12 @@ class Convolutional(nn.Module):
         self.steps, width = Steps(blueprint), blueprint.width
         self.layers = nn.Sequential()
         for inputs, outputs in pairwise([self.steps.width, *[width] * depth]):
-            self.layers.extend([nn.Conv1d(inputs, outputs, 3, padding=1), nn.ReLU(), nn.MaxPool1d(2, ceil_mode=True)])
+            convolution = nn.Conv2d(inputs, outputs, (1, 3), padding=(0, 1))
+            self.layers.extend([convolution, nn.MaxPool2d((1, 2), ceil_mode=True), nn.ReLU(inplace=True)])
         self.dense = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Dropout(blueprint.dropout))
 
     def forward(self, x: Tensor) -> Tensor:
-        features: Tensor = self.dense(self.layers(self.steps(x).mT).mean(dim=2))
+        features: Tensor = self.dense(self.layers(_image(self.steps(x).mT)).mean(dim=(2, 3)))
         return features
 
 
@@ -113,7 +115,7 @@ class EncoderDecoder(nn.Module):
 
     def forward(self, x: Tensor) -> tuple[Tensor, None, Tensor]:
         encoded = self.encoder(self.projection(self.steps(x)))
-        return self.dropout(self.decoder.summary(self.decoder(self.dropout(encoded)))), None, encoded
+        return self.dropout(self.decoder.summary(self.dropout(encoded))), None, encoded
 
 
 class Parallel(nn.Module):
@@ -126,11 +128,9 @@ class Parallel(nn.Module):
         self.norm = nn.BatchNorm2d(self.width)
 
     def forward(self, x: Tensor) -> Tensor:
-        # The same sums as three convolutions, made by one: narrow kernels are padded with zeros. As an image one
-        # pixel high with its channels last, it gets the fastest kernels and needs no copy on the way in or out.
+        # The same sums as three convolutions, made by one: narrow kernels are padded with zeros.
         kernels = [functional.pad(weight, [(7 - weight.shape[2]) // 2] * 2) for weight in self.branches.parameters()]
-        image = x.unsqueeze(2).contiguous(memory_format=torch.channels_last)
-        image = self.norm(functional.conv2d(image, torch.cat(kernels).unsqueeze(2), padding=(0, 3))).relu_()
+        image = self.norm(functional.conv2d(_image(x), torch.cat(kernels).unsqueeze(2), padding=(0, 3))).relu_()
         steps: Tensor = image.squeeze(2).mT
         if self.pool == 1:
             return steps
@@ -167,9 +167,7 @@ class ParallelResidual(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         steps = self.parallel(x.mT)
-        features: Tensor = self.dropout(
-            self.recurrent.summary(self.recurrent(steps)) + self.shortcut(steps.mean(dim=1))
-        )
+        features: Tensor = self.dropout(self.recurrent.summary(steps) + self.shortcut(steps.mean(dim=1)))
         return features
 
 
@@ -184,9 +182,14 @@ class ConvolutionalLSTM(nn.Module):
         self.recurrent, self.dropout = Layer("lstm", width, width), nn.Dropout(blueprint.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
-        steps = self.front(x.unsqueeze(2).contiguous(memory_format=torch.channels_last)).squeeze(2).mT
-        features: Tensor = self.dropout(self.recurrent(steps)[:, -1])
+        steps = self.front(_image(x)).squeeze(2).mT
+        features: Tensor = self.dropout(self.recurrent.summary(steps))
         return features
+
+
+def _image(signal: Tensor) -> Tensor:
+    """An image one pixel high with its channels last: it gets the fastest kernels, and needs no copy on the way."""
+    return signal.unsqueeze(2).contiguous(memory_format=torch.channels_last)
 
 
 def _positions(x: Tensor) -> Tensor:

@@ -36,9 +36,6 @@ class Backbone:
         vars(self).update(state)
         BACKBONES[self.name] = self
 
-    def recipe(self, budget: str) -> Recipe:
-        return {"quick": self.standard.quick(), "standard": self.standard, "paper": self.paper}[budget]
-
     def own(self, options: Options) -> dict[str, Any]:
         """Its own options: the defaults of `build`, replaced by those among `options`."""
         parameters = inspect.signature(self.build).parameters.values()

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 
 class LeanGRU(nn.GRU):
@@ -13,55 +15,59 @@ class LeanGRU(nn.GRU):
 
     def forward(self, x: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
         if x.device.type != "cpu" or not torch.is_grad_enabled():
-            return super().forward(x)
+            return super().forward(x)  # whose rounding does not depend on an example's place in the batch
         each: Any = self.all_weights
         w_input, w_state, b_input, b_state = map(torch.stack, zip(*each, strict=True))
-        with torch.autocast("cpu", enabled=False):
-            # Both directions advance together, as directions × steps × batch × features.
-            steps = x.transpose(0, 1).to(w_input.dtype)
-            read = torch.stack([steps, steps.flip(0)]) if self.bidirectional else steps[None]
-            gates = torch.baddbmm(b_input[:, None], read.flatten(1, 2), w_input.mT).view(*read.shape[:3], -1)
-            states = _Recurrence.apply(gates, w_state, b_state[:, None])  # type: ignore[no-untyped-call]
-        onward, *backward = states.unbind()
-        return torch.cat([onward, *(each.flip(0) for each in backward)], dim=2).transpose(0, 1), states[:, -1]
+        # From here on it is steps × directions × features × batch, and the last column of the weights is the bias.
+        steps = functional.pad(x, (0, 1), value=1.0).flatten(1).T.contiguous().view(x.shape[1], -1, len(x))
+        read = torch.stack([steps, steps.flip(0)] if self.bidirectional else [steps], dim=1)
+        given = torch.dstack([w_input, b_input]) @ read
+        states = _Recurrence.apply(given, torch.dstack([w_state, b_state]))  # type: ignore[no-untyped-call]
+        onward, *backward = states.unbind(1)
+        return torch.cat([onward, *(each.flip(0) for each in backward)], dim=1).permute(2, 0, 1), states[-1].mT
 
 
 class _Recurrence(torch.autograd.Function):
-    """The states, from the inputs' share of the gates. All that needs no later step is done for every step at once."""
+    """The states, from the inputs' share of the gates, in the weights' precision.
+
+    The steps are NumPy's: on arrays this small a call takes half as long as PyTorch's, and its tanh a tenth.
+    """
 
     @staticmethod
-    def forward(context: Any, given: Tensor, weights: Tensor, bias: Tensor) -> Tensor:
-        directions, steps, batch, _ = given.shape
-        units = weights.shape[2]
-        # Each gate is one contiguous block, which the activations need in order to be vectorised.
-        gates = given.view(directions, steps, batch, 3, units).permute(1, 3, 0, 2, 4).contiguous()
-        blocks = weights.view(directions, 3, units, units).permute(1, 0, 3, 2).reshape(-1, units, units)
-        biases = bias.view(directions, 3, 1, units).transpose(0, 1).reshape(-1, 1, units)
-        states, own = given.new_zeros(steps + 1, directions, batch, units), torch.empty_like(gates)
-        state, *later = states.unbind()
-        for gate, from_state, after in zip(gates.unbind(), own.unbind(), later, strict=True):
-            torch.baddbmm(biases, state.repeat(3, 1, 1), blocks, out=from_state.flatten(0, 1))
-            reset, update = gate[:2].add_(from_state[:2]).sigmoid_().unbind()
-            state = torch.lerp(gate[2].addcmul_(reset, from_state[2]).tanh_(), state, update, out=after)
-        context.kept = weights, gates, own[:, 2], states[:-1]
-        return states[1:].transpose(0, 1)
+    def forward(context: Any, given: Tensor, weights: Tensor) -> Tensor:
+        gates, matrix = given.to(weights.dtype, copy=True).numpy(), weights.detach().numpy()
+        steps, directions, _, batch = gates.shape
+        units = matrix.shape[2] - 1
+        recalled, held = np.empty_like(gates), np.ones((steps + 1, directions, units + 1, batch), gates.dtype)
+        states = held[:, :, :units]
+        states[0] = 0
+        for gate, own, whole, before, after in zip(gates, recalled, held, states, states[1:], strict=False):
+            np.matmul(matrix, whole, out=own)
+            switches, candidate = gate[:, : 2 * units], gate[:, 2 * units :]
+            switches[:] = np.tanh((switches + own[:, : 2 * units]) * 0.5) * 0.5 + 0.5  # the sigmoid
+            np.tanh(candidate + switches[:, :units] * own[:, 2 * units :], out=candidate)
+            np.add(candidate, switches[:, units:] * (before - candidate), out=after)
+        context.kept = matrix, gates, recalled[:, :, 2 * units :], held[:-1], given.dtype
+        return torch.from_numpy(states[1:])
 
     @staticmethod
-    def backward(context: Any, *given: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        weights, gates, recalled, before = context.kept
-        reset, update, candidate = gates.unbind(1)
-        by_candidate = torch.ops.aten.tanh_backward(1 - update, candidate)
-        by_reset = torch.ops.aten.sigmoid_backward(by_candidate * recalled, reset)
-        by_update = torch.ops.aten.sigmoid_backward(before - candidate, update)
-        d_gates = torch.stack([by_reset, by_update, by_candidate * reset], dim=3)
-        d_states = given[0].transpose(0, 1).clone(memory_format=torch.contiguous_format)
-        each, kept, d_each = d_gates.unbind(), update.unbind(), d_states.unbind()
-        for step in reversed(range(len(each))):
-            each[step].mul_(d_each[step].unsqueeze(2))
+    def backward(context: Any, *given: Tensor) -> tuple[Tensor, Tensor]:
+        matrix, gates, recalled, held, precision = context.kept
+        reset, update, candidate = np.split(gates, 3, axis=2)
+        d_gates = np.empty_like(gates)  # first the slopes of the next state, then times that state's gradient
+        d_reset, d_update, d_candidate = np.split(d_gates, 3, axis=2)
+        taken = 1 - update
+        by_candidate = taken * (1 - candidate * candidate)
+        np.multiply(by_candidate, reset, out=d_candidate)
+        np.multiply(d_candidate * recalled, 1 - reset, out=d_reset)
+        np.multiply((held[:, :, :-1] - candidate) * update, taken, out=d_update)
+        d_states, back = given[0].numpy().copy(), matrix[:, :, :-1].mT.copy()
+        by_gate = d_gates.reshape(*gates.shape[:2], 3, *d_states.shape[2:])
+        for step in reversed(range(len(gates))):
+            by_gate[step] *= d_states[step, :, None]
             if step:
-                d_each[step - 1].addcmul_(d_each[step], kept[step]).baddbmm_(each[step].flatten(2), weights)
-        d_given = d_gates.transpose(0, 1).contiguous()
-        flat = d_given.flatten(3).flatten(1, 2)
-        d_weights, d_bias = flat.mT @ before.transpose(0, 1).flatten(1, 2), flat.sum(dim=1, keepdim=True)
-        d_given[..., 2, :] = (d_states * by_candidate).transpose(0, 1)
-        return d_given.flatten(3), d_weights, d_bias
+                d_states[step - 1] += d_states[step] * update[step] + back @ d_gates[step]
+        d_given = torch.from_numpy(d_gates).to(precision)
+        d_weights = (d_given @ torch.from_numpy(held).to(precision).mT).sum(dim=0)
+        d_given[:, :, -d_states.shape[2] :] = torch.from_numpy(d_states * by_candidate)
+        return d_given, d_weights

@@ -14,12 +14,13 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from .abreast import Abreast, LinearAbreast, LSTMAbreast
+from .adam import Adam
 from .backbones import Recurrent
 from .examples import Batch
 from .network import Network
-from .trainer import Parts, Trainer, adam
+from .trainer import Parts, Trainer
 
-INPUT_BLOCK = 32  # inputs are padded with zeros to a multiple of this, as the lasso keeps other columns in each fold
+INPUT_BLOCK = 16  # inputs are padded with zeros to a multiple of this, as the lasso keeps other columns in each fold
 VECTOR = 64  # values; a shorter tail of a tensor is computed by other code, which rounds differently
 
 
@@ -57,7 +58,7 @@ def _train(members: list[Member]) -> None:
     runs = [_Run(member) for member in members]
     shapes = [matrix.shape for matrix in _matrices(members[0].network)]
     network, stand_ins = _abreast(members[0].network)
-    optimiser = adam([run.weights for run in runs], members[0].trainer.recipe)
+    optimiser = Adam([run.weights for run in runs], members[0].trainer.recipe)
     precision = torch.bfloat16 if members[0].network.mixed_precision else torch.float32
     views: list[tuple[Tensor, Tensor]] = []
     while active := [(run, batch) for run in runs if (batch := next(run.batches, None)) is not None]:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 
 from benchmark import Array, Rows, Task
 
+from .adam import Adam
 from .catalogue import Backbone
 from .devices import has_bfloat16
 from .examples import Encoding, Examples
@@ -113,7 +114,7 @@ class Trainer:
 
         stage = self.stage(name, network, parts, earliest)
         weights = [each for part in (network, *helpers) for each in part.parameters() if each.requires_grad]
-        optimiser = adam(weights, self.recipe)
+        optimiser = Adam(weights, self.recipe)
         if trained:
             stage.keep_start()
         while not stage.progress.done:
@@ -121,7 +122,7 @@ class Trainer:
             for module in network.modules() if keep_norms else ():
                 if hasattr(module, "running_mean"):
                     module.eval()
-            optimiser.param_groups[0]["lr"] = stage.progress.rate
+            optimiser.rate = stage.progress.rate
             batches = stage.draw().to(self.device)
             total = torch.zeros((), device=self.device)  # summed there, so that a GPU is waited for once an epoch
             for step, chosen in enumerate(batches):
@@ -161,10 +162,6 @@ def supervised_loss(output: Output, y: Tensor, objective: Objective) -> Tensor:
     """The loss of the first `len(y)` outputs, and the backbone's own."""
     loss = objective(output.value[: len(y)], y)
     return loss if output.penalty is None else loss + output.penalty
-
-
-def adam(weights: Sequence[Tensor], recipe: Recipe) -> torch.optim.Adam:
-    return torch.optim.Adam(weights, recipe.rate, weight_decay=2 * recipe.l2, fused=True)
 
 
 def supervised(trainer: Trainer) -> nn.Module:

@@ -20,13 +20,13 @@ from torch.utils.data import DataLoader, TensorDataset
 from benchmark.engine.plan import make_plan
 from benchmark.study import Study
 from benchmark_methods.neural import backbone_named
-from benchmark_methods.neural.backbones import MultiScale
+from benchmark_methods.neural.backbones import Convolutional, MultiScale
 from benchmark_methods.neural.examples import Batch
 from benchmark_methods.neural.learner import Plan
 from benchmark_methods.neural.trainer import Parts
 from tests.harness import InProcess
 
-EXAMPLES, ROUNDS = 1024, 3
+EXAMPLES, ROUNDS = 1024, 7
 
 
 class PlainParallel(nn.Module):
@@ -49,6 +49,20 @@ class PlainParallel(nn.Module):
         return (functional.avg_pool1d(joined, self.pool) if self.pool > 1 else joined).mT
 
 
+class PlainConvolutional(nn.Module):
+    """The deep ensemble's CNN, with one-dimensional layers."""
+
+    def __init__(self, ours):
+        super().__init__()
+        self.steps, self.layers, self.dense = ours.steps, nn.Sequential(), ours.dense
+        for each in ours.layers[::3]:
+            convolution = nn.Conv1d(each.in_channels, each.out_channels, 3, padding=1)
+            self.layers.extend([convolution, nn.ReLU(), nn.MaxPool1d(2, ceil_mode=True)])
+
+    def forward(self, x):
+        return self.dense(self.layers(self.steps(x).mT).mean(dim=2))
+
+
 def first_trainer(dataset, method, budget, cache):
     settings = {"methods": [method], "tasks": "wear", "splits": "cross-condition", "budget": budget, "device": "cpu"}
     entry = make_plan(Study.resolve(datasets=[dataset], cache_dir=cache, **settings), InProcess()).entries[0]
@@ -67,6 +81,8 @@ def epoch_seconds(trainer):
             layer.__class__ = nn.GRU
     if isinstance(plain.backbone, MultiScale):
         plain.backbone.parallel = PlainParallel(plain.backbone.parallel)
+    if isinstance(plain.backbone, Convolutional):
+        plain.backbone = PlainConvolutional(plain.backbone)
     copies = TensorDataset(*(part.contiguous() for part in examples.batch(slice(None))))
     loader, optimiser = DataLoader(copies, trainer.recipe.batch, shuffle=True), torch.optim.Adam(plain.parameters())
 

@@ -30,10 +30,11 @@ def test_all_72_encoder_decoder_pairs_pass_a_gradient_to_their_input():
         assert x.grad.abs().sum(dim=(0, 2)).all(), (encoder, decoder)
 
 
-@pytest.mark.parametrize("kind", ["gru", "bigru"])
-def test_a_summary_is_the_final_state_of_each_direction(kind):
+@pytest.mark.parametrize("kind", ["gru", "bigru", "lstm", "bilstm", "birnn"])
+def test_a_summary_is_the_output_at_the_end_of_each_direction(kind):
     layer, x = Layer(kind, 3, 4), torch.randn(2, 5, 3)
-    torch.testing.assert_close(layer.summary(layer(x)), torch.cat(list(layer.inner(x)[1]), dim=1))
+    steps = layer(x)
+    torch.testing.assert_close(layer.summary(x), torch.cat([steps[:, -1, :4], steps[:, 0, 4:]], dim=1))
 
 
 def test_a_patch_holds_consecutive_samples_of_every_channel():
