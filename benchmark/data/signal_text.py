@@ -150,7 +150,7 @@ def _header_above(head: Head, places: list[int], start: int, wanted: Sequence[st
 
 def _last_column(body: pd.DataFrame) -> int:
     """Empty columns beyond this one come from trailing separators."""
-    return max((place for place, column in body.items() if (column.fillna("") != "").any()), default=0)
+    return next((place for place in reversed(body.columns) if (body[place].fillna("") != "").any()), 0)
 
 
 def _may_be_one_column(path: Path, body: pd.DataFrame, layout: Layout) -> bool:

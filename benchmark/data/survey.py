@@ -34,17 +34,17 @@ def read_signal(source: Source | Array, picked: tuple[int, ...] | None) -> Array
     return np.ascontiguousarray(signal if picked is None else signal[list(picked)], dtype=float)
 
 
-def steady_part(signal: Array, rate: float, *, detect: bool) -> tuple[Array, Survey]:
+def steady_part(signal: Array, *, detect: bool) -> tuple[Array, Survey]:
     """The steady cut of a recording with its gaps filled, and the recording's survey."""
     from ..signals.gaps import fill_gaps
     from ..signals.steady import steady_cut
 
-    gaps = (~np.isfinite(signal)).sum(axis=1)
+    gaps = signal.shape[1] - _counts(np.isfinite(signal))
     whole = fill_gaps(signal) if gaps.any() else signal
-    start, stop = steady_cut(whole, rate) if detect else (0, whole.shape[1])
+    start, stop = steady_cut(whole) if detect else (0, whole.shape[1])
     low, high = whole.min(axis=1, keepdims=True), whole.max(axis=1, keepdims=True)
     dead = (low == high).ravel()
-    clipped = np.maximum((whole == low).mean(axis=1), (whole == high).mean(axis=1)) * ~dead
+    clipped = np.maximum(_counts(whole == low), _counts(whole == high)) / whole.shape[1] * ~dead
     digest = "" if dead.all() else content_digest(whole)
     survey = Survey(whole.shape[1], start, stop, digest, gaps.tolist(), dead.tolist(), clipped.tolist())
     return whole[:, start:stop], survey
@@ -52,7 +52,9 @@ def steady_part(signal: Array, rate: float, *, detect: bool) -> tuple[Array, Sur
 
 def content_digest(values: Array) -> str:
     """Equal for the same numbers, whichever file format held them."""
-    return hashlib.sha256((np.ascontiguousarray(values, dtype=np.float32) + np.float32(0)).tobytes()).hexdigest()[:32]
+    single = np.array(values, dtype=np.float32, order="C")
+    single += 0  # -0.0 becomes 0.0
+    return hashlib.sha256(single.data).hexdigest()[:32]
 
 
 def feature_digests(features: Array) -> list[str]:
@@ -63,3 +65,8 @@ def feature_digests(features: Array) -> list[str]:
     long = [np.abs(mantissa - mantissa.round(decimals)) > 1e-9 for decimals in (2, 4)]
     evidence = ((known != known.round()) | long[0]).sum(axis=1) + long[1].sum(axis=1)
     return [content_digest(row) if enough else "" for row, enough in zip(features, evidence >= 3, strict=True)]
+
+
+def _counts(marks: Array) -> Array:
+    """For each channel. NumPy counts a whole array ten times as fast as along an axis."""
+    return np.array([np.count_nonzero(channel) for channel in marks])

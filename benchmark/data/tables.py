@@ -70,7 +70,7 @@ class Table:
         """These columns as numbers. Ask for all at once, as one column can show another's decimal mark."""
         cells = self.cells[list(dict.fromkeys(name for each in wanted for name in self.find(each)))]
         values = as_numbers(cells, self.decimal, self.at, self.hint)
-        return pd.DataFrame(values.T, index=cells.index, columns=cells.columns)
+        return pd.DataFrame(values.T, index=cells.index, columns=cells.columns, copy=False)
 
     def at(self, row: int, column: str) -> str:
         return f"{self.source}, row {row}: {column}"
@@ -104,7 +104,7 @@ def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = 
 
 
 def _header_row(head: dict[int, list[str]], markers: Sequence[str]) -> int:
-    """Where the card's names do not tell, it is the fullest row of words above the first full row with numbers."""
+    """Where the card's names do not tell, it is the first of the fullest rows that hold words alone."""
     scores = {}
     for row, cells in head.items():
         scores[row] = matched(markers, cells)

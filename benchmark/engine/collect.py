@@ -17,6 +17,7 @@ from ..results import Results
 from .cache import digest
 from .entries import Entry
 from .fingerprints import Fingerprints
+from .gpus import gpu_models
 from .plan import Plan
 from .tables import Table
 from .views import Views
@@ -140,6 +141,7 @@ def _study_record(plan: Plan) -> dict[str, Any]:
         for part, entries in plan.parts
         if study.parts or part.published
     ]
+    on_gpu = study.device in ("auto", "cuda") and any(entry.recipe.entry.network for entry in plan.entries)
     return {
         "command": study.command,
         "study": {**_listing(plan.entries), **resolved, "parts": parts},
@@ -149,6 +151,7 @@ def _study_record(plan: Plan) -> dict[str, Any]:
             "cores": os.cpu_count(),
             "memory_gb": round(psutil.virtual_memory().total / 1e9),
             "platform": platform.system(),
+            **({"gpu": gpus} if on_gpu and (gpus := gpu_models()) else {}),
         },
     }
 

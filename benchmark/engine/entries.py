@@ -21,9 +21,10 @@ from .cache import digest
 from .calls import Failure
 from .jobs import Fit, Job
 from .recipes import Recipe
+from .requests import Request
 from .side_data import Side
 from .tables import PlannedFold, Table
-from .views import Request, Views
+from .views import Views
 
 
 @dataclass

@@ -20,9 +20,10 @@ from .calls import Executor, Failure
 from .entries import Entry
 from .fingerprints import Fingerprints
 from .recipes import Recipe
+from .requests import Request
 from .side_data import Side
 from .tables import Split, Table
-from .views import Request, Views
+from .views import Views
 
 BASELINES = ("dummy", "clock")
 

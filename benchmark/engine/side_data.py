@@ -9,8 +9,9 @@ import numpy as np
 from ..learning.rows import Ragged, Rows
 from ..learning.task import SideData
 from .cache import digest
+from .requests import Request
 from .tables import labelled_rows
-from .views import Request, Views
+from .views import Views
 
 
 @dataclass(frozen=True)

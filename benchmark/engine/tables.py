@@ -21,7 +21,8 @@ from ..signals.windows import count_windows
 from ..splits.audit import find_leak
 from ..splits.folds import Fold, Recordings, RecutOptions, SplitOptions, positions
 from .cache import digest
-from .views import Views, cut_of
+from .requests import cut_of
+from .views import Views
 
 
 @dataclass(frozen=True)

@@ -4,88 +4,32 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hashlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
-from ..data.dataset import Dataset, Signals, Source
-from ..data.survey import Survey, feature_digests, read_signal, steady_part
-from ..errors import BenchError, NotApplicable
+from ..data.dataset import Dataset, Source
+from ..data.survey import Survey, feature_digests
+from ..errors import BenchError
 from ..learning.rows import Ragged
-from ..learning.views import Cut, Joined, View
-from ..signals.noise import add_noise
+from ..learning.views import View
 from .cache import Cache, digest
-from .calls import Call, Executor, Failure, attempt
+from .calls import Call, Executor, Failure
 from .fingerprints import HARNESS, OWN_PACKAGES, Fingerprints
 from .progress import progress
+from .requests import Request, read_recordings
+from .stored import Stored, Writer
 
 BATCH = 6  # recordings a call
+HASHING_THREADS = 4
 LEAST_READING = 60  # seconds a recording, under any --timeout: every method needs the pass that reads them
 READER_CODE = f"{HARNESS}.data.signal_files"  # what a data set's own reader may call
 SIGNAL_CODE = [f"{HARNESS}.signals.{name}" for name in ("gaps", "steady", "noise", "denoise")]
-
-
-@dataclass(frozen=True)
-class Request:
-    """A view of a data set, cut one way, at one level of noise."""
-
-    view: View
-    cut: Cut | None  # None for ready-made features
-    snr_db: float | None = None
-
-    @classmethod
-    def of(cls, view: View, signals: Signals | None, recut: Cut | None = None) -> Request:
-        bare = replace(view, window=None, stride=None)
-        if signals is not None:
-            return cls(bare, recut or cut_of(signals, view.window, view.stride))
-        if not view.from_table:
-            raise NotApplicable("It needs raw signals, and the data set has ready-made features alone.")
-        return cls(bare, None)
-
-    @property
-    def parts(self) -> list[Request]:
-        """The views that this one joins, if any."""
-        return [replace(self, view=part) for part in self.view.parts] if isinstance(self.view, Joined) else []
-
-    def compute(self, steady: Array, digest: str = "") -> Array:
-        """The items of one recording. Its noise is seeded by its own content, so no other recording matters."""
-        assert self.cut is not None
-        if self.snr_db is not None:
-            steady = add_noise(steady, self.snr_db, np.random.default_rng(int(digest or "0", 16)))
-        if self.view.denoise:
-            from ..signals.denoise import denoise
-
-            steady = denoise(steady)
-        return np.ascontiguousarray(self.view.compute(steady, self.cut))
-
-
-def cut_of(signals: Signals, window: int | None, stride: int | None) -> Cut:
-    """The data set's own windows, or other ones. They overlap by half unless a stride is given."""
-    if window is None:
-        window, stride = signals.window, stride or signals.stride
-    return Cut(signals.rate, window, stride or max(1, window // 2))
-
-
-@dataclass(frozen=True)
-class Stored:
-    """An array in the cache. It travels to a worker as its path, and is mapped there."""
-
-    path: Path
-    dtype: str
-    shape: tuple[int, ...]
-
-    def __call__(self) -> Array:
-        return _mapped(self)
-
-
-@functools.lru_cache(maxsize=64)
-def _mapped(stored: Stored) -> Array:
-    return np.asarray(np.memmap(stored.path, stored.dtype, "r", shape=stored.shape))
 
 
 class Views:
@@ -105,7 +49,9 @@ class Views:
         self.surveys: list[Survey] | None = None
         signals, features = dataset.signals, dataset.features
         paths = [each.path for each in (signals.sources if signals else ()) if isinstance(each, Source)]
-        self.checksums = {path: self._checksum(path) for path in dict.fromkeys([*dataset.files, *paths])}
+        files = dict.fromkeys([*dataset.files, *paths])
+        with ThreadPoolExecutor(HASHING_THREADS) as threads:
+            self.checksums = dict(zip(files, threads.map(self._checksum, files), strict=True))
         if signals is not None:
             sources = [self._source_digest(source) for source in signals.sources]
             self.content = digest(sources, signals.channels, signals.picked, signals.rate, signals.steady)
@@ -138,8 +84,9 @@ class Views:
         if self.dataset.signals is None:
             for request in missing:
                 assert self.dataset.features is not None
-                with contextlib.closing(_Writer(self.cache)) as writer:
-                    writer.add(self.dataset.features.to_numpy(float)[:, None])
+                with contextlib.closing(Writer(self.cache)) as writer:
+                    for row in self.dataset.features.to_numpy(float):
+                        writer.add(row[None])
                     self._store(request, writer)
             return
         survey_key = digest("surveys", self.content, self._own_code())
@@ -182,23 +129,24 @@ class Views:
             for number, begin in enumerate(range(0, len(signals.sources), BATCH)):
                 batch = replace(signals, sources=signals.sources[begin : begin + BATCH])
                 if not failures:
-                    read = functools.partial(_read_batch, batch, requests)
+                    read = functools.partial(read_recordings, batch, requests)
                     yield number, replace(terms, function=read, seconds=seconds and seconds * len(batch.sources))
 
         with contextlib.ExitStack() as stack:
             advance = stack.enter_context(progress(f"Reading {self.dataset.name}", len(signals.sources)))
-            writers = {request: stack.enter_context(contextlib.closing(_Writer(self.cache))) for request in requests}
+            writers = {request: stack.enter_context(contextlib.closing(Writer(self.cache))) for request in requests}
             for outcome in _in_order(executor.run(calls())):
                 if isinstance(outcome, Failure):
                     failures.append(outcome)
                     continue
-                surveys += outcome[0]
-                advance(len(outcome[0]))
-                for request, items in zip(requests, outcome[1], strict=True):
-                    if isinstance(items, Failure):
-                        self.ready[request] = items
-                    else:
-                        writers[request].add(items)
+                advance(len(outcome))
+                for survey, views in outcome:
+                    surveys.append(survey)
+                    for request, items in zip(requests, views, strict=True):
+                        if isinstance(items, Failure):
+                            self.ready.setdefault(request, items)
+                        else:
+                            writers[request].add(items)
             if failures:
                 return failures[0]
             for request in requests:
@@ -212,12 +160,12 @@ class Views:
             self.ready[request] = failures[0]
             return
         parts = [part for part in found if isinstance(part, Ragged)]
-        with contextlib.closing(_Writer(self.cache)) as writer:
+        with contextlib.closing(Writer(self.cache)) as writer:
             for row in range(len(parts[0].start)):
-                writer.add([np.hstack([part.values[part.start[row] : part.stop[row]] for part in parts])])
+                writer.add(np.hstack([part.values[part.start[row] : part.stop[row]] for part in parts]))
             self._store(request, writer)
 
-    def _store(self, request: Request, writer: _Writer) -> None:
+    def _store(self, request: Request, writer: Writer) -> None:
         layout = writer.finish()
         self.cache.write("views", self.key(request), layout)
         self.ready[request] = self._ragged(request, layout)
@@ -233,11 +181,15 @@ class Views:
     def _ragged(self, request: Request, layout: dict[str, Any]) -> Ragged:
         stop = np.cumsum(layout["counts"])
         stored = Stored(self.cache.path("arrays", layout["sha256"]), layout["dtype"], (int(stop[-1]), *layout["item"]))
-        return Ragged(stored, stop - layout["counts"], stop, view_names(request.view, self.dataset), request.cut)
+        return Ragged(stored, stop - layout["counts"], stop, self._names(request.view), request.cut)
+
+    def _names(self, view: View) -> tuple[str, ...]:
+        signals, features = self.dataset.signals, self.dataset.features
+        return view.names(signals.channels) if signals else tuple(map(str, () if features is None else features))
 
     def _own_code(self) -> str:
         """What stands between a file's samples and a view. The rest of the engine plays no part."""
-        files = [self.code.file(name) for name in (__name__, Survey.__module__)]
+        files = [self.code.file(name) for name in (__name__, Request.__module__, Stored.__module__, Survey.__module__)]
         return digest(files, [self.code.module(name) for name in SIGNAL_CODE])
 
     def _source_digest(self, source: Source | Array) -> str:
@@ -251,50 +203,6 @@ class Views:
             return self.cache.checksum(path)
         except OSError as error:
             raise BenchError(f"{path} cannot be read: {error.strerror}.") from error
-
-
-def view_names(view: View, dataset: Dataset) -> tuple[str, ...]:
-    if dataset.signals is not None:
-        return view.names(dataset.signals.channels)
-    return tuple(map(str, () if dataset.features is None else dataset.features))
-
-
-class _Writer:
-    """Appends recordings' items to a file, which ends up named by its content."""
-
-    def __init__(self, cache: Cache) -> None:
-        self.cache, self.path = cache, cache.scratch("arrays")
-        self.file, self.hashed = self.path.open("wb"), hashlib.sha256()
-        self.counts: list[int] = []
-
-    def add(self, recordings: Iterable[Array]) -> None:
-        for items in recordings:
-            self.last, content = items, items.tobytes()
-            self.file.write(content)
-            self.hashed.update(content)
-            self.counts.append(len(items))
-
-    def finish(self) -> dict[str, Any]:
-        self.file.close()
-        name = self.hashed.hexdigest()
-        self.path.replace(self.cache.path("arrays", name))
-        return {"sha256": name, "dtype": self.last.dtype.str, "item": self.last.shape[1:], "counts": self.counts}
-
-    def close(self) -> None:
-        self.path.unlink(missing_ok=True)
-        self.file.close()
-
-
-def _read_batch(signals: Signals, requests: Sequence[Request]) -> tuple[list[Survey], list[list[Array] | Failure]]:
-    """In a worker: the surveys of a few recordings, and their items in each view."""
-    cuts = [
-        steady_part(read_signal(each, signals.picked), signals.rate, detect=signals.steady) for each in signals.sources
-    ]
-
-    def items(request: Request) -> list[Array]:
-        return [request.compute(steady, survey.digest) for steady, survey in cuts]
-
-    return [survey for _, survey in cuts], [attempt(functools.partial(items, request)) for request in requests]
 
 
 def _in_order(outcomes: Iterable[tuple[int, Any]]) -> Iterator[Any]:

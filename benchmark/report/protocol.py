@@ -40,7 +40,8 @@ def methods_paragraph(results: Results) -> tuple[str, list[str]]:
 
 
 def hardware_summary(hardware: Record) -> str:
-    return "{cores} {cpu} cores with {memory_gb} GB of memory".format_map(defaultdict(str, hardware))
+    gpu = ", and {gpu}" if "gpu" in hardware else ""
+    return ("{cores} {cpu} cores with {memory_gb} GB of memory" + gpu).format_map(defaultdict(str, hardware))
 
 
 def data_summary(data: Record) -> str:

@@ -20,8 +20,9 @@ from ..engine.cache import Cache
 from ..engine.calls import Executor
 from ..engine.entries import with_inputs
 from ..engine.fingerprints import Fingerprints
+from ..engine.requests import Request
 from ..engine.tables import labelled_rows
-from ..engine.views import Request, Views
+from ..engine.views import Views
 from ..errors import BenchError
 from ..learning.learner import Prediction
 from ..learning.model import Model
@@ -166,7 +167,7 @@ class SavedModel:
             raise BenchError(f"The model needs {expected}, and the recording has the shape {values.shape}.")
         if not raw:
             return dict.fromkeys(self._requests, values[None])
-        steady, _ = steady_part(read_signal(values, None), self._data["rate"], detect=self.card["steady"])
+        steady, _ = steady_part(read_signal(values, None), detect=self.card["steady"])
         computed = {request: request.compute(steady) for request in set(self._requests.values())}
         return {field: computed[request] for field, request in self._requests.items()}
 

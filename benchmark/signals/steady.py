@@ -22,10 +22,10 @@ MOST_SCATTER = 0.12  # the median distance from the plateau's level
 MOST_SWING = 0.4  # the 95th percentile of that distance; more, and the recording holds several passes
 
 
-def steady_cut(signal: Array, rate: float) -> tuple[int, int]:
+def steady_cut(signal: Array) -> tuple[int, int]:
     """The samples `start:stop` between the tool's entry and its exit; all of them where it shows neither.
 
-    Every length is a share of the recording, so the answer is the same at any `rate`.
+    Every length is a share of the recording, so the answer is the same at any sampling rate.
     """
     samples = signal.shape[1]
     size = max(samples // BLOCKS, SHORTEST_BLOCK)

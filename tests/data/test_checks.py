@@ -23,7 +23,7 @@ def frame():
 def of_signals(frame, signals):
     dataset = Dataset.from_frame(frame, features=[])
     dataset = replace(dataset, signals=Signals(("fx", "fy"), 100, list(signals)))
-    return findings(dataset, [steady_part(signal, 100, detect=False)[1] for signal in signals])
+    return findings(dataset, [steady_part(signal, detect=False)[1] for signal in signals])
 
 
 def test_healthy_data_has_no_findings(frame):

@@ -20,7 +20,7 @@ def data():
 
 @pytest.fixture(scope="module")
 def views(data):
-    cuts = [signal[:, slice(*steady_cut(signal, data.signals.rate))] for signal in data.signals.sources]
+    cuts = [signal[:, slice(*steady_cut(signal))] for signal in data.signals.sources]
     windows = [cut_windows(cut, 256, 128) for cut in cuts]
     names = statistic_names(tuple(FEATURE_SETS))
     return {
@@ -70,7 +70,7 @@ def test_a_seed_fixes_everything(data):
 
 def test_every_recording_has_an_entry_and_an_exit(data):
     for signal in data.signals.sources:
-        start, stop = steady_cut(signal, data.signals.rate)
+        start, stop = steady_cut(signal)
         assert 0.1 < start / signal.shape[1] < 0.25
         assert 0.75 < stop / signal.shape[1] < 0.9
 

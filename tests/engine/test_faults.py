@@ -11,6 +11,7 @@ from benchmark.engine.cache import Cache
 from benchmark.engine.calls import Call
 from benchmark.engine.execute import method_call
 from benchmark.engine.fingerprints import Fingerprints
+from benchmark.engine.gpus import gpu_models
 from benchmark.engine.recipes import Recipe
 from benchmark.engine.workers import LocalExecutor
 from benchmark.plugins import load_installed
@@ -216,3 +217,4 @@ def test_workers_take_the_gpus_in_turn(tmp_path, monkeypatch, chosen, expected):
     if not chosen:
         monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     assert sorted(in_workers(lambda: os.getenv("CUDA_VISIBLE_DEVICES"), 3, gpu=True)) == expected
+    assert gpu_models() == "GPU-a, GPU-b"

@@ -35,7 +35,7 @@ SENSORS = {
 )
 def test_the_cut_lies_between_entry_and_exit(sensor, corners):
     cut = engagement(*corners)
-    start, stop = steady_cut(SENSORS[sensor](cut), 1000.0)
+    start, stop = steady_cut(SENSORS[sensor](cut))
     assert type(start) is type(stop) is int
     assert cut[start:stop].min() > 0.7
     assert (cut[start:stop] == 1).sum() > 0.85 * (cut == 1).sum()
@@ -43,13 +43,13 @@ def test_the_cut_lies_between_entry_and_exit(sensor, corners):
 
 def test_an_overshoot_at_the_entry_is_left_out():
     level = np.interp(np.arange(SAMPLES), [500, 700, 1400, 1500], [0, 2, 2, 1])
-    assert steady_cut(level + 0.02 * noise(), 1.0) == (1500, SAMPLES)
+    assert steady_cut(level + 0.02 * noise()) == (1500, SAMPLES)
 
 
 def test_a_sensor_that_drops_out_is_outvoted():
     signal = engagement(500, 600, 5900, 6000) + 0.02 * noise(5)
     signal[0, :3500] = 0
-    assert steady_cut(signal, 1.0) == (600, 5900)
+    assert steady_cut(signal) == (600, 5900)
 
 
 @pytest.mark.parametrize(
@@ -65,12 +65,12 @@ def test_a_sensor_that_drops_out_is_outvoted():
     ids=["zero", "constant", "slow sine", "drift", "burst", "several passes"],
 )
 def test_a_recording_that_is_not_one_cut_is_kept_whole(signal):
-    assert steady_cut(signal, 1.0) == (0, SAMPLES)
+    assert steady_cut(signal) == (0, SAMPLES)
 
 
 @pytest.mark.parametrize("samples", [1, 2, 7, 100, 256, 300, 1001, 9000])
 def test_stationary_noise_is_kept_whole(samples):
-    assert {steady_cut(signal, 1.0) for signal in noise(90, samples).reshape(30, 3, -1)} == {(0, samples)}
+    assert {steady_cut(signal) for signal in noise(90, samples).reshape(30, 3, -1)} == {(0, samples)}
 
 
 def test_cwru_and_bosch_are_kept_whole(data_dir):
@@ -82,7 +82,7 @@ def test_cwru_and_bosch_are_kept_whole(data_dir):
         with h5py.File(path) as file:
             signals.append(file["vibration_data"][:].T.astype(float))
     assert len(signals) > 100
-    assert [steady_cut(signal, 1.0) for signal in signals] == [(0, signal.shape[1]) for signal in signals]
+    assert [steady_cut(signal) for signal in signals] == [(0, signal.shape[1]) for signal in signals]
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +105,7 @@ def nasa_runs(data_dir):
 def test_nasa_cuts_agree_with_von_hahns_table(nasa_runs, channels, least_inside, most_ramp):
     shares = []
     for run, first, last in nasa_runs:
-        start, stop = steady_cut(np.array([run[name] for name in channels.split()], dtype=float), 250.0)
+        start, stop = steady_cut(np.array([run[name] for name in channels.split()], dtype=float))
         shared = max(0, min(stop, last) - max(start, first))
         # The table's windows are cautious, so the spindle current says whether the rest is steady too.
         current = pd.Series(run["smcDC"]).rolling(201, center=True, min_periods=1).mean().to_numpy()
