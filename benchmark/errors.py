@@ -30,6 +30,15 @@ def import_extra(module: str, extra: str) -> ModuleType:
     try:
         return importlib.import_module(module)
     except ModuleNotFoundError as error:
+        wanted = " ".join(f'"{each}"' for each in _requirements(extra)) or module.partition(".")[0]
         raise BenchError(
-            f'This needs the package "{error.name}". In the wearbench folder, run: pip install ".[{extra}]"'
+            f'This needs the package "{error.name}". To install it, run `pip install {wanted}`.'
         ) from error
+
+
+def _requirements(extra: str) -> list[str]:
+    """An extra's packages. Naming them works wherever wearbench came from: a clone, a wheel or a git address."""
+    from importlib.metadata import requires
+
+    lines = (line.partition(";") for line in requires("wearbench") or ())
+    return [package.strip() for package, _, marker in lines if f'extra == "{extra}"' in marker]
