@@ -14,7 +14,9 @@ from typing import Any
 from .errors import BenchError, did_you_mean
 
 # A colon before a slash belongs to a Windows path or an address.
-_SEPARATOR = re.compile(r":(?![\\/])")
+_SEPARATOR = r":(?![\\/])"
+# A value in double quotes is plain text, whatever it holds. As in CSV, a quote inside it is doubled.
+_QUOTED = r'"(?:[^"]|"")*"'
 _WORDS = {"true": True, "false": False, "none": None}
 
 
@@ -29,13 +31,14 @@ class Spec:
 
 def parse(text: str) -> Spec:
     card = _card_of(text.strip())
-    name, *pairs = _SEPARATOR.split(text.strip().removeprefix(card))
+    name, *pairs = split_unquoted(text.strip().removeprefix(card), _SEPARATOR)
     options: dict[str, str] = {}
     for pair in pairs:
         key, _, value = pair.partition("=")
         key = key.strip().replace("-", "_")
         if not key or not value.strip():
-            raise BenchError(f'{text}: "{pair}" is not an option. Write it as name=value.')
+            colon = " A value that holds a colon needs double quotes." if options else ""
+            raise BenchError(f'{text}: "{pair}" is not an option. Write it as name=value.{colon}')
         if key in options:
             raise BenchError(f'{text}: the option "{typed(key)}" is set twice.')
         options[key] = value.strip()
@@ -44,9 +47,24 @@ def parse(text: str) -> Spec:
 
 def split_list(items: Iterable[Any]) -> list[Any]:
     """Items of a list that was typed with commas, spaces or both. Anything that is not text passes through."""
-    parts = (item.split(",") if isinstance(item, str) and not _card_of(item) else [item] for item in items)
+    parts = (split_unquoted(item, ",") if isinstance(item, str) and not _card_of(item) else [item] for item in items)
     stripped = (part.strip() if isinstance(part, str) else part for group in parts for part in group)
     return [part for part in stripped if not isinstance(part, str) or part]
+
+
+def split_unquoted(text: str, separator: str) -> list[str]:
+    """The pieces between the matches of a pattern, passing over those inside a quoted value."""
+    cuts = [edge for found in re.finditer(f"={_QUOTED}|({separator})", text) if found[1] for edge in found.span()]
+    return [text[start:end] for start, end in zip([0, *cuts[1::2]], [*cuts[::2], len(text)], strict=True)]
+
+
+def quote(value: str) -> str:
+    """Any text, as an option's value."""
+    return '"' + value.replace('"', '""') + '"'
+
+
+def is_quoted(value: str) -> bool:
+    return re.fullmatch(_QUOTED, value.strip()) is not None
 
 
 def _card_of(text: str) -> str:
@@ -114,11 +132,14 @@ def _convert(text: str, function: Callable[..., Any], parameter: inspect.Paramet
 
     annotation = _annotation(function, parameter)
     readings = [value]
-    if isinstance(value, str):
+    if isinstance(value, str) and is_quoted(value):
+        value = value[1:-1].replace('""', '"')
+        readings = [value, (value,)]
+    elif isinstance(value, str):
         parts = tuple(value.split("+"))
         readings = [_literal(value), value, parts, tuple(map(_literal, parts))]
-        if annotation is Any and isinstance(parameter.default, tuple | list):
-            return readings[-1]
+    if isinstance(value, str) and annotation is Any and isinstance(parameter.default, tuple | list):
+        return readings[-1]
     config = pydantic.ConfigDict(arbitrary_types_allowed=True, allow_inf_nan=False)
     adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(annotation, config=config)
     for reading in readings:

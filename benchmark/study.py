@@ -14,7 +14,7 @@ import pydantic
 from .errors import BenchError, did_you_mean
 from .kinds import Count, Positive
 from .learning.task import Budget
-from .options import split_list, typed
+from .options import is_quoted, split_list, split_unquoted, typed
 from .registry import TASKS, choose
 
 DEFAULT_METHODS = ("linear", "knn", "svm", "forest", "xgboost", "lightgbm")
@@ -32,12 +32,18 @@ def listed(given: Any) -> list[Any]:
 
 def _grid(text: str) -> list[str]:
     """`knn:k=1|5` is `knn:k=1` and `knn:k=5`."""
-    pieces = (piece.rpartition("=") for piece in text.split(":"))
-    choices = [[key + sign + value for value in values.split("|")] for key, sign, values in pieces]
+    choices = map(_alternatives, split_unquoted(text, ":"))
     grid = [":".join(each) for each in itertools.islice(itertools.product(*choices), MAX_GRID + 1)]
     if len(grid) > MAX_GRID:
         raise ValueError(f"a grid is limited to {MAX_GRID:,} combinations")
     return grid
+
+
+def _alternatives(piece: str) -> list[str]:
+    if is_quoted(piece.partition("=")[2]):
+        return [piece]
+    key, sign, values = piece.rpartition("=")
+    return [key + sign + value for value in values.split("|")]
 
 
 Listed = pydantic.BeforeValidator(listed)

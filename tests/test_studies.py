@@ -1,5 +1,6 @@
 from pathlib import Path
 
+import hypothesis.strategies
 import pytest
 
 import benchmark
@@ -8,6 +9,7 @@ from benchmark import BenchError
 from benchmark.api import dry_run
 from benchmark.engine.recipes import Recipe
 from benchmark.engine.tables import Split
+from benchmark.options import quote
 from benchmark.plugins import load_installed
 from benchmark.study import Study
 
@@ -36,6 +38,16 @@ def test_a_grid_is_every_combination():
         "svm",
     )
     assert len(Study.resolve("kd").parts[-1].methods) == 72
+
+
+@hypothesis.given(hypothesis.strategies.text())
+@hypothesis.example('feed=0,2 material=Ti: grade 5|6+7 size=1/2":x="')
+@hypothesis.example("none")
+def test_a_quoted_value_arrives_as_it_is(name):
+    load_installed()
+    first, second = Study.resolve(splits=f"cross-condition:target={quote(name)}:labels=0|1", jobs=1).splits
+    assert [Split.of(each).options for each in (first, second)] == [{"target": name, "labels": n} for n in (0, 1)]
+    assert Split.of(f"tool:test={quote(name)}").options == {"test": (name,)}
 
 
 def study(tmp_path, text, **given):
@@ -69,6 +81,7 @@ def test_parts_share_tables_and_the_command_line_overrides_them(tmp_path):
         ("methods:\n  - forest: depth=3", "no space after a colon"),
         ("seeds: many", 'does not suit "seeds"'),
         ("table: cuts.csv", "is a card"),
+        ("methods: &m [knn]\nparts: [{methods: *m}]", r"aliases are not read. Write out what \*m"),
         ("- knn", "lists datasets"),
         ("parts: [{methods: knn, trials: 1}, {methods: knn, trials: 2}]", "differently"),
     ],

@@ -20,6 +20,7 @@ from ..engine.jobs import Job, train
 from ..engine.plan import NothingCanRun, make_plan, plan_final_fit
 from ..errors import BenchError, TrainingFailed
 from ..learning.rows import Rows
+from ..options import quote
 from ..study import Study
 from .model_file import is_model, pack, unpack
 from .saved import SavedModel
@@ -56,7 +57,7 @@ def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
     if entry.failure:
         raise BenchError(f"{recipe.name} cannot be fitted on {dataset.name}. {entry.failure.reason}")
     job = entry.job(entry.jobs[0])
-    splits = study.splits if target is None else (f"cross-condition:target={target}",)
+    splits = study.splits if target is None else (f"cross-condition:target={quote(target)}",)
     scored = study.model_copy(update={"datasets": (dataset,), "tasks": (entry.task_name,), "splits": splits})
     card = {
         "method": recipe.name,

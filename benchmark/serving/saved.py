@@ -77,6 +77,9 @@ class SavedModel:
         recording: channels × samples at the model's rate, or its channels or ready-made features by name.
         clock: the cutting time so far. Where training had no clock of its own, give the recording's order.
         """
+        if clock is None and "clock" in self._ranges:
+            what = "the cutting time so far" if self.card["own_clock"] else "the recording's order in the tool's life"
+            raise BenchError(f"The model needs the clock. Give {what} as clock=.")
         context = dict(settings or {}) | ({} if clock is None else {"clock": clock})
         self._require("setting", self._ranges, context)
         typed = {name: self._typed(name, pd.Series([context[name]]))[0] for name in self._ranges}
@@ -109,7 +112,7 @@ class SavedModel:
             raise BenchError(f"{dataset.name}: the model needs each recording's order. Name its column in the card.")
         if "clock" in task.inputs and self.card["own_clock"] != dataset.own_clock:
             needs = "needs the cutting time: name its column as" if self.card["own_clock"] else "counts cuts: remove"
-            raise BenchError(f"{dataset.name}: the model {needs} `clock:` in the card.")
+            raise BenchError(f"{dataset.name}: the model {needs} `clock:` in the card (in a DataFrame, `clock`).")
         if features is not None:  # in a DataFrame, every column of numbers counts as a feature
             found = {name: features[name] for name in self._ranges if name in features and name not in dataset.table}
             dataset = replace(dataset, table=dataset.table.assign(**found))

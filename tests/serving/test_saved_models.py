@@ -245,3 +245,13 @@ def test_a_transfer_method_with_a_plugins_backbone_is_fitted_for_a_target(tmp_pa
     assert model.predict(demo().take(np.arange(3)), jobs=1)["y_pred"].notna().all()
     with pytest.raises(BenchError, match=r"the plugin tiny\.py"):
         benchmark.load(path)
+
+
+def test_a_target_may_have_any_name_and_a_missing_clock_is_asked_for(tmp_path):
+    target = 'Ti: grade 5, 1/2"'
+    frame = pd.DataFrame({"tool": np.repeat(list("ABCD"), 4), "order": np.tile(np.arange(4), 4)})
+    frame = frame.assign(wear=frame["order"] / 10, force=np.arange(16) % 5, condition=np.repeat([target, "steel"], 8))
+    model = benchmark.fit(frame, "linear:inputs=sensors+clock", tmp_path / "model", target=target, trials=0, jobs=1)
+    assert model.card["unseen_tools"]["scores"]["dummy"]["n"] == 8
+    with pytest.raises(BenchError, match=r"the recording's order .* as clock="):
+        model.predict_one({"force": 1}, tool="E")
