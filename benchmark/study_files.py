@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -19,7 +20,7 @@ def read_study(file: Path) -> dict[str, Any]:
     path = file if file.is_file() else _shipped(str(file))
     content = read_yaml(path)
     if isinstance(content, dict) and "table" in content:
-        raise BenchError(f"{path} is a card, not a study. Run it with: bench run --datasets {path}")
+        raise BenchError(f"{path} is a card, not a study. Run it with: bench run --datasets {shlex.quote(str(path))}")
     fields = _part(path, content)
     if "parts" in fields:
         fields["parts"] = [_part(path, part) for part in _items(fields["parts"])]
@@ -27,9 +28,13 @@ def read_study(file: Path) -> dict[str, Any]:
     return fields | {name: _beside(path, fields[name]) for name in ("data_dir", "cache_dir", "out") if name in fields}
 
 
-def _shipped(name: str) -> Path:
+def shipped_studies() -> dict[str, Path]:
     files = (Path(str(each)) for each in resources.files("benchmark_studies").iterdir())
-    shipped = {path.stem: path for path in sorted(files) if path.suffix in CARD_SUFFIXES}
+    return {path.stem: path for path in sorted(files) if path.suffix in CARD_SUFFIXES}
+
+
+def _shipped(name: str) -> Path:
+    shipped = shipped_studies()
     if name not in shipped:
         raise BenchError(
             f"{name}: no such study file.{did_you_mean(name, shipped)} These ship with wearbench: {', '.join(shipped)}."

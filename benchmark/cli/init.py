@@ -1,5 +1,6 @@
 """Write a commented card for a table or a folder of your own data."""
 
+import shlex
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
@@ -22,5 +23,5 @@ def execute(arguments: Namespace) -> int:
     print(f"Wrote {card}. Read it, and mend any wrong line that is marked as a guess.")
     for task in tasks:
         print(f"  - {task}")
-    print(f"Then run: bench check {card}")
+    print(f"Then run: bench check {shlex.quote(str(card))}")
     return 0

@@ -22,6 +22,12 @@ def execute(arguments: Namespace) -> int:
     name = parse(arguments.name).name
     found = [(registry.noun, registry.entries[name]) for registry in REGISTRIES if name in registry.entries]
     if not found:
+        from ..study_files import shipped_studies
+
+        if file := shipped_studies().get(name):
+            print(f"{name}: a study\n\n`bench run {name}` runs it, and `--dry-run` lists its jobs.\n")
+            print(f"source:     {file}")
+            return 0
         hint = did_you_mean(name, (known for registry in REGISTRIES for known in registry.entries))
         raise BenchError(f'Nothing is named "{name}".{hint} `bench list` shows all.')
     for noun, entry in found:

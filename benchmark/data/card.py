@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import codecs
+import shlex
 from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
@@ -122,6 +123,10 @@ def read_card(path: Path) -> Card:
     content = read_yaml(path)
     if not isinstance(content, dict):
         raise BenchError(f"{path} is not a card, which has table: and columns:. `bench init TABLE` writes one.")
+    if "table" not in content and {"datasets", "methods", "parts"} & set(content):
+        raise BenchError(
+            f"{path} is a study, not a card. To check it, run: bench run {shlex.quote(str(path))} --dry-run"
+        )
     return validated(Card, content, str(path))
 
 
@@ -129,7 +134,9 @@ def read_yaml(path: Path) -> Any:
     """The content of a card or a study file, as dictionaries, lists and text."""
     with reading(path):
         if path.stat().st_size > MAX_BYTES:
-            raise BenchError(f"{path} is over the limit of {MAX_BYTES // 1000} kB for a card. Use patterns for names.")
+            raise BenchError(
+                f"{path} is over the limit of {MAX_BYTES // 1000} kB. Shorten its lists with patterns or grids."
+            )
         text = decode(path)
     try:
         _refuse_intricate(path, text)
@@ -168,9 +175,12 @@ def _refuse_intricate(path: Path, text: str) -> None:
     for event in yaml.parse(text, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
         if depth > MAX_DEPTH:
-            raise BenchError(f"{path} is nested more than {MAX_DEPTH} deep. A card needs three levels.")
+            raise BenchError(f"{path} is nested more than {MAX_DEPTH} deep. Check its brackets and indentation.")
         if isinstance(event, yaml.AliasEvent):  # a few aliases can stand for billions of values
-            raise BenchError(f"{path}: a card takes no aliases. If *{event.anchor} is a pattern, put it in quotes.")
+            raise BenchError(
+                f"{path}: YAML aliases are not read. Write out what *{event.anchor} stands for or, if it is a pattern, "
+                "put it in quotes."
+            )
 
 
 def _plain(path: Path, node: yaml.Node | None) -> Any:

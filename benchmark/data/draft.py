@@ -169,7 +169,11 @@ def _columns(draft: Draft, table: Table, roles: dict[str, list[str]], told: Told
     elif roles["label"]:
         draft.add("  label", roles["label"][0], "guess: the name of the fault")
     else:
-        draft.ask("  # wear", PLACEHOLDER, "name the column of wear; or, with label:, that of faults")
+        draft.ask(
+            "  # wear",
+            PLACEHOLDER,
+            "name the column of wear; or, with label:, that of faults. A card for `bench predict` needs neither",
+        )
     if told.features:
         draft.add("  features", list(told.features))
     elif template is None:
@@ -178,7 +182,7 @@ def _columns(draft: Draft, table: Table, roles: dict[str, list[str]], told: Told
         if told.unit:
             draft.add("unit", told.unit)
         else:
-            draft.ask("unit", None, "give the unit of wear, such as mm or µm")
+            draft.ask("unit", None, f"give the unit of {'wear' if wear else 'any wear'}, such as mm or µm")
         draft.add("# states", [PLACEHOLDER], "wear thresholds, for the task `state`")
 
 

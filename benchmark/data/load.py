@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import os
+import shlex
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -106,12 +107,15 @@ def data_folder(name: str, data_dir: Path | None, cache_dir: Path) -> Path:
 
 
 def _looks_like_path(text: str) -> bool:
-    return bool(Path(text).suffix) or Path(text).name != text
+    return bool(Path(text).suffix) or Path(text).name != text or os.path.isfile(Path(text, CARD))  # noqa: PTH113 (never raises)
 
 
 def _card(path: Path, labels: bool) -> Dataset:
     from .card_dataset import read_card_dataset
 
     if path.suffix.lower() not in CARD_SUFFIXES:
-        raise BenchError(f"{path} is not a card (.yaml). To write one for a table or a folder, run: bench init {path}")
+        if os.path.isfile(path / CARD):  # noqa: PTH113 (never raises)
+            raise BenchError(f"{path} is a folder. Name its card: {shlex.quote(str(path / CARD))}")
+        command = f"bench init {shlex.quote(str(path))}"
+        raise BenchError(f"{path} is not a card (.yaml). To write one for a table or a folder, run: {command}")
     return read_card_dataset(path, labels=labels)

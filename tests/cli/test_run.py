@@ -1,4 +1,5 @@
 import json
+import shlex
 import subprocess
 import sys
 
@@ -128,3 +129,21 @@ def test_a_cards_path_may_hold_commas_and_colons_and_a_column_any_letter_case(tm
 def test_a_study_in_which_nothing_can_run_says_why():
     with pytest.raises(benchmark.BenchError, match=r"Nothing can run.*no fault labels"):
         benchmark.run(datasets=frame(), tasks="fault")
+
+
+def test_show_knows_a_shipped_study(capsys):
+    assert main(["show", "leaderboard"]) == 0
+    assert "bench run leaderboard" in capsys.readouterr().out
+
+
+def test_the_commands_that_messages_give_work_for_a_path_with_spaces(tmp_path, capsys):
+    def suggested(*command):
+        main(command)
+        return shlex.split("".join(capsys.readouterr()).rpartition(": ")[2])
+
+    (tmp_path / "my mill").mkdir()
+    (tmp_path / "my mill/wear log.csv").write_text("tool,cut,VB\nA,1,0.1\nA,2,0.2\nB,1,0.1\nB,2,0.3\n")
+    _, *init = suggested("run", "--datasets", "my mill/wear log.csv")
+    _, *check = suggested(*init, "--unit", "mm")
+    assert main([*check, "--jobs=1"]) == 0
+    assert suggested("check", "my mill") == ["my mill/card.yaml"]

@@ -152,10 +152,11 @@ def test_a_dataframe_has_its_other_numbers_as_features(tmp_path):
         ("features: [*_RMS]", "put it in quotes"),
         ("a: b: c", "line 1"),
         ("- a", "is not a card"),
+        ("datasets: demo\nmethods: knn", "is a study, not a card"),
         ("[" * 100_000, "nested more than 10 deep"),
         ("#" * 300_000, "over the limit"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_bad_card_says_what_to_mend(tmp_path, text, message):
     (path := tmp_path / "mine.yaml").write_text(text)
