@@ -1,4 +1,8 @@
-"""aeon's MiniRocket as a method: `pip install aeon`, then `bench run --plugin minirocket.py --methods minirocket`."""
+"""aeon's MiniRocket as a method.
+
+pip install "aeon>=1"
+bench run --plugin minirocket.py --methods minirocket
+"""
 
 from benchmark import register_method
 
