@@ -120,12 +120,19 @@ def _read(path: Path, channels: Channels, layout: Layout) -> Array:
             "In the card's channels, list one name for each column, with null for one to pass over."
         )
     if not isinstance(found, dict):
-        return np.asarray(found.numbers(chosen)[chosen].to_numpy().T)
+        return _without_footer(found.numbers(chosen)[chosen].to_numpy().T)
     if len(lengths := {len(found[name]) for name in chosen}) > 1:
         raise BenchError(
             f"{path}: the channels differ in length ({some(sorted(lengths))} samples). Choose channels: of one rate."
         )
     return np.array([found[name] for name in chosen])
+
+
+def _without_footer(signal: Array) -> Array:
+    """Rows at the end with no value in any channel are no samples: their text stands in a column that is not read."""
+    if not np.isnan(signal[:, -1:]).all():
+        return signal
+    return signal[:, : signal.shape[1] - np.isnan(signal).all(axis=0)[::-1].argmin()]
 
 
 def _one(path: Path, wanted: str, names: list[str]) -> str:

@@ -100,7 +100,8 @@ class Table:
         """One fold, which trains on every row and tests none. `target` is the condition to adapt to."""
         conditions = dataset.table["condition"]
         if target is not None and target not in (known := list(conditions.unique())):
-            raise BenchError(f'{dataset.name} has no condition "{target}". It has: {some(known, 20)}.')
+            quoted = some((f'"{name}"' for name in known), 20)
+            raise BenchError(f'{dataset.name} has no condition "{target}". It has: {quoted}.')
         rows, domain = labelled_rows(dataset, task), positions(conditions.isin([target]))
         every, none = np.arange(len(rows)), np.arange(0)
         fold = PlannedFold(0, "all", every, none, none, rows.group, False, domain, withheld=none, digest="")

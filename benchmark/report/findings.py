@@ -120,7 +120,7 @@ def _sensors(standings: Standings) -> Iterator[str]:
         wins = f"wins on {duels[first].wins} of {counted(len(table.tools), 'tool')}"
         best = f"{'it' if len(better) == 1 else first} {scores}, and {wins}"
         if not standings.testable:
-            yield f"Beside {where}, the best sensor method is untested: {best}."
+            yield f"There are too few tools to test sensors against {where}. At best, {best}."
         elif better:
             verb = "is" if len(better) == 1 else "are"
             yield f"With sensors, {words.listing(better, MOST_NAMED)} {verb} clearly better than {where}: {best}."
@@ -178,6 +178,8 @@ def _missing(results: Results) -> Iterator[str]:
     if failed:
         names = words.listing(dict.fromkeys(failed), MOST_NAMED)
         yield f"{counted(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
+    if results.record["study"]["budget"] == "quick" and any(entry["network"] for entry in results.entries):
+        yield "The quick budget is a smoke test: it shows that networks run, and not what they can do."
     if parts := [f"“{part['name']}”" for part in results.record["study"].get("parts", ()) if part["left_out"]]:
         budget = results.record["study"]["budget"]
         yield f"The {budget} budget leaves out these parts of the study: {words.listing(parts)}."

@@ -40,3 +40,10 @@ def test_a_late_gap_is_a_gap_and_a_late_word_is_an_error(tmp_path):
     path.write_text("\n".join([*LINES, "1,broken,3"]))
     with pytest.raises(BenchError, match="row 6001"):
         read_channels(path, "abc")
+
+
+@pytest.mark.parametrize("rows", [20, 6000])
+def test_a_footer_below_the_time_column_is_no_sample(rows, tmp_path):
+    timed = [f"{second},{line}" for second, line in enumerate(LINES[:rows])]
+    (path := tmp_path / "cut.csv").write_text("\n".join(["time,a,b,c", *timed, "End of data"]))
+    np.testing.assert_array_equal(read_channels(path, "abc"), VALUES[:rows].T)

@@ -199,3 +199,10 @@ def test_the_latex_compiles_alone_and_inside_a_paper(awkward_report, main):
     done = subprocess.run(command, cwd=awkward_report, capture_output=True, text=True, timeout=120, check=False)
     assert done.returncode == 0, done.stdout[-2000:]
     assert ("The paper goes on" in done.stdout) == (main == "paper.tex")
+
+
+def test_networks_at_the_quick_budget_are_called_a_smoke_test():
+    results = with_published()
+    assert "smoke test" not in said(results)
+    results.entries[0]["network"] = True
+    assert "The quick budget is a smoke test" in said(results)
