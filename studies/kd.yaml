@@ -32,6 +32,5 @@ parts:
       - {method: attention-cnn, published: {macro_f1: 0.5765}}
       - {method: pcnn-bilstm, published: {macro_f1: 0.5982}}
   - name: Table 1, the 72 encoders and decoders
-    only-at: [quick, paper]
     splits: case
     methods: encdec:encoder=rnn|gru|lstm|birnn|bigru|bilstm|cnn|transformer:decoder=rnn|gru|lstm|birnn|bigru|bilstm|cnn|transformer|fc

@@ -89,3 +89,9 @@ def test_parts_share_tables_and_the_command_line_overrides_them(tmp_path):
 def test_a_faulty_study_file_says_what_is_wrong(tmp_path, text, message):
     with pytest.raises(BenchError, match=message):
         dry_run(study(tmp_path, text))
+
+
+def test_a_named_variant_says_what_it_stands_for():
+    load_installed()
+    assert Recipe.of(("one neighbour", "knn:k=1")).summary.endswith(" Run as knn:k=1.")
+    assert "Run as" not in Recipe.of("knn:k=1").summary

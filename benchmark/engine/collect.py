@@ -175,7 +175,7 @@ def _entry_record(entry: Entry) -> dict[str, Any]:
         "trials": entry.trials,
         "seeds": entry.seeds,
         "network": entry.recipe.entry.network,
-        "summary": entry.recipe.entry.summary,
+        "summary": entry.recipe.summary,
         "log": entry.log,
         "hyperparameters": [
             {"seed": seed, "repeat": fold.repeat, "fold": fold.name, "params": outcome["params"]}

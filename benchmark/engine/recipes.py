@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from .. import registry
@@ -35,12 +35,14 @@ class Recipe:
     options: Mapping[str, Any]  # those of the function's own that were set
     common: CommonOptions
     optional_inputs: tuple[str, ...]
+    stands_for: str = field(default="", compare=False)  # the text behind a name that a study gave it
 
     @classmethod
     def of(cls, given: Any) -> Recipe:
         """From text, an estimator, or a pair of a name and either."""
         if isinstance(given, tuple):
-            return replace(cls.of(given[1]), name=str(given[0]))
+            name, method = given
+            return replace(cls.of(method), name=str(name), stands_for=method if isinstance(method, str) else "")
         if not isinstance(given, str):
             return cls(type(given).__name__, _estimator_entry(given), {}, CommonOptions(), ())
         spec = parse(given)
@@ -49,6 +51,11 @@ class Recipe:
         options = {name: value for each in own for name, value in each.items()}
         settled = CommonOptions(**{"inputs": entry.inputs, **entry.defaults, **common})
         return cls(spec.text, entry, options, settled, () if "inputs" in common else entry.optional_inputs)
+
+    @property
+    def summary(self) -> str:
+        renamed = self.stands_for not in ("", self.name)
+        return f"{self.entry.summary} Run as {self.stands_for}." if renamed else self.entry.summary
 
     def trials(self, asked: int | None) -> int:
         if self.entry.search is None:
