@@ -1,7 +1,7 @@
 """How time and memory grow with ten times the recordings, samples, channels or tools, on simulated data.
 
     python -m tests.perf.scaling methods [NAME ...]    one fold of each method: its seconds, then each factor
-    python -m tests.perf.scaling commands              each command and split, whole: CPU time and memory, then each factor
+    python -m tests.perf.scaling commands              each command and split: CPU time and memory, then each factor
 
 Work that reads all its data once has a factor of up to 10. Much more is a fault.
 """
