@@ -3,7 +3,8 @@ about: >-
   The paper's data is private, so NASA's milling runs stand in, with the paper's state thresholds. In the paper each
   condition is one tool, so its target labels and its test rows come from the same tool: that is same-tool=true. NASA ran
   each condition twice, so plain cross-condition adapts on one tool and tests the other. Table vibration, spindle
-  vibration and DC current stand in for the paper's X, Z and I.
+  vibration and DC current stand in for the paper's X, Z and I. The paper's 15% of a tool is one or two of NASA's runs,
+  so a single draw under same-tool=true tests only 24 rows. Tool 6 has one run, and so nothing of its own to adapt on.
 datasets:
   - {name: nasa XZI, dataset: "nasa:states=0.2+0.45:channels=vib_table+vib_spindle+smcDC"}
 tasks: state
@@ -17,7 +18,12 @@ parts:
       - {method: coral, published: {accuracy: 0.7059, macro_f1: 0.6710}}
       - {method: progressive, published: {accuracy: 0.8588, macro_f1: 0.8248}}
       - finetune
-      - target-only
+  - name: The target alone
+    splits: cross-condition
+    methods: target-only
+  - name: Without early stopping
+    splits: cross-condition
+    methods: progressive:patience=none
   - name: Figure 7, X
     datasets: [{name: nasa X, dataset: "nasa:states=0.2+0.45:channels=vib_table"}]
     splits: cross-condition:same-tool=true
@@ -33,10 +39,8 @@ parts:
     splits: cross-condition:labels=0
     methods: [dann, coral]
   - name: Table 7, five splits and three seeds
-    only-at: [quick, paper]
     splits: cross-condition:same-tool=true:repeats=5
     seeds: 3
     methods: [{method: progressive, published: {accuracy: 0.7929, macro_f1: 0.7292, kappa: 0.6542}}]
   - name: Table 7, the ensemble
-    only-at: [quick, paper]
     methods: [{method: "progressive:ensemble=3", published: {accuracy: 0.8706, macro_f1: 0.8298, kappa: 0.7887}}]

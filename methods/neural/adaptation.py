@@ -26,6 +26,10 @@ NO_TARGET = (
     "It needs a target domain to adapt on, and a fold has no training row in one."
     " Use the split cross-condition, with same-tool=true where a condition has only one tool."
 )
+SOME_TARGET = (
+    "It needs target rows in every fold, and one has none. A condition with one tool needs same-tool=true,"
+    " and that needs two recordings of each tool. Or choose a condition with target=."
+)
 NO_LABELS = "It needs labels in the target domain, and a fold has none. dann and coral adapt without them."
 
 
@@ -118,7 +122,8 @@ def _source(task: Task, rows: Rows) -> Rows:
 
 def _target(task: Task, rows: Rows) -> Rows:
     target = _domain(rows, target=True)
-    _require(task, (bool(rows.target.any()), NO_TARGET), (target is not None, NO_LABELS))
+    lack = NO_TARGET if task.of_target == "nothing" else SOME_TARGET
+    _require(task, (bool(rows.target.any()), lack), (target is not None, NO_LABELS))
     return rows if target is None else rows.take(target)
 
 

@@ -98,7 +98,7 @@ def test_a_fold_with_no_tool_to_adapt_on_learns_from_the_source(fold, lone, meth
 @pytest.mark.parametrize(
     ("method", "options", "reason"),
     [
-        ("target-only", "", "a target domain"),
+        ("target-only", "", "target rows in every fold"),
         ("dann", ":target=lone", "a target domain"),
         ("finetune", ":labels=0", "labels"),
     ],
