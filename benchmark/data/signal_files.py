@@ -132,7 +132,8 @@ def _without_footer(signal: Array) -> Array:
     """Rows at the end with no value in any channel are no samples: their text stands in a column that is not read."""
     if not np.isnan(signal[:, -1:]).all():
         return signal
-    return signal[:, : signal.shape[1] - np.isnan(signal).all(axis=0)[::-1].argmin()]
+    filled = np.flatnonzero(~np.isnan(signal).all(axis=0))
+    return signal[:, : filled[-1] + 1] if len(filled) else signal
 
 
 def _one(path: Path, wanted: str, names: list[str]) -> str:
