@@ -3,6 +3,8 @@ about: >-
   The paper's titanium data is private, so NASA's milling runs stand in, in four states of about equal size. The
   paper's teacher learns from PHM2010; here it learns from a table of that data's features, the card
   phm2010-features/card.yaml in the data directory. The paper's tool grouping tests one tool, and here each is tested.
+  Its Table 1 compares encoders and decoders on PHM2010's signals. The table of features has no sequence to encode, so
+  NASA stands in there too.
 datasets:
   - {name: nasa, dataset: "nasa:states=0.15+0.28+0.45"}
 tasks: state
