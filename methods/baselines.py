@@ -20,7 +20,7 @@ def dummy(task: Task) -> Learner:
 
 @register_method("clock", inputs="clock", optional_inputs="settings")
 def clock(task: Task) -> Learner:
-    """Cutting time and settings alone, with no sensor: what a sensor method has to beat.
+    """Cutting time and settings alone: what a sensor method has to beat. Its scores on nasa are development scores.
 
     A Gaussian process with a trend and one length scale for each input, tuned by marginal likelihood on the
     training rows. It predicts a wear state through the wear.
