@@ -130,6 +130,7 @@ def scalograms(arguments):
 def files(arguments):
     with tempfile.TemporaryDirectory() as folder:
         card = ingest.generate(Path(folder), arguments.files, 220_000)
+        os.sync()  # or the side that goes first shares the machine with the writing of the files
         ours, _ = cold_run("--datasets", card, "--methods", "linear:features=del", "--trials", 0)
         peer = last_json(sys.executable, rivals.__file__, "csv", next(Path(folder).glob("raw-*")), 4096)
     yield f"{arguments.files} CSV files to features", ours, peer, 3, ""
