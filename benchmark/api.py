@@ -11,14 +11,14 @@ from typing import Any
 from .data.dataset import Dataset
 from .data.load import load_dataset
 from .data.survey import Survey
-from .engine.cache import Cache
-from .engine.calls import Executor
+from .engine.caching.cache import Cache
+from .engine.caching.fingerprints import Fingerprints
+from .engine.caching.view_store import ViewStore
 from .engine.collect import collect
 from .engine.execute import execute, from_cache
-from .engine.fingerprints import Fingerprints
-from .engine.plan import Plan, make_plan
-from .engine.views import Views
-from .engine.workers import LocalExecutor
+from .engine.planning.plan import Plan, make_plan
+from .engine.running.calls import Executor
+from .engine.running.workers import LocalExecutor
 from .folder import check_writable
 from .plugins import using
 from .report.write import write_report
@@ -77,7 +77,7 @@ def survey(given: Any, **settings: Any) -> tuple[Dataset, list[Survey] | None]:
     study = Study.resolve(**settings)
     cache = Cache(study.cache_dir)
     with workers(study) as executor:
-        views = Views(load_dataset(given, study.data_dir, cache.root), cache, Fingerprints(cache))
+        views = ViewStore(load_dataset(given, study.data_dir, cache.root), cache, Fingerprints(cache))
         views.prepare((), executor)
     return views.dataset, views.surveys
 
@@ -93,6 +93,6 @@ def _job_executor(study: Study, local: Executor) -> Executor:
     """Where jobs run. Views are always computed here, where the files are."""
     if study.cluster is None:
         return local
-    from .engine.cluster import ClusterExecutor
+    from .engine.running.cluster import ClusterExecutor
 
     return ClusterExecutor(study.cluster, study.cache_dir)

@@ -18,12 +18,12 @@ import numpy as np
 from . import registry
 from .api import workers
 from .data.load import load_dataset
-from .engine.calls import Executor, Failure, attempt
 from .engine.collect import collect
-from .engine.entries import Entry
 from .engine.execute import execute, method_call
-from .engine.plan import NothingCanRun, Plan, make_plan
+from .engine.planning.contenders import Contender
+from .engine.planning.plan import NothingCanRun, Plan, make_plan
 from .engine.probes import Probe
+from .engine.running.calls import Executor, Failure, attempt
 from .errors import BenchError
 from .study import Study
 
@@ -148,14 +148,14 @@ def _method(method: Any, study: Study, executor: Executor) -> Iterator[Check]:
     yield from found.values()
 
 
-def _probe(entry: Entry) -> Probe:
+def _probe(entry: Contender) -> Probe:
     job = entry.job(entry.jobs[0])
     ((fold, _),), (fit,) = entry.jobs[0].fits, job.fits
     labelled = entry.rows().take(fold.test)
     return Probe(job.entry, job.options, replace(fit.task, store=None), fit.train, labelled)
 
 
-def _run(function: Callable[[], Any], entry: Entry, plan: Plan, executor: Executor, family: str = "") -> Any:
+def _run(function: Callable[[], Any], entry: Contender, plan: Plan, executor: Executor, family: str = "") -> Any:
     call = method_call(function, entry.recipe, plan.study, plan.code)
     ((_, outcome),) = executor.run([(None, replace(call, family=call.family + family))])
     return outcome

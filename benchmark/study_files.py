@@ -7,7 +7,7 @@ from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from .data.card import read_yaml
+from .data.cards.card import read_yaml
 from .data.load import CARD_SUFFIXES
 from .errors import BenchError, did_you_mean
 from .options import parse, split_list

@@ -10,7 +10,7 @@ import pytest
 from benchmark import NotApplicable, registry
 from benchmark.data.load import load_dataset
 from benchmark.engine.jobs import train
-from benchmark.engine.plan import make_plan
+from benchmark.engine.planning.plan import make_plan
 from benchmark.plugins import load_installed
 from benchmark.study import Study
 

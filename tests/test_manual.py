@@ -11,8 +11,8 @@ import benchmark
 from benchmark import registry
 from benchmark.cli import run
 from benchmark.cli.main import main
-from benchmark.engine.recipes import Recipe
-from benchmark.engine.tables import Split
+from benchmark.engine.planning.choices import MethodChoice
+from benchmark.engine.planning.contests import Split
 from benchmark.options import parse
 from benchmark.plugins import load_installed
 from benchmark.study import Study
@@ -54,7 +54,7 @@ def test_every_study_on_a_command_line_names_what_exists():
         for line in re.findall(r"^bench run (?!--plugin)(--.*)", text, re.MULTILINE):
             given = vars(parser.parse_args(shlex.split(line, comments=True)))
             study = Study.resolve(**{name: given[name] for name in given.keys() & Study.model_fields.keys()})
-            assert all([*map(Recipe.of, study.methods), *map(Split.of, study.splits)])
+            assert all([*map(MethodChoice.of, study.methods), *map(Split.of, study.splits)])
             assert all(each.endswith(".yaml") or registry.datasets[parse(each).name] for each in study.datasets)
             checked += 1
     assert checked > 10

@@ -7,8 +7,8 @@ import benchmark
 import benchmark_studies
 from benchmark import BenchError
 from benchmark.api import dry_run
-from benchmark.engine.recipes import Recipe
-from benchmark.engine.tables import Split
+from benchmark.engine.planning.choices import MethodChoice
+from benchmark.engine.planning.contests import Split
 from benchmark.options import quote
 from benchmark.plugins import load_installed
 from benchmark.study import Study
@@ -20,7 +20,7 @@ SHIPPED = sorted(path.stem for path in Path(benchmark_studies.__file__).parent.g
 def test_a_shipped_study_names_real_methods_and_splits(name):
     load_installed()
     for part in Study.resolve(name).all_parts:
-        assert set(part.published) <= {Recipe.of(method).name for method in part.methods}
+        assert set(part.published) <= {MethodChoice.of(method).name for method in part.methods}
         assert all(map(Split.of, part.splits))
 
 
@@ -93,5 +93,5 @@ def test_a_faulty_study_file_says_what_is_wrong(tmp_path, text, message):
 
 def test_a_named_variant_says_what_it_stands_for():
     load_installed()
-    assert Recipe.of(("one neighbour", "knn:k=1")).summary.endswith(" Run as knn:k=1.")
-    assert "Run as" not in Recipe.of("knn:k=1").summary
+    assert MethodChoice.of(("one neighbour", "knn:k=1")).summary.endswith(" Run as knn:k=1.")
+    assert "Run as" not in MethodChoice.of("knn:k=1").summary

@@ -23,8 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from rich.filesize import decimal
 
-    from ..engine.cache import Cache
-    from ..engine.upkeep import KINDS, prune, sizes
+    from ..engine.caching.cache import Cache
+    from ..engine.caching.upkeep import KINDS, prune, sizes
     from ..study import Study
 
     cache = Cache(Study.resolve(cache_dir=arguments.cache_dir).cache_dir)

@@ -27,8 +27,8 @@ def _check_plugin(arguments: Namespace) -> int:
 def _check_card(arguments: Namespace) -> int:
     """What was read, and what is odd about it. Findings are for the user to judge, and change no exit status."""
     from ..api import survey
-    from ..data.checks import findings
-    from ..data.summary import summary
+    from ..data.checks.findings import findings
+    from ..data.checks.summary import summary
 
     dataset, surveys = survey(arguments.file, **machine(arguments))
     print(f"{dataset.name}{' (simulated)' if dataset.simulated else ''}")

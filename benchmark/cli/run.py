@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from .arguments import add_machine, add_plugins, add_training
 
 if TYPE_CHECKING:
-    from ..engine.plan import Plan
+    from ..engine.planning.plan import Plan
 
 DEFAULT_OUT = Path("results/local")
 LISTS = {

@@ -16,7 +16,7 @@ from ..errors import BenchError, NotApplicable, did_you_mean
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .tables import Table
+    from .formats.tables import FileTable
 
 STANDARD_COLUMNS = ("recording", "tool", "case", "condition", "capture", "order", "clock", "wear", "label")
 
@@ -99,14 +99,14 @@ class Dataset:
         return replace(given, table=table, classes=classes).take(by_life)
 
     @staticmethod
-    def from_frame(frame: pd.DataFrame | Table, **roles: Any) -> Dataset:
+    def from_frame(frame: pd.DataFrame | FileTable, **roles: Any) -> Dataset:
         """A data set of ready-made features, with its columns named as a card names them.
 
         It takes the keys under a card's `columns:`, and `name`, `unit`, `states` and `classes`. A column called tool,
         order, clock, case, condition, wear or label has that role by default. Unless `features` is given, they are all
         other columns of numbers.
         """
-        from .roles import frame_dataset
+        from .cards.roles import frame_dataset
 
         return frame_dataset(frame, roles)
 

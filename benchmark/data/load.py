@@ -111,7 +111,7 @@ def _looks_like_path(text: str) -> bool:
 
 
 def _card(path: Path, labels: bool) -> Dataset:
-    from .card_dataset import read_card_dataset
+    from .cards.card_dataset import read_card_dataset
 
     if path.suffix.lower() not in CARD_SUFFIXES:
         if os.path.isfile(path / CARD):  # noqa: PTH113 (never raises)

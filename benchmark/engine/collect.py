@@ -12,15 +12,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..data.checks import findings
+from ..data.checks.findings import findings
 from ..results import Results
-from .cache import digest
-from .entries import Entry
-from .fingerprints import Fingerprints
-from .gpus import gpu_models
-from .plan import Plan
-from .tables import Table
-from .views import Views
+from .caching.cache import digest
+from .caching.fingerprints import Fingerprints
+from .caching.view_store import ViewStore
+from .planning.contenders import Contender
+from .planning.contests import Contest
+from .planning.plan import Plan
+from .running.gpus import gpu_models
 
 NAMES = ["dataset", "task", "split", "method"]
 PREDICTIONS = [*NAMES, "seed", "repeat", "fold", "recording", "window", "case", "tool", "order"]
@@ -55,7 +55,7 @@ def collect(plan: Plan, jobs: dict[str, int], seconds: float) -> Results:
     )
 
 
-def dataset_record(views: Views) -> dict[str, Any]:
+def dataset_record(views: ViewStore) -> dict[str, Any]:
     dataset, signals, table = views.dataset, views.dataset.signals, views.dataset.table
     columns = ["recording", "tool", "case", "condition", "order", "clock", "wear", "label", *dataset.settings]
     labels = pd.util.hash_pandas_object(table[list(dict.fromkeys(columns))], index=False).to_numpy()
@@ -89,7 +89,7 @@ def _stacked(frames: Iterable[pd.DataFrame], columns: list[str]) -> pd.DataFrame
     return pd.concat(listed, ignore_index=True) if listed else pd.DataFrame(columns=columns)
 
 
-def _predictions(entry: Entry, noise: int | None = None) -> pd.DataFrame:
+def _predictions(entry: Contender, noise: int | None = None) -> pd.DataFrame:
     table, fits = entry.table, list(entry.fits())
     assert table is not None
     scored, sizes = np.concatenate([fold.scored for fold, _, _ in fits]), [len(fold.scored) for fold, _, _ in fits]
@@ -117,7 +117,7 @@ def _predictions(entry: Entry, noise: int | None = None) -> pd.DataFrame:
     )
 
 
-def _fold_sizes(names: dict[str, str], table: Table) -> pd.DataFrame:
+def _fold_sizes(names: dict[str, str], table: Contest) -> pd.DataFrame:
     """How many rows each tool gives to each side of each fold."""
     code, tools = table.frame["tool"].factorize()
     train, test = (
@@ -156,17 +156,17 @@ def _study_record(plan: Plan) -> dict[str, Any]:
     }
 
 
-def _listing(entries: list[Entry]) -> dict[str, list[str]]:
+def _listing(entries: list[Contender]) -> dict[str, list[str]]:
     """The data sets, tasks, splits and methods among these entries."""
     return {f"{kind}s": list(dict.fromkeys(entry.names[kind] for entry in entries)) for kind in NAMES}
 
 
-def _table_record(names: tuple[str, ...], table: Table | None) -> dict[str, Any]:
+def _table_record(names: tuple[str, ...], table: Contest | None) -> dict[str, Any]:
     found = {"leaky": bool(table.leak), "leak": table.leak, "folds": table.folds_digest} if table else {}
     return dict(zip(NAMES, names, strict=False)) | {"leaky": None, "leak": "", "folds": ""} | found
 
 
-def _entry_record(entry: Entry) -> dict[str, Any]:
+def _entry_record(entry: Contender) -> dict[str, Any]:
     reason = entry.failure.reason if entry.failure else ""
     return entry.names | {
         "status": entry.status,

@@ -9,16 +9,16 @@ from dataclasses import replace
 from typing import Any
 
 from ..study import Study
-from .cache import digest
-from .calls import Call, Executor, Failure
-from .entries import Entry, PlannedJob
-from .fingerprints import Fingerprints
-from .plan import Plan
-from .progress import progress
-from .recipes import Recipe
+from .caching.cache import digest
+from .caching.fingerprints import Fingerprints
+from .planning.choices import MethodChoice
+from .planning.contenders import Contender, PlannedJob
+from .planning.plan import Plan
+from .running.calls import Call, Executor, Failure
+from .running.progress import progress
 
 
-def from_cache(plan: Plan) -> list[tuple[Entry, list[PlannedJob]]]:
+def from_cache(plan: Plan) -> list[tuple[Contender, list[PlannedJob]]]:
     """Fill in the outcomes that the cache has, and return each entry's other jobs."""
     for entry in plan.entries:
         stored = ((job.key, plan.cache.read_bytes("jobs", job.key)) for job in entry.jobs)
@@ -52,7 +52,7 @@ def execute(plan: Plan, executor: Executor) -> dict[str, int]:
     return dict(counts)
 
 
-def method_call(function: Callable[[], Any], recipe: Recipe, study: Study, code: Fingerprints) -> Call:
+def method_call(function: Callable[[], Any], recipe: MethodChoice, study: Study, code: Fingerprints) -> Call:
     """A call that fits a method, within the study's limits.
 
     Built-in methods leave nothing behind, so they share workers and their imports. They do not where a memory limit
@@ -77,10 +77,10 @@ def method_call(function: Callable[[], Any], recipe: Recipe, study: Study, code:
 
 
 def _calls(
-    plan: Plan, remaining: list[tuple[Entry, list[PlannedJob]]], advance: Callable[[int], None]
-) -> Iterator[tuple[tuple[Entry, PlannedJob], Call]]:
+    plan: Plan, remaining: list[tuple[Contender, list[PlannedJob]]], advance: Callable[[int], None]
+) -> Iterator[tuple[tuple[Contender, PlannedJob], Call]]:
     """The longest kinds first, and each family's together. Jobs are built as they are drawn."""
-    families: dict[str, list[tuple[Entry, list[PlannedJob], Call]]] = {}
+    families: dict[str, list[tuple[Contender, list[PlannedJob], Call]]] = {}
     for entry, jobs in sorted(remaining, key=lambda each: (not each[0].recipe.entry.network, -each[0].trials)):
         if jobs:
             terms = method_call(list, entry.recipe, plan.study, plan.code)

@@ -12,7 +12,7 @@ import numpy as np
 from ..arrays import Array
 from ..data.dataset import wear_states
 from ..grouping import deal, later_part
-from .views import Cut
+from .views import Windowing
 
 Value = TypeVar("Value")
 
@@ -28,7 +28,7 @@ class Ragged:
     start: Array
     stop: Array
     names: tuple[str, ...]  # of the channels or features
-    cut: Cut | None = None  # None for ready-made features
+    cut: Windowing | None = None  # None for ready-made features
 
     @property
     def values(self) -> Array:

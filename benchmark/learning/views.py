@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Cut:
+class Windowing:
     """How recordings are cut into windows."""
 
     rate: float  # Hz
@@ -43,10 +43,10 @@ class View(ABC):
     from_table: ClassVar[bool] = False  # ready-made features can stand in for it
 
     @abstractmethod
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         """The items of a steady cut (channels × samples), along the first axis. Under `cut.recut`, one a window."""
 
-    def span(self, window: Array, cut: Cut) -> tuple[Array, Array]:
+    def span(self, window: Array, cut: Windowing) -> tuple[Array, Array]:
         """Where the items of these windows start and stop, within their recordings' items."""
         return window, window + 1
 
@@ -69,7 +69,7 @@ class Sequences(View):
     from_table: ClassVar[bool] = True
     steps: ClassVar[int] = 4
 
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         features = window_features(cut_windows(signal, cut.window, cut.stride), cut.rate, statistic_names(self.sets))
         return features.reshape(len(features), -1)
 
@@ -85,7 +85,7 @@ class Sequences(View):
 class Features(Sequences):
     """One vector a row: the mean of its windows' features, which does not grow with the recording's length."""
 
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         features = super().compute(signal, cut)
         return features if cut.recut else features.mean(axis=0, keepdims=True)
 
@@ -94,10 +94,10 @@ class Features(Sequences):
 class Windows(View):
     """Raw samples, stored once as samples × channels. An estimator gets examples × channels × window."""
 
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         return _filled(signal, cut).T.astype(np.float32)
 
-    def span(self, window: Array, cut: Cut) -> tuple[Array, Array]:
+    def span(self, window: Array, cut: Windowing) -> tuple[Array, Array]:
         return window * cut.stride, window * cut.stride + cut.window
 
     def examples(self, sensors: Ragged) -> tuple[Array, Array]:
@@ -130,10 +130,10 @@ class Scalograms(View):
             given["most"] = None
         return replace(self, **given)
 
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         return np.stack([self.draw(window) for window in self.windows(signal, cut)])
 
-    def windows(self, signal: Array, cut: Cut) -> Array:
+    def windows(self, signal: Array, cut: Windowing) -> Array:
         windows = cut_windows(_filled(signal, cut), cut.window, cut.stride)
         if cut.recut or self.most is None or len(windows) <= self.most:
             return windows
@@ -161,14 +161,14 @@ class Joined(View):
         parts = tuple(replace(part, window=None, stride=None, denoise=first.denoise) for part in (first, *others))
         return cls(window=first.window, stride=first.stride, denoise=first.denoise, parts=parts) if others else first
 
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         return np.hstack([part.compute(signal, cut) for part in self.parts])
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for part in self.parts for name in part.names(channels))
 
 
-def _filled(signal: Array, cut: Cut) -> Array:
+def _filled(signal: Array, cut: Windowing) -> Array:
     """A recording that is shorter than a window is mirrored to fill one."""
     return np.pad(signal, ((0, 0), (0, max(0, cut.window - signal.shape[1]))), mode="symmetric")
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.dataset import as_text
-from ..data.tables import read_table
+from ..data.formats.tables import read_table
 from ..data.wording import counted
 from ..errors import BenchError
 

@@ -193,6 +193,7 @@ class Decoder:
         return made
 
     def _find(self, name: str, patterns: Sequence[str], *, plugins: bool = True) -> Any:
+        name = name.replace("benchmark.learning.views:Cut", "benchmark.learning.views:Windowing")
         module, _, path = name.partition(":")
         if _allowed(name, patterns, self.trusted if plugins else ()) and "__main__" not in module.split(".")[1:]:
             found: Any = importlib.import_module("sklearn._loss._loss" if module == "_loss" else module)

@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from ..api import workers
-from ..engine.calls import Executor, Failure
 from ..engine.collect import collect, dataset_record, versions
 from ..engine.execute import execute, method_call
 from ..engine.jobs import Job, train
-from ..engine.plan import NothingCanRun, make_plan, plan_final_fit
+from ..engine.planning.plan import NothingCanRun, make_plan, plan_final_fit
+from ..engine.running.calls import Executor, Failure
 from ..errors import BenchError, TrainingFailed
 from ..learning.rows import Rows
 from ..options import quote

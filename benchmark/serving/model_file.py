@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import registry
-from ..engine.fingerprints import imported_packages
+from ..engine.caching.fingerprints import imported_packages
 from ..errors import BenchError
 from .encoding import Decoder, Encoder
 

@@ -16,13 +16,13 @@ from ..arrays import Array
 from ..data.dataset import Dataset, as_text, wear_states
 from ..data.load import load_dataset
 from ..data.survey import read_signal, steady_part
-from ..engine.cache import Cache
-from ..engine.calls import Executor
-from ..engine.entries import with_inputs
-from ..engine.fingerprints import Fingerprints
-from ..engine.requests import Request
-from ..engine.tables import labelled_rows
-from ..engine.views import Views
+from ..engine.caching.cache import Cache
+from ..engine.caching.fingerprints import Fingerprints
+from ..engine.caching.requests import Request
+from ..engine.caching.view_store import ViewStore
+from ..engine.planning.contenders import with_inputs
+from ..engine.planning.contests import labelled_rows
+from ..engine.running.calls import Executor
 from ..errors import BenchError
 from ..learning.learner import Prediction
 from ..learning.model import Model
@@ -97,7 +97,7 @@ class SavedModel:
     def _predict(self, data: Any, study: Study, executor: Executor) -> pd.DataFrame:
         cache = Cache(study.cache_dir)
         dataset = self._conformed(load_dataset(data, study.data_dir, cache.root, labels=False))
-        sensors = Views(dataset, cache, Fingerprints(cache)).ragged(self._requests, executor)
+        sensors = ViewStore(dataset, cache, Fingerprints(cache)).ragged(self._requests, executor)
         settings = {name: self._typed(name, dataset.table[name]) for name in self._ranges if name != "clock"}
         rows = with_inputs(replace(labelled_rows(dataset, None), settings=settings), self._model.task.inputs, sensors)
         columns = self._columns(rows, self._model.predict(rows))

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from benchmark import Array, Cut, Scalograms
+from benchmark import Array, Scalograms, Windowing
 
 from .weights import Weights
 
@@ -25,7 +25,7 @@ class Embeddings(Scalograms):
     weights: Weights
     device: str = "cpu"
 
-    def compute(self, signal: Array, cut: Cut) -> Array:
+    def compute(self, signal: Array, cut: Windowing) -> Array:
         import torch
 
         from ..neural.devices import or_cpu, running_on

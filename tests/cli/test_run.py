@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import benchmark
 from benchmark.cli.main import main
-from benchmark.engine.recipes import Recipe
+from benchmark.engine.planning.choices import MethodChoice
 from benchmark.plugins import load_installed
 
 
@@ -57,8 +57,8 @@ def test_bad_usage_gets_one_message_and_status_2(command, message, capsys, tmp_p
 
 def test_a_feature_set_is_not_taken_for_the_network_of_its_name():
     load_installed()
-    assert [entry.name for entry in Recipe.of("knn:features=lstm").entries()] == ["knn"]
-    assert "lstm" in [entry.name for entry in Recipe.of("finetune:backbone=lstm").entries()]
+    assert [entry.name for entry in MethodChoice.of("knn:features=lstm").entries()] == ["knn"]
+    assert "lstm" in [entry.name for entry in MethodChoice.of("finetune:backbone=lstm").entries()]
 
 
 def test_listing_imports_no_heavy_library():

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from benchmark import Dataset, Signals
-from benchmark.data.checks import findings
+from benchmark.data.checks.findings import findings
 from benchmark.data.survey import feature_digests, steady_part
 
 

@@ -8,7 +8,7 @@ from nptdms import ChannelObject, TdmsWriter
 from scipy.io import savemat, wavfile
 
 from benchmark import BenchError, read_channels, resample
-from benchmark.data.layout import Layout
+from benchmark.data.formats.layout import Layout
 
 CHANNELS = ("fx", "fy", "fz")
 SIGNAL = np.random.default_rng(0).integers(-500, 500, size=(3, 40)) / 512

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmark import BenchError, read_channels
-from benchmark.data import signal_text
+from benchmark.data.formats import signal_text
 
 VALUES = np.random.default_rng(0).normal(size=(6000, 3)).round(4)
 LINES = [",".join(map(str, row)) for row in VALUES]

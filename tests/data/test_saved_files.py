@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark import BenchError, read_channels
-from benchmark.data.layout import Layout
-from benchmark.data.numbers import as_numbers
-from benchmark.data.signal_files import list_channels
+from benchmark.data.formats.layout import Layout
+from benchmark.data.formats.numbers import as_numbers
+from benchmark.data.formats.signal_files import list_channels
 
 CHANNELS = ("fx", "fy", "fz")
 INSTRUMENT = ["Tool wear per cut, by feed", "Channels:,fx,fy,fz", "Range:,100,100,100", 'Cutter: 1/2" end mill']

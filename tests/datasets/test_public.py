@@ -6,7 +6,7 @@ import pytest
 from scipy.io import loadmat, savemat
 
 from benchmark import BenchError, registry
-from benchmark.data.checks import findings
+from benchmark.data.checks.findings import findings
 from benchmark.data.load import load_dataset
 from benchmark.data.survey import read_signal
 from benchmark.plugins import load_installed

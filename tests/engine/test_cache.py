@@ -5,8 +5,8 @@ import time
 import numpy as np
 
 from benchmark.cli.main import main
-from benchmark.engine.cache import Cache
-from benchmark.engine.fingerprints import Fingerprints
+from benchmark.engine.caching.cache import Cache
+from benchmark.engine.caching.fingerprints import Fingerprints
 from tests.engine.small_study import CARD, TOOLS, SmallStudy, rows, table
 
 

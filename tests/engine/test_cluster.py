@@ -10,9 +10,9 @@ from types import SimpleNamespace
 import pytest
 
 from benchmark import BenchError
-from benchmark.engine import cluster as client_side
-from benchmark.engine import remote
-from benchmark.engine.snapshot import Snapshot
+from benchmark.engine.running import cluster as client_side
+from benchmark.engine.running import remote
+from benchmark.engine.running.snapshot import Snapshot
 from tests.engine.small_study import TOOLS, SmallStudy, descendants, living, rows, wait_for
 
 distributed = pytest.importorskip("distributed")

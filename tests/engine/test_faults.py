@@ -7,13 +7,13 @@ import pytest
 
 from benchmark import Dataset, Signals
 from benchmark.cli.main import main
-from benchmark.engine.cache import Cache
-from benchmark.engine.calls import Call
+from benchmark.engine.caching.cache import Cache
+from benchmark.engine.caching.fingerprints import Fingerprints
 from benchmark.engine.execute import method_call
-from benchmark.engine.fingerprints import Fingerprints
-from benchmark.engine.gpus import gpu_models
-from benchmark.engine.recipes import Recipe
-from benchmark.engine.workers import LocalExecutor
+from benchmark.engine.planning.choices import MethodChoice
+from benchmark.engine.running.calls import Call
+from benchmark.engine.running.gpus import gpu_models
+from benchmark.engine.running.workers import LocalExecutor
 from benchmark.plugins import load_installed
 from benchmark.study import Study
 from tests.engine.small_study import TOOLS, SmallStudy, living, rows, table
@@ -148,7 +148,7 @@ def test_nothing_that_a_method_imports_or_changes_reaches_another(tmp_path):
 @pytest.mark.parametrize(("platform", "memory", "families"), [("linux", None, 2), ("linux", 1, 3), ("darwin", None, 3)])
 def test_built_in_methods_share_workers_only_where_that_is_safe(tmp_path, monkeypatch, platform, memory, families):
     load_installed()
-    recipes = [Recipe.of(name) for name in ("xgboost", "lightgbm", "lstm")]
+    recipes = [MethodChoice.of(name) for name in ("xgboost", "lightgbm", "lstm")]
     study, code = Study.resolve(memory=memory), Fingerprints(Cache(tmp_path))
     monkeypatch.setattr(sys, "platform", platform)
     assert len({method_call(list, recipe, study, code).family for recipe in recipes}) == families

@@ -5,7 +5,7 @@ import pytest
 import benchmark
 from benchmark import BenchError
 from benchmark.cli.main import main
-from benchmark.engine.plan import make_plan
+from benchmark.engine.planning.plan import make_plan
 from benchmark.study import Study
 from tests.harness import InProcess, demo, fitted
 

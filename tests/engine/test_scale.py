@@ -4,7 +4,7 @@ import tracemalloc
 
 from benchmark.api import workers
 from benchmark.engine.execute import execute
-from benchmark.engine.plan import make_plan
+from benchmark.engine.planning.plan import make_plan
 from benchmark.study import Study
 from tests.engine.small_study import TOOLS, SmallStudy
 

@@ -17,7 +17,7 @@ from torch import nn
 from torch.nn import functional
 from torch.utils.data import DataLoader, TensorDataset
 
-from benchmark.engine.plan import make_plan
+from benchmark.engine.planning.plan import make_plan
 from benchmark.study import Study
 from benchmark_methods.neural import backbone_named
 from benchmark_methods.neural.backbones import Convolutional, MultiScale

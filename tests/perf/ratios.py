@@ -72,8 +72,8 @@ def lstm(arguments):
 
 def in_workers(*functions):
     """Their results, each from a worker of its own: one thread, and the allocator's settings of a run."""
-    from benchmark.engine.calls import Call
-    from benchmark.engine.workers import LocalExecutor
+    from benchmark.engine.running.calls import Call
+    from benchmark.engine.running.workers import LocalExecutor
 
     with contextlib.closing(LocalExecutor(len(functions))) as executor:
         return [outcome for _, outcome in executor.run((None, Call(each)) for each in functions)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import pywt
 
-from benchmark import Cut, NotApplicable, Scalograms
+from benchmark import NotApplicable, Scalograms, Windowing
 from benchmark.signals.scalograms import picture, scalograms, wavelet_scales, wavelet_transform
 
 NOISE = np.random.default_rng(0).standard_normal((3, 1000))
@@ -82,10 +82,10 @@ def test_edges_outline_a_band_and_change_nothing_else():
 
 @pytest.mark.parametrize(("samples", "recut", "count"), [(1000, False, 4), (1000, True, 19), (3, False, 1)])
 def test_the_view_caps_windows_except_where_each_is_a_row(samples, recut, count):
-    items = Scalograms(size=32, most=4).compute(NOISE[:, :samples], Cut(1000, 100, 50, recut))
+    items = Scalograms(size=32, most=4).compute(NOISE[:, :samples], Windowing(1000, 100, 50, recut))
     assert (items.shape, items.dtype) == ((count, 3, 32, 32), np.uint8)
 
 
 def test_the_views_windows_are_spread_over_the_recording():
-    every, some = (Scalograms(size=32, most=most).compute(NOISE, Cut(1000, 100, 100)) for most in (None, 2))
+    every, some = (Scalograms(size=32, most=most).compute(NOISE, Windowing(1000, 100, 100)) for most in (None, 2))
     np.testing.assert_array_equal(some, every[[2, 7]])

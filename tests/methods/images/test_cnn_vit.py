@@ -147,13 +147,13 @@ def test_fine_tuning_moves_both_branches_and_is_saved_whole(tiny_vit):
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 def test_a_gpu_gives_the_cpus_embeddings():
-    signal, cut = demo().signals.sources[0], benchmark.Cut(2000, 256, 128)
+    signal, cut = demo().signals.sources[0], benchmark.Windowing(2000, 256, 128)
     cpu, cuda = (Embeddings(weights=Weights.of(RESNET), device=name).compute(signal, cut) for name in ("cpu", "cuda"))
     np.testing.assert_allclose(cuda, cpu, atol=1e-3)
 
 
 def test_a_view_that_was_saved_with_a_gpu_embeds_without_one(tiny_vit, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    signal, cut = demo().signals.sources[0], benchmark.Cut(2000, 256, 128)
+    signal, cut = demo().signals.sources[0], benchmark.Windowing(2000, 256, 128)
     views = (Embeddings(size=32, weights=Weights.of(str(tiny_vit())), device=name) for name in ("cpu", "cuda"))
     np.testing.assert_array_equal(*(view.compute(signal, cut) for view in views))

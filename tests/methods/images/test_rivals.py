@@ -3,7 +3,7 @@ import pytest
 import torch
 from sklearn.base import BaseEstimator, RegressorMixin
 
-from benchmark import Cut, register_method, registry
+from benchmark import Windowing, register_method, registry
 from benchmark_methods.images.planes import Planes, PlanesAndSamples
 from benchmark_methods.images.rivals import Autoencoder
 from benchmark_methods.neural import Blueprint, backbone_named
@@ -26,7 +26,9 @@ def test_a_rival_learns_the_simulated_wear_of_unseen_tools(method):
 @pytest.mark.parametrize(("budget", "size", "channels", "window"), [("paper", "auto", 2, 1000), ("quick", 9, 1, 3)])
 def test_every_weight_of_a_rival_is_trained_at_any_size(method, budget, size, channels, window):
     backbone, options = backbone_named(method), {"window": None, "stride": None, "denoise": False, "size": size}
-    items = backbone.view(options, budget).compute(np.resize(NOISE, (channels, window)), Cut(1000, window, window))
+    items = backbone.view(options, budget).compute(
+        np.resize(NOISE, (channels, window)), Windowing(1000, window, window)
+    )
     example = torch.from_numpy(items.T if method == "cnn1d" else items[0])
     torch.manual_seed(0)
     module = backbone.build(Blueprint(tuple(example.shape), 1, 4, 0.0, budget), **backbone.own(options))

@@ -3,7 +3,7 @@ from typing import Any
 
 import pytest
 
-from benchmark.engine.plan import make_plan
+from benchmark.engine.planning.plan import make_plan
 from benchmark.learning.model import Model
 from benchmark.study import Study
 from tests.harness import InProcess, demo

@@ -1,0 +1,1 @@
+"""Cards: reads one into a data set, and drafts one for a user's files."""

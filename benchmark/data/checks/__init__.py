@@ -1,0 +1,1 @@
+"""What was read, and what is odd about it."""

@@ -1,0 +1,1 @@
+"""The cache: its keys, its files, and the views that it stores."""

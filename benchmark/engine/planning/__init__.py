@@ -1,0 +1,1 @@
+"""Turns a study into contests, their contenders and their jobs."""

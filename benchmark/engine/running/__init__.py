@@ -1,0 +1,1 @@
+"""Runs calls in worker processes, here or on a cluster."""

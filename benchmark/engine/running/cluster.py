@@ -1,0 +1,157 @@
+"""Sends calls to a Dask scheduler. Each Dask worker runs them as a local run would: see `remote`."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+import pickle
+import queue
+import sys
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path, PurePath
+from typing import Any
+
+import cloudpickle
+
+from ...errors import BenchError, import_extra
+from . import remote
+from .calls import Call, Failure, Tag
+
+CONNECT_SECONDS = 10
+CHUNK = 64 * 2**20  # bytes of a view in one message
+LEAST_IN_FLIGHT = 4
+NEEDS = "The scheduler and its workers need the same Python, wearbench and libraries as this machine."
+
+
+@dataclass(frozen=True)
+class _Sent:
+    """A call on its way."""
+
+    tag: Any
+    call: Call
+    order: remote.Order
+
+
+class ClusterExecutor:
+    """The workers of a Dask scheduler, however they come and go."""
+
+    def __init__(self, address: str, cache: Path) -> None:
+        self.dask = import_extra("distributed", "cluster")
+        self.address, self.cache, self.session = address, cache, uuid.uuid4().hex
+        self.ranks: dict[str, list[str]] = defaultdict(list)  # the workers met on each host
+        try:
+            self.client = self.dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError, RuntimeError) as error:
+            raise BenchError(
+                f'--cluster: no Dask scheduler answers at "{address}". Give its address, as tcp://HOST:8786. ({error})'
+            ) from None
+
+    def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
+        try:
+            yield from self._run(iter(calls))
+        except (ConnectionError, self.dask.client.ClosedClientError, self.dask.CancelledError) as error:
+            raise BenchError(
+                f"The scheduler at {self.address} was lost. Finished jobs are kept: run the same command to resume."
+            ) from error
+
+    def close(self) -> None:
+        self.client.close(timeout=CONNECT_SECONDS)
+
+    def _run(self, waiting: Iterator[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
+        ended: queue.SimpleQueue[Any] = queue.SimpleQueue()
+        flying: dict[Any, _Sent] = {}
+
+        def submit(sent: _Sent, **where: Any) -> None:
+            future = self.client.submit(remote.run, sent.order, key=f"wearbench-{uuid.uuid4().hex}", **where)
+            flying[future] = sent
+            future.add_done_callback(ended.put)
+
+        room, told = self._room(), False
+        while True:
+            while len(flying) < max(room, LEAST_IN_FLIGHT) and (item := next(waiting, None)):
+                submit(_Sent(*item, self._order(item[1])))
+            if not flying:
+                return
+            if not (room or told):
+                told = True
+                print(f"Waiting for workers to join {self.address}.", file=sys.stderr)
+            try:
+                future = ended.get(timeout=1)
+            except queue.Empty:
+                room = self._room()
+                continue
+            sent, outcome = flying.pop(future), self._outcome(future)
+            if isinstance(outcome, remote.Lacking):
+                self._supply(outcome, sent)
+                room = self._room()
+                submit(sent, workers=[outcome.worker], allow_other_workers=True, priority=1)
+            else:
+                yield sent.tag, outcome
+
+    def _room(self) -> int:
+        """Twice the threads, so that none waits for the network."""
+        if self.client.status != "running":
+            raise self.dask.client.ClosedClientError(self.address)
+        try:
+            return 2 * sum(self.client.nthreads().values())
+        except OSError as error:
+            raise ConnectionError from error
+
+    def _order(self, call: Call) -> remote.Order:
+        buffer = io.BytesIO()
+        pickler = _Relocating(buffer, self.cache)
+        pickler.dump(call.function)
+        terms = replace(call, function=remote.Pickled(buffer.getvalue()), code=None)
+        return remote.Order(self.session, terms, tuple(sorted(pickler.arrays)))
+
+    def _outcome(self, future: Any) -> Any:
+        try:
+            return future.result()
+        except self.dask.KilledWorker:
+            return Failure("Each cluster worker that was given this job died.")
+        except (ImportError, AttributeError, RuntimeError, pickle.UnpicklingError) as error:
+            raise BenchError(f"The cluster cannot run a job: {error!r}. {NEEDS}") from error
+
+    def _supply(self, lacking: remote.Lacking, sent: _Sent) -> None:
+        """Give one worker the run's code and a job's views. If it dies meanwhile, the next one will ask."""
+        worker = lacking.worker
+        if worker not in (peers := self.ranks[lacking.host]):
+            peers.append(worker)
+
+        def there(function: Any, *arguments: Any) -> Any:
+            try:
+                return self.client.run(function, *arguments, workers=[worker])[worker]
+            except (OSError, KeyError) as error:
+                raise ConnectionError from error
+
+        with contextlib.suppress(ConnectionError):
+            if lacking.code:
+                python = sys.version_info[:2]
+                if differences := there(remote.begin, self.session, sent.call.code, python, peers.index(worker)):
+                    raise BenchError(f"The cluster worker {worker} has {', '.join(differences)}. {NEEDS}")
+            for name in there(remote.absent, sent.order.arrays):
+                path = self.cache / name
+                with path.open("rb") as file:
+                    while chunk := file.read(CHUNK):
+                        there(remote.receive, self.session, name, chunk, file.tell() - len(chunk), path.stat().st_size)
+
+
+class _Relocating(cloudpickle.Pickler):  # type: ignore[misc]
+    """Turns each path in this machine's cache into one in the worker's, and notes the views among them."""
+
+    def __init__(self, file: io.BytesIO, cache: Path) -> None:
+        super().__init__(file)
+        self.cache, self.arrays = cache, set[str]()
+
+    def reducer_override(self, value: Any) -> Any:
+        if not (isinstance(value, PurePath) and value.is_relative_to(self.cache)):
+            return super().reducer_override(value)
+        name = value.relative_to(self.cache)
+        if name.parts[:1] not in (("arrays",), ("shared",)):
+            return NotImplemented
+        if name.parts[0] == "arrays":
+            self.arrays.add(name.as_posix())
+        return remote.in_cache, (name.as_posix(),)
