@@ -37,6 +37,8 @@ from .learning.views import View as View
 from .learning.views import Windowing as Windowing
 from .learning.views import Windows as Windows
 from .registry import register_dataset as register_dataset
+from .registry import register_features as register_features
+from .registry import register_format as register_format
 from .registry import register_method as register_method
 from .registry import register_metric as register_metric
 from .registry import register_split as register_split
@@ -47,3 +49,6 @@ from .signals.scalograms import scalograms as scalograms
 from .signals.scalograms import standardise as standardise
 from .splits.folds import Fold as Fold
 from .splits.folds import Recordings as Recordings
+from .tasks.kind import Labels as Labels
+from .tasks.kind import TaskKind as TaskKind
+from .tasks.kind import register_task as register_task

@@ -65,7 +65,7 @@ def _load_file(path: Path) -> None:
         raise BenchError(f"{path}: no such plugin file.")
     for registry in REGISTRIES:
         for name in [name for name, entry in registry.entries.items() if entry.source == str(path)]:
-            del registry.entries[name]
+            registry.remove(name)
     _folders.setdefault(path.parent, (str(path.parent) not in sys.path, frozenset(sys.modules)))
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # last, so that a plugin named after a library does not hide it
@@ -96,12 +96,12 @@ def _module_name(path: Path) -> str:
 
 def _undo_point() -> Callable[[], None]:
     """A function that puts the registries back as they are now."""
-    saved = [dict(registry.entries) for registry in REGISTRIES]
+    saved = [(held, dict(held)) for registry in REGISTRIES for held in (registry.entries, registry.hidden)]
 
     def undo() -> None:
-        for registry, entries in zip(REGISTRIES, saved, strict=True):
-            registry.entries.clear()
-            registry.entries.update(entries)
+        for held, before in saved:
+            held.clear()
+            held.update(before)
 
     return undo
 

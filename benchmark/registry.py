@@ -1,22 +1,26 @@
-"""The four plugin decorators, and the entries that they make."""
+"""The plugin decorators, and the entries that they make."""
 
 from __future__ import annotations
 
 import functools
+import importlib
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from .errors import BenchError, did_you_mean
 
 if TYPE_CHECKING:
     from .learning.views import View
+    from .tasks.kind import TaskKind
 
 TASKS = ("wear", "state", "fault")
+OUTPUTS = ("numbers", "classes")  # in `tasks=`, each stands for every task that predicts them
 INPUTS = ("sensors", "settings", "clock", "history")
 VIEWS = ("features", "sequences", "windows", "scalograms")
 FILE_PREFIX = "bench_plugin_"  # of the module of a plugin file
+OWN_PACKAGES = ("benchmark", "benchmark_methods", "benchmark_datasets")
 
 Options = Mapping[str, Any]
 Search = Callable[[Any], Options] | Mapping[str, Sequence[Any]]
@@ -33,6 +37,16 @@ class Entry:
 
     name: str
     function: Callable[..., Any]
+    hides: bool = field(default=False, kw_only=True)  # it is a plugin's, and a built-in has the same name
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.function.__module__.partition(".")[0] in OWN_PACKAGES
+
+    @property
+    def can_be_hidden(self) -> bool:
+        """Whether a plugin may take its name. What scores are measured by, or set against, must stay what it says."""
+        return self.is_built_in
 
     @property
     def description(self) -> str:
@@ -50,19 +64,50 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class MethodEntry(Entry):
+class TaskEntry(Entry):
+    """See `register_task`."""
+
+    kind: TaskKind
+
+    @property
+    def can_be_hidden(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True)
+class TaskedEntry(Entry):
+    """A method or a metric, which suits some tasks."""
+
+    suits: tuple[str, ...] = field(default=OUTPUTS, kw_only=True)  # names of tasks, or of OUTPUTS
+
+    def does(self, kind: TaskKind) -> bool:
+        return kind.name in self.suits or kind.output in self.suits
+
+    @property
+    def tasks(self) -> tuple[str, ...]:
+        """The registered tasks that it suits."""
+        return tuple(name for name, task in tasks.entries.items() if self.does(task.kind))
+
+
+@dataclass(frozen=True)
+class MethodEntry(TaskedEntry):
     """See `register_method`."""
 
     search: Search | None = None
     view: str | Callable[[Options, str], View] = "features"
     inputs: tuple[str, ...] = ("sensors",)
     optional_inputs: tuple[str, ...] = ()
-    tasks: tuple[str, ...] = TASKS
     network: bool = False
     defaults: Options = field(default_factory=dict)
     side_data: Callable[[Options], str | None] | None = None
     shared_options: tuple[Callable[..., Any], ...] = ()
     together: int = 1
+    baseline: bool = False
+    developed_on: tuple[str, ...] = ()
+
+    @property
+    def can_be_hidden(self) -> bool:
+        return self.is_built_in and not self.baseline
 
 
 @dataclass(frozen=True)
@@ -80,11 +125,29 @@ class SplitEntry(Entry):
 
 
 @dataclass(frozen=True)
-class MetricEntry(Entry):
+class MetricEntry(TaskedEntry):
     """See `register_metric`."""
 
-    tasks: tuple[str, ...] = TASKS
     higher_is_better: bool = False
+
+    @property
+    def can_be_hidden(self) -> bool:
+        return self.is_built_in and all(task.kind.metric != self.name for task in tasks.entries.values())
+
+
+@dataclass(frozen=True)
+class FeaturesEntry(Entry):
+    """See `register_features`."""
+
+    window: int | Callable[..., int] | None = None
+    default: bool = False
+
+
+@dataclass(frozen=True)
+class FormatEntry(Entry):
+    """See `register_format`."""
+
+    suffixes: tuple[str, ...] = ()
 
 
 AnyEntry = TypeVar("AnyEntry", bound=Entry)
@@ -96,7 +159,19 @@ class Registry(Generic[AnyEntry]):
 
     noun: str
     plural: str  # as `bench list` takes it
-    entries: dict[str, AnyEntry] = field(default_factory=dict)
+    module: str = ""  # registers the harness's own entries, and is imported when they are first needed
+    added: dict[str, AnyEntry] = field(default_factory=dict)
+    hidden: dict[str, AnyEntry] = field(default_factory=dict)  # the built-ins whose names plugins have taken
+
+    @property
+    def entries(self) -> dict[str, AnyEntry]:
+        if self.module:
+            importlib.import_module(self.module)
+        return self.added
+
+    def built_in(self, name: str) -> AnyEntry:
+        """The entry that wearbench ships under this name, whatever plugins are loaded."""
+        return self.hidden.get(name) or self[name]
 
     def __getitem__(self, name: str) -> AnyEntry:
         if name not in self.entries:
@@ -109,24 +184,44 @@ class Registry(Generic[AnyEntry]):
             entry = make(function)
             if not entry.name or set(entry.name) & set(":,"):
                 raise BenchError(f'{entry.source}: "{entry.name}" cannot name a {self.noun}. Use no colon or comma.')
-            known = self.entries.get(entry.name)
-            if known is not None and known.source != entry.source:  # the same source may be run again, as a cell is
-                raise NameClash(
-                    f'The {self.noun} "{entry.name}" is defined in both {known.source} and {entry.source}. Rename one.'
-                )
-            if known and known.function.__module__ == function.__module__ and FILE_PREFIX in function.__module__:
-                raise NameClash(f'The {self.noun} "{entry.name}" is defined twice in {entry.source}. Rename one.')
-            self.entries[entry.name] = entry
+            self._add(entry)
             return function
 
         return register
+
+    def _add(self, entry: AnyEntry) -> None:
+        known = self.added.get(entry.name)
+        if known and known.source != entry.source:  # the same source may be run again, as a cell is
+            shipped, plugin = (known, entry) if known.is_built_in else (entry, known)
+            if plugin.is_built_in or not shipped.can_be_hidden:
+                raise NameClash(
+                    f'The {self.noun} "{entry.name}" is defined in both {known.source} and {entry.source}. Rename one.'
+                )
+            self.hidden[entry.name], entry = shipped, plugin
+        elif known and known.function.__module__ == entry.function.__module__ and _is_of_plugin_file(entry):
+            raise NameClash(f'The {self.noun} "{entry.name}" is defined twice in {entry.source}. Rename one.')
+        self.added[entry.name] = replace(entry, hides=entry.name in self.hidden)
+
+    def remove(self, name: str) -> None:
+        """Drop a plugin's entry. A built-in that it hid comes back."""
+        if name in self.hidden:
+            self.added[name] = self.hidden.pop(name)
+        else:
+            del self.added[name]
+
+
+def _is_of_plugin_file(entry: Entry) -> bool:
+    return entry.function.__module__.startswith(FILE_PREFIX)
 
 
 methods = Registry[MethodEntry]("method", "methods")
 datasets = Registry[DatasetEntry]("data set", "datasets")
 splits = Registry[SplitEntry]("split", "splits")
-metrics = Registry[MetricEntry]("metric", "metrics")
-REGISTRIES: tuple[Registry[Any], ...] = (methods, datasets, splits, metrics)
+metrics = Registry[MetricEntry]("metric", "metrics", "benchmark.scoring.metrics")
+tasks = Registry[TaskEntry]("task", "tasks", "benchmark.tasks.built_in")
+features = Registry[FeaturesEntry]("feature set", "features")
+formats = Registry[FormatEntry]("file format", "formats", "benchmark.data.formats")
+REGISTRIES: tuple[Registry[Any], ...] = (methods, datasets, splits, metrics, tasks, features, formats)
 
 
 def choose(noun: str, given: str | Iterable[str], known: tuple[str, ...]) -> tuple[str, ...]:
@@ -138,6 +233,10 @@ def choose(noun: str, given: str | Iterable[str], known: tuple[str, ...]) -> tup
     return tuple(word for word in known if word in words)
 
 
+def _suited(given: str | Iterable[str]) -> tuple[str, ...]:
+    return choose("task", given, (*tasks.entries, *OUTPUTS))
+
+
 def register_method(
     name: str,
     *,
@@ -145,12 +244,14 @@ def register_method(
     view: str | Callable[[Options, str], View] = "features",
     inputs: str | Iterable[str] = ("sensors",),
     optional_inputs: str | Iterable[str] = (),
-    tasks: str | Iterable[str] = TASKS,
+    tasks: str | Iterable[str] = OUTPUTS,
     network: bool = False,
     defaults: Options | None = None,
     side_data: Callable[[Options], str | None] | None = None,
     shared_options: Iterable[Callable[..., Any]] = (),
     together: int = 1,
+    baseline: bool = False,
+    developed_on: Iterable[str] = (),
 ) -> Callable[[Function], Function]:
     """Register `function(task, **options)`, which returns a scikit-learn estimator or a `Learner`.
 
@@ -158,11 +259,14 @@ def register_method(
     view: the form in which it takes sensors: a name, or `view(options, budget)` that returns a `View`.
     inputs: what it sees. A data set that lacks one is skipped.
     optional_inputs: what it also sees where the data set has it.
+    tasks: their names, or "numbers" or "classes" for every task that predicts those.
     network: it is not tuned unless `--trials` is given, and it may use a GPU.
     defaults: its own defaults for the options that every method has, such as `features` or `reduce`.
     side_data: takes the options and returns the name or card of another data set, given to it as `task.side`.
     shared_options: dataclasses whose fields are options too. Those that are set reach the function's `**options`.
     together: up to this many folds and seeds form one job, for a learner with `fit_together(learners, rows)`.
+    baseline: it joins every table whose data set has its inputs, and reads no sensor.
+    developed_on: the data sets that it was designed with in view. Its scores on those are marked.
     """
     if isinstance(view, str):
         choose("view", [view], VIEWS)
@@ -173,12 +277,14 @@ def register_method(
         view=view,
         inputs=choose("input", inputs, INPUTS),
         optional_inputs=choose("input", optional_inputs, INPUTS),
-        tasks=choose("task", tasks, TASKS),
+        suits=_suited(tasks),
         network=network,
         defaults=defaults or {},
         side_data=side_data,
         shared_options=tuple(shared_options),
         together=together,
+        baseline=baseline,
+        developed_on=tuple(developed_on),
     )
     return methods.decorator(make)
 
@@ -201,11 +307,34 @@ def register_split(name: str, *, recut: bool = False) -> Callable[[Function], Fu
 
 
 def register_metric(
-    name: str, *, tasks: str | Iterable[str] = TASKS, higher_is_better: bool = False
+    name: str, *, tasks: str | Iterable[str] = OUTPUTS, higher_is_better: bool = False
 ) -> Callable[[Function], Function]:
     """Register `function(y_true, y_pred)`, which returns a number, or NaN where it is undefined.
 
     The function may also name `probabilities`, `y_low`, `y_high` or `classes` as parameters.
     """
-    suited = choose("task", tasks, TASKS)
-    return metrics.decorator(lambda function: MetricEntry(name, function, suited, higher_is_better))
+    suits = _suited(tasks)
+    return metrics.decorator(lambda function: MetricEntry(name, function, higher_is_better, suits=suits))
+
+
+def register_features(
+    name: str, *, window: int | Callable[..., int] | None = None, default: bool = False
+) -> Callable[[Function], Function]:
+    """Register `function(windows, rate)`, which returns {statistic: windows × channels}.
+
+    `windows` is windows × channels × samples. The function may also name `speed` (revolutions a minute) and `orders`
+    ({name: events per revolution}) as parameters. It then applies to data sets that give those, unless the parameter
+    has a default.
+
+    window: a length of its own, in samples; or a function of `rate`, `speed` or `orders` that returns one.
+    default: methods get it without being asked, wherever it applies.
+    """
+    if "+" in name:
+        raise BenchError(f'"{name}" cannot name a feature set, since + joins them.')
+    return features.decorator(lambda function: FeaturesEntry(name, function, window, default))
+
+
+def register_format(name: str, *, suffixes: str | Iterable[str]) -> Callable[[Function], Function]:
+    """Register `function(path, layout)`, which reads the signal files that end in one of `suffixes`."""
+    endings = tuple(each.lower() for each in ([suffixes] if isinstance(suffixes, str) else suffixes))
+    return formats.decorator(lambda function: FormatEntry(name, function, endings))

@@ -23,11 +23,11 @@ from typing import Any
 import cloudpickle
 
 from ...errors import BenchError
+from ...registry import OWN_PACKAGES
 from ..running.snapshot import Snapshot
 from .cache import Cache, digest
 
 HARNESS = "benchmark"
-OWN_PACKAGES = (HARNESS, "benchmark_methods", "benchmark_datasets")
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,11 @@ from ...data.survey import Survey, feature_digests
 from ...errors import BenchError
 from ...learning.rows import Ragged
 from ...learning.views import View
+from ...registry import OWN_PACKAGES
 from ..running.calls import Call, Executor, Failure
 from ..running.progress import progress
 from .cache import Cache, digest
-from .fingerprints import HARNESS, OWN_PACKAGES, Fingerprints
+from .fingerprints import HARNESS, Fingerprints
 from .requests import Request, read_recordings
 from .stored import Stored, Writer
 

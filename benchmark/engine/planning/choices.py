@@ -153,5 +153,5 @@ def _estimator_entry(estimator: Any) -> MethodEntry:
     if isinstance(estimator, type) or not (hasattr(estimator, "fit") and hasattr(estimator, "predict")):
         raise BenchError(f"{estimator!r} is not a method. Give a name, or an object with fit(X, y) and predict(X).")
     kind = estimator.__sklearn_tags__().estimator_type if hasattr(estimator, "get_metadata_routing") else None
-    tasks = {"regressor": ("wear",), "classifier": ("state", "fault")}.get(kind or "", registry.TASKS)
-    return MethodEntry(type(estimator).__name__, _Cloner(estimator), tasks=tasks)
+    tasks = {"regressor": ("numbers",), "classifier": ("classes",)}.get(kind or "", registry.OUTPUTS)
+    return MethodEntry(type(estimator).__name__, _Cloner(estimator), suits=tasks)

@@ -1,0 +1,1 @@
+"""What there is to predict. A task is one file: its labels, and what kind of thing they are."""
