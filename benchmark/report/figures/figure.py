@@ -1,0 +1,73 @@
+"""A figure: a Vega-Lite description, with the words that let it stand alone."""
+
+from __future__ import annotations
+
+import re
+import textwrap
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import vl_convert
+
+from ...errors import BenchError
+from .theme import CONFIG
+
+Chart = Mapping[str, Any]
+SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"  # names the grammar, and is never fetched
+FORMATS = ("svg", "pdf", "png")
+LETTERS_ON_A_LINE = 90
+LONGEST_NAME = 100  # letters of a file's name: Windows limits the whole path
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Figure:
+    """A notebook shows it, and `save` writes it. `spec` is its whole description, which Altair also reads."""
+
+    title: str
+    subject: str  # the data set, task, split or method that it is about
+    caption: str
+    chart: Chart  # Vega-Lite, without a title or a theme
+
+    def __repr__(self) -> str:
+        return f"<Figure: {self.title}, {self.subject}>"
+
+    @property
+    def name(self) -> str:
+        """A name for its file."""
+        return re.sub(r"[^a-z0-9]+", "-", f"{self.title} {self.subject}".lower())[:LONGEST_NAME].strip("-")
+
+    @property
+    def spec(self) -> dict[str, Any]:
+        lines = [line for text in (self.subject, self.caption) for line in _wrapped(text)]
+        title = {"text": _wrapped(self.title), "subtitle": lines}
+        return {"$schema": SCHEMA, "description": self.title, "title": title, "config": CONFIG, **self.chart}
+
+    def svg(self) -> str:
+        return vl_convert.vegalite_to_svg(self.spec, allowed_base_urls=[])
+
+    def drawn(self, form: str) -> bytes:
+        """The content of a file in one of the FORMATS."""
+        if form == "pdf":
+            return vl_convert.svg_to_pdf(self.svg())
+        if form == "png":
+            return vl_convert.svg_to_png(self.svg(), scale=2)
+        return self.svg().encode("utf-8")
+
+    def save(self, path: str | Path) -> Path:
+        """Write it as SVG, PDF or PNG, by the ending of the name."""
+        path = Path(path)
+        form = path.suffix.lower().removeprefix(".")
+        if form not in FORMATS:
+            raise BenchError(f"Cannot write a figure as {path}. End the name with .svg, .pdf or .png.")
+        path.write_bytes(self.drawn(form))
+        return path
+
+    def _repr_svg_(self) -> str:
+        return self.svg()
+
+
+def _wrapped(text: str) -> list[str]:
+    """Lines without control characters, which XML forbids."""
+    return textwrap.wrap(re.sub(r"[\x00-\x1f\x7f]", " ", text), LETTERS_ON_A_LINE)
