@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from .errors import BenchError, did_you_mean
+from .kinds import Refers
 
 # A colon before a slash belongs to a Windows path or an address.
 _SEPARATOR = r":(?![\\/])"
@@ -67,6 +68,11 @@ def is_quoted(value: str) -> bool:
     return re.fullmatch(_QUOTED, value.strip()) is not None
 
 
+def unquoted(value: str) -> str:
+    """The text that an option's value stands for."""
+    return value.strip()[1:-1].replace('""', '"') if is_quoted(value) else value
+
+
 def _card_of(text: str) -> str:
     """The file that the text starts with, whose path may hold commas and colons; otherwise empty."""
     found = re.match(r".*?\.(ya?ml|py)(?=:[^,]*$|$)", text, re.IGNORECASE)
@@ -74,8 +80,8 @@ def _card_of(text: str) -> str:
 
 
 def typed(option: str) -> str:
-    """An option's name as users type it."""
-    return option.replace("_", "-")
+    """An option's name as users type it. A parameter such as `with_` ends in an underscore only to suit Python."""
+    return option.removesuffix("_").replace("_", "-")
 
 
 def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
@@ -86,17 +92,37 @@ def parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
 
 def bind(text: str, given: Mapping[str, Any], *functions: Callable[..., Any]) -> list[dict[str, Any]]:
     """For each function, its share of the given options, checked and converted. The first that has one takes it."""
-    known = [parameters(function) for function in functions]
-    names = sorted({typed(name) for each in known for name in each})
+    takers: dict[str, tuple[int, inspect.Parameter]] = {}
+    for index, function in enumerate(functions):
+        for name, parameter in parameters(function).items():
+            takers.setdefault(typed(name), (index, parameter))
     for key in map(typed, given):
-        if key not in names:
-            listed = f"Its options are {', '.join(names)}." if names else "It has no options."
-            raise BenchError(f'{text}: no option "{key}".{did_you_mean(key, names)} {listed}')
-    left = dict(given)
+        if key not in takers:
+            listed = f"Its options are {', '.join(sorted(takers))}." if takers else "It has no options."
+            raise BenchError(f'{text}: no option "{key}".{did_you_mean(key, takers)} {listed}')
+    shares: list[dict[str, Any]] = [{} for _ in functions]
+    for key, value in given.items():
+        index, parameter = takers[typed(key)]
+        shares[index][parameter.name] = _convert(text, functions[index], parameter, value)
+    return shares
+
+
+def referring(functions: Iterable[Callable[..., Any]], to: Refers) -> list[str]:
+    """The options of these functions whose annotation says that they name such a thing."""
     return [
-        {key: _convert(text, function, each[key], left.pop(key)) for key in list(left) if key in each}
-        for function, each in zip(functions, known, strict=True)
+        name
+        for function in functions
+        for name, parameter in parameters(function).items()
+        if _refers(_annotation(function, parameter), to)
     ]
+
+
+def rewritten(text: str, changes: Mapping[str, str | None]) -> str:
+    """A name with options, where some options have other values. None leaves one out."""
+    spec = parse(text)
+    options = {typed(key): value for key, value in spec.options.items()}
+    options |= {typed(key): value or "" for key, value in changes.items()}
+    return ":".join([spec.name, *(f"{key}={value}" for key, value in options.items() if value)])
 
 
 def describe(function: Callable[..., Any]) -> list[tuple[str, str, str]]:
@@ -126,6 +152,10 @@ def _annotation(function: Callable[..., Any], parameter: inspect.Parameter) -> A
         return Any
 
 
+def _refers(annotation: Any, to: Refers) -> bool:
+    return annotation is to or any(_refers(part, to) for part in typing.get_args(annotation))
+
+
 def _convert(text: str, function: Callable[..., Any], parameter: inspect.Parameter, value: Any) -> Any:
     """The first reading of a typed value that the parameter's type accepts."""
     import pydantic
@@ -133,7 +163,7 @@ def _convert(text: str, function: Callable[..., Any], parameter: inspect.Paramet
     annotation = _annotation(function, parameter)
     readings = [value]
     if isinstance(value, str) and is_quoted(value):
-        value = value[1:-1].replace('""', '"')
+        value = unquoted(value)
         readings = [value, (value,)]
     elif isinstance(value, str):
         parts = tuple(value.split("+"))
@@ -175,6 +205,8 @@ def _kind(annotation: Any) -> str:
     origin, parts = typing.get_origin(annotation), typing.get_args(annotation)
     if origin is typing.Literal:
         return " | ".join(_choices(annotation))
+    if origin is typing.Annotated and isinstance(parts[1], Refers):
+        return str(parts[1].value)
     if origin is typing.Annotated:
         signs = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
         found = ((sign, getattr(limit, bound, None)) for limit in parts[1:] for bound, sign in signs.items())

@@ -1,0 +1,226 @@
+"""What a run says of itself: frozen records that pass from the engine to the report, and are stored as run.json.
+
+A field that results in format 1 lack has a default, so those still open.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from . import registry
+from .tasks.kind import TaskKind
+
+Status = Literal["ok", "failed", "skipped"]
+# The largest unit that never stands on both sides of a fold. Empty where the split was skipped, and in format 1.
+HeldOut = Literal["tools", "later recordings", "cases", "recordings", "windows", ""]
+
+TABLE_KEY = ["dataset", "task", "split"]
+ROW_KEY = [*TABLE_KEY, "method"]
+FIT_KEY = [*ROW_KEY, "seed", "repeat", "fold"]
+FIXED = "fixed"  # in the replay, the method that changes every tool at one age
+DEFAULT_LATE_COST = 5.0
+
+# The columns of a run's frames. Class probabilities follow a prediction as p_0, p_1, ...
+PREDICTION_COLUMNS = [*FIT_KEY, "recording", "window", "case", "tool", "order", "y_true", "y_pred", "y_low", "y_high"]
+UNINSPECTED = "y_uninspected"  # a further column under inspect=N: what the same model predicts without inspections
+NOISY_COLUMNS = [*PREDICTION_COLUMNS, "snr_db", "fault"]  # a row has a ratio and no fault, or a fault and NaN
+FIT_COLUMNS = [*FIT_KEY, "fit_seconds", "predict_seconds", "view_seconds", "predicted", "diagnostics"]
+FOLD_COLUMNS = [*TABLE_KEY, "repeat", "fold", "tool", "train", "test"]
+REPLAY_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "clock", "end", "ended", "y_pred", "margin", "change"]
+CENSORED_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "at_least", "y_pred"]
+IMPORTANCE_COLUMNS = [*FIT_KEY, "kind", "name", "increase"]  # kind is "channel" or "input"
+
+
+@dataclass(frozen=True, kw_only=True)
+class PartRecord:
+    """One part of a study file."""
+
+    name: str = ""
+    left_out: bool = False  # at this budget
+    published: dict[str, dict[str, float]] = field(default_factory=dict)  # by method and metric
+    datasets: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    splits: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class StudyRecord:
+    """What was asked for. Where merged runs differ in a number, it is text that names each: "0 and 20"."""
+
+    name: str = ""
+    about: str = ""
+    datasets: tuple[str, ...] = ()
+    tasks: tuple[str, ...] = ()
+    splits: tuple[str, ...] = ()
+    methods: tuple[str, ...] = ()
+    trials: int | str | None = None
+    seeds: int | str = 1
+    budget: str = "standard"
+    device: str = "auto"
+    jobs: int | str = 1
+    noise: tuple[float, ...] = ()
+    faults: tuple[str, ...] = ()  # of sensors, as the column `fault` names them
+    parts: tuple[PartRecord, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class DatasetRecord:
+    """A data set as it was run."""
+
+    checksum: str
+    files: dict[str, str] = field(default_factory=dict)  # each one's SHA-256
+    simulated: bool = False
+    unit: str = ""  # of wear
+    states: tuple[float, ...] = ()
+    classes: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by task
+    channels: tuple[str, ...] = ()
+    features: tuple[str, ...] = ()  # ready-made
+    rate: float | None = None
+    recordings: int = 0
+    tools: int = 0
+    ordered: bool = False
+    limit: float | None = None
+    cap: float | None = None
+    facts: dict[str, str] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    findings: tuple[str, ...] = ()  # all that `bench check` finds; an entry has those that bear on its score
+
+
+@dataclass(frozen=True, kw_only=True)
+class TableRecord:
+    """One data set, task and split."""
+
+    dataset: str
+    task: str
+    split: str
+    kind: TaskKind
+    unit: str = ""  # of its labels
+    leaky: bool | None = None  # by its folds alone; None where the split was skipped
+    leak: str = ""
+    folds: str = ""  # a digest, equal for tables whose folds hold the same rows
+    holds_out: HeldOut = ""
+    inspect: int | None = None
+    train: int | None = None
+    variant_of: str = ""  # the split without `inspect` and `train`, where it has one of them
+    unlabelled: int = 0  # tested rows that go unscored for want of a label, in one repeat
+    inspections: int = 0  # tested rows that go unscored because their wear was revealed
+    censored_tools: int = 0  # tested tools that were not seen to reach their end, in a table with an end of life
+    late_cost: float | None = None  # in tools; None where the table was not replayed
+    not_replayed: str = ""  # why, where life has an end and yet there is no replay
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.dataset, self.task, self.split
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hyperparameters:
+    """What the search chose in one fold."""
+
+    seed: int
+    repeat: int
+    fold: str
+    params: dict[str, Any]
+
+
+@dataclass(frozen=True, kw_only=True)
+class EntryRecord:
+    """One row of the leaderboard."""
+
+    dataset: str
+    task: str
+    split: str
+    method: str
+    status: Status = "ok"
+    reason: str = ""
+    inputs: tuple[str, ...] = ()
+    channels: tuple[str, ...] = ()  # the sensors that it saw; empty where it saw none, or they have no names
+    variant_of: str = ""  # the method without `channels`, equal for rows that differ in their sensors alone
+    trials: int = 0
+    seeds: int = 1
+    budget: str = "standard"
+    network: bool = False
+    summary: str = ""
+    leaky: bool | None = None  # by its table's folds, its inputs or its teacher's data
+    leak: str = ""
+    warnings: tuple[str, ...] = ()  # suspected leaks, and nothing else
+    baseline: bool = False
+    developed_on: tuple[str, ...] = ()  # the data sets on which the method was designed
+    developed_here: bool = False  # this is one of them, so its score is a development score
+    hides: tuple[str, ...] = ()  # the built-ins in whose place this row ran a plugin, such as 'method "minirocket"'
+    audited: bool = True  # false for predictions that were made elsewhere
+    log: str = ""
+    hyperparameters: tuple[Hyperparameters, ...] = ()
+    metrics: dict[str, float | None] = field(default_factory=dict)  # of plugins
+    metric_errors: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def table_key(self) -> tuple[str, str, str]:
+        return self.dataset, self.task, self.split
+
+    @property
+    def key(self) -> tuple[str, str, str, str]:
+        return self.dataset, self.task, self.split, self.method
+
+
+@dataclass(frozen=True, kw_only=True)
+class JobCounts:
+    """How a run came by its jobs."""
+
+    computed: int = 0
+    cached: int = 0
+    failed: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class RunRecord:
+    """All of run.json, but for its format and the list of outputs."""
+
+    command: str = ""
+    study: StudyRecord = field(default_factory=StudyRecord)
+    versions: dict[str, str] = field(default_factory=dict)
+    hardware: dict[str, Any] = field(default_factory=dict)
+    seconds: float = 0.0
+    jobs: JobCounts = field(default_factory=JobCounts)
+    datasets: dict[str, DatasetRecord]
+    tables: tuple[TableRecord, ...]
+    entries: tuple[EntryRecord, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> RunRecord:
+        """Read what `to_json` gave, or a run.json in format 1. Raises ValueError, KeyError or TypeError on others."""
+        import pydantic
+
+        if stored.get("format") == 1:
+            stored = _from_format_1(stored)
+        return pydantic.TypeAdapter(cls).validate_python(stored)
+
+
+def _from_format_1(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Write out what format 1 left to be understood from names."""
+    from .plugins import load_installed
+
+    load_installed()
+    tables = {}
+    for table in stored["tables"]:
+        kind = registry.tasks[table["task"]].kind
+        unit = "" if kind.is_classification else stored["datasets"][table["dataset"]]["unit"]
+        tables[table["dataset"], table["task"], table["split"]] = {**table, "kind": kind, "unit": unit}
+    entries = []
+    for entry in stored["entries"]:
+        table = tables[entry["dataset"], entry["task"], entry["split"]]
+        understood = {
+            "inputs": [name for name in entry["inputs"].split("+") if name],
+            "budget": entry.get("budget", stored["study"]["budget"]),
+            "leaky": table["leaky"],
+            "leak": table["leak"],
+            "baseline": entry["method"] in ("dummy", "clock"),
+        }
+        entries.append(entry | understood)
+    return {**stored, "tables": list(tables.values()), "entries": entries}
