@@ -25,12 +25,15 @@ DEFAULT_LATE_COST = 5.0
 # The columns of a run's frames. Class probabilities follow a prediction as p_0, p_1, ...
 PREDICTION_COLUMNS = [*FIT_KEY, "recording", "window", "case", "tool", "order", "y_true", "y_pred", "y_low", "y_high"]
 UNINSPECTED = "y_uninspected"  # a further column under inspect=N: what the same model predicts without inspections
-NOISY_COLUMNS = [*PREDICTION_COLUMNS, "snr_db", "fault"]  # a row has a ratio and no fault, or a fault and NaN
+# `fault` is "noise" (with `snr_db`), "lost" or "gain" (with the factor as `amount`). An empty `channel` means all.
+NOISY_COLUMNS = [*PREDICTION_COLUMNS, "snr_db", "fault", "channel", "amount"]
 FIT_COLUMNS = [*FIT_KEY, "fit_seconds", "predict_seconds", "view_seconds", "predicted", "diagnostics"]
 FOLD_COLUMNS = [*TABLE_KEY, "repeat", "fold", "tool", "train", "test"]
-REPLAY_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "clock", "end", "ended", "y_pred", "margin", "change"]
+# Every recording of every replayed tool. `end` is on the clock: where life ended, or else the last recording.
+REPLAY_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "clock", "wear", "end", "ended", "y_pred", "margin", "change"]
 CENSORED_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "at_least", "y_pred"]
-IMPORTANCE_COLUMNS = [*FIT_KEY, "kind", "name", "increase"]  # kind is "channel" or "input"
+# `group` is "channel" or "input". `increase` is that of the RMSE, or of 1 − macro-F1, over all folds.
+IMPORTANCE_COLUMNS = [*ROW_KEY, "seed", "repeat", "group", "name", "increase"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,7 +65,6 @@ class StudyRecord:
     device: str = "auto"
     jobs: int | str = 1
     noise: tuple[float, ...] = ()
-    faults: tuple[str, ...] = ()  # of sensors, as the column `fault` names them
     parts: tuple[PartRecord, ...] = ()
 
 
@@ -84,9 +86,12 @@ class DatasetRecord:
     ordered: bool = False
     limit: float | None = None
     cap: float | None = None
+    settings: tuple[str, ...] = ()
+    labels_interpolated: bool = False
     facts: dict[str, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
     findings: tuple[str, ...] = ()  # all that `bench check` finds; an entry has those that bear on its score
+    suspicions: tuple[str, ...] = ()  # those of the findings that are leaks, proven or suspected
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -100,6 +105,7 @@ class TableRecord:
     unit: str = ""  # of its labels
     leaky: bool | None = None  # by its folds alone; None where the split was skipped
     leak: str = ""
+    advice: str = ""  # what would remove that leak
     folds: str = ""  # a digest, equal for tables whose folds hold the same rows
     holds_out: HeldOut = ""
     inspect: int | None = None
@@ -152,6 +158,7 @@ class EntryRecord:
     developed_here: bool = False  # this is one of them, so its score is a development score
     hides: tuple[str, ...] = ()  # the built-ins in whose place this row ran a plugin, such as 'method "minirocket"'
     audited: bool = True  # false for predictions that were made elsewhere
+    published: bool = False  # it was not run here, but added from the published results
     log: str = ""
     hyperparameters: tuple[Hyperparameters, ...] = ()
     metrics: dict[str, float | None] = field(default_factory=dict)  # of plugins
