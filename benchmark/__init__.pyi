@@ -15,6 +15,9 @@ from .errors import BenchError as BenchError
 from .errors import NotApplicable as NotApplicable
 from .errors import import_extra as import_extra
 from .kinds import Count as Count
+from .kinds import DatasetName as DatasetName
+from .kinds import FilePath as FilePath
+from .kinds import MethodName as MethodName
 from .kinds import NonNegative as NonNegative
 from .kinds import Positive as Positive
 from .kinds import Share as Share
@@ -22,6 +25,7 @@ from .learning.adapter import EstimatorLearner as EstimatorLearner
 from .learning.learner import Learner as Learner
 from .learning.learner import Prediction as Prediction
 from .learning.learner import pool as pool
+from .learning.parts import part as part
 from .learning.rows import Ragged as Ragged
 from .learning.rows import Rows as Rows
 from .learning.tabular import Scaler as Scaler
@@ -36,12 +40,15 @@ from .learning.views import Sequences as Sequences
 from .learning.views import View as View
 from .learning.views import Windowing as Windowing
 from .learning.views import Windows as Windows
+from .registry import MethodEntry as MethodEntry
+from .registry import method_named as method_named
 from .registry import register_dataset as register_dataset
 from .registry import register_features as register_features
 from .registry import register_format as register_format
 from .registry import register_method as register_method
 from .registry import register_metric as register_metric
 from .registry import register_split as register_split
+from .report.figures.figure import Figure as Figure
 from .results import Results as Results
 from .serving.fitting import fit as fit
 from .serving.saved import load as load

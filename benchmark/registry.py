@@ -102,6 +102,7 @@ class MethodEntry(TaskedEntry):
     side_data: Callable[[Options], str | None] | None = None
     shared_options: tuple[Callable[..., Any], ...] = ()
     together: int = 1
+    pooled: bool = False
     baseline: bool = False
     developed_on: tuple[str, ...] = ()
 
@@ -224,6 +225,11 @@ formats = Registry[FormatEntry]("file format", "formats", "benchmark.data.format
 REGISTRIES: tuple[Registry[Any], ...] = (methods, datasets, splits, metrics, tasks, features, formats)
 
 
+def method_named(name: str, *, built_in: bool = False) -> MethodEntry:
+    """A registered method, for one that is made of others. With `built_in`, never a plugin that hides it."""
+    return methods.built_in(name) if built_in else methods[name]
+
+
 def choose(noun: str, given: str | Iterable[str], known: tuple[str, ...]) -> tuple[str, ...]:
     """The given words, as a list or joined by "+", checked against the known ones and in their order."""
     words = given.split("+") if isinstance(given, str) else list(given)
@@ -250,6 +256,7 @@ def register_method(
     side_data: Callable[[Options], str | None] | None = None,
     shared_options: Iterable[Callable[..., Any]] = (),
     together: int = 1,
+    pooled: bool = False,
     baseline: bool = False,
     developed_on: Iterable[str] = (),
 ) -> Callable[[Function], Function]:
@@ -265,6 +272,7 @@ def register_method(
     side_data: takes the options and returns the name or card of another data set, given to it as `task.side`.
     shared_options: dataclasses whose fields are options too. Those that are set reach the function's `**options`.
     together: up to this many folds and seeds form one job, for a learner with `fit_together(learners, rows)`.
+    pooled: it gets `rows.features` as well, whatever its view.
     baseline: it joins every table whose data set has its inputs, and reads no sensor.
     developed_on: the data sets that it was designed with in view. Its scores on those are marked.
     """
@@ -283,6 +291,7 @@ def register_method(
         side_data=side_data,
         shared_options=tuple(shared_options),
         together=together,
+        pooled=pooled,
         baseline=baseline,
         developed_on=tuple(developed_on),
     )
@@ -335,6 +344,9 @@ def register_features(
 
 
 def register_format(name: str, *, suffixes: str | Iterable[str]) -> Callable[[Function], Function]:
-    """Register `function(path, layout)`, which reads the signal files that end in one of `suffixes`."""
+    """Register `function(path)`, which reads the signal files that end in one of `suffixes`, and returns `Samples`.
+
+    It may also name `layout`, `wanted` or `peek` as parameters.
+    """
     endings = tuple(each.lower() for each in ([suffixes] if isinstance(suffixes, str) else suffixes))
     return formats.decorator(lambda function: FormatEntry(name, function, endings))

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def execute(arguments: Namespace) -> int:
     from rich.filesize import decimal
 
-    from ..engine.caching.cache import Cache
+    from ..cache import Cache
     from ..engine.caching.upkeep import KINDS, prune, sizes
     from ..study import Study
 

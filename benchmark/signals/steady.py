@@ -1,76 +1,172 @@
 """The steady part of a cut, found from one recording alone.
 
-Each channel gives two envelopes, block by block: its spread and the size of its offset. An envelope that rises from
-an end of the recording to one flat plateau shows an entry or an exit. The cut is what most channels' plateaus share.
+Only idle running and the ramps beside it are dropped, and never anything louder than what is kept. Each channel gives
+two envelopes, block by block: its spread, and the size of its offset. An envelope shows idle running if it rests at a
+quiet level and rises clearly above it. Every length is a share of the recording, so the rate does not matter.
 """
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array
 
-BLOCKS = 64
-SHORTEST_BLOCK = 8  # samples
-FEWEST_BLOCKS = 32  # with fewer, noise can pass for a plateau
-SHORTEST_CUT = 0.25  # of the recording: anything shorter is a burst
-LEAST_RISE = 1.25  # plateau ÷ idle
-AGREEMENT = 0.7  # the share of the channels that must have settled
+Span = tuple[int, int]
 
-# These are shares of the rise from idle to the plateau, so that a sensor's unit does not matter.
-ENGAGED = 0.3  # above this, the tool is in the work
-TOLERANCE = 0.03  # within this, and twice the plateau's scatter, the envelope has settled
-MOST_SCATTER = 0.12  # the median distance from the plateau's level
-MOST_SWING = 0.4  # the 95th percentile of that distance; more, and the recording holds several passes
+BLOCKS = 128
+SHORTEST_BLOCK = 16  # samples
+FEWEST_BLOCKS = 32  # with fewer, noise can pass for a pass
+SMOOTHING = 5  # blocks in a running median, which a single impact does not move
+SHORTEST_STRETCH = 0.04  # of the recording: a shorter pass is an impact, and a shorter pause is part of the cut
+FEWEST_SAMPLES = 256  # of a pass or a pause
+RAMP_AHEAD = 0.1  # of the recording: a ramp goes on while this much ahead of it is mostly higher
+LONGEST_RAMP = 0.3  # of its pass
+CLEAR = 6  # a rise must be this many times the envelope's scatter
+SETTLED = 0.04  # of the rise: a ramp has ended when there is less still to come
+IN_THE_WORK = 0.3  # the share of the channels that must be above idle
+AGREEMENT = 0.7  # the share of the envelopes whose ramp must have ended
+LOUDER = 1.2  # than all that is kept. In a channel that the cut leaves as it is, chance alone gives a little over 1
+
+# The rise over a quiet stretch that shows it to be idle running, by the number of ends of the recording at which it
+# lies. A cut that turns loud also has a quieter stretch, so the less of the recording is loud, the more is asked.
+LEAST_RISE_IF_MOSTLY_LOUD = (6.0, 2.5, 1.25)
+LEAST_RISE_OF_OFFSET = (np.inf, 12.0, 3.0)
+LEAST_RISE_OF_SPREAD = (np.inf, 12.0, 6.0)
 
 
-def steady_cut(signal: Array) -> tuple[int, int]:
-    """The samples `start:stop` between the tool's entry and its exit; all of them where it shows neither.
+@dataclass(frozen=True)
+class _Envelope:
+    """One that shows idle running."""
 
-    Every length is a share of the recording, so the answer is the same at any sampling rate.
-    """
+    channel: int
+    level: Array
+    idle: float
+    scatter: float
+    engaged: Array  # the blocks that are above idle
+
+
+def steady_spans(signal: Array) -> list[Span]:
+    """The samples `start:stop` of each pass, in order; all of them where the recording shows no idle running."""
     samples = signal.shape[1]
     size = max(samples // BLOCKS, SHORTEST_BLOCK)
     count = samples // size
     if count < FEWEST_BLOCKS:
-        return 0, samples
-    by_channel = [_plateaus(channel[: count * size].reshape(count, size)) for channel in signal]
-    starts = sorted(max(plateau.start for plateau in found) for found in by_channel if found)
-    stops = sorted((min(plateau.stop for plateau in found) for found in by_channel if found), reverse=True)
-    if not starts:
-        return 0, samples
-    # Sensors settle at different speeds. The slow ones decide, but not the slowest of many: it may have dropped out.
-    rank = round(AGREEMENT * (len(starts) - 1))
-    start, stop = starts[rank], stops[rank]
-    if stop - start < SHORTEST_CUT * count:
-        return 0, samples
-    return start * size, samples if stop == count else stop * size
+        return [(0, samples)]
+    blocks = signal[:, : count * size].reshape(len(signal), count, size)
+    mean = blocks.mean(axis=2)
+    centred = blocks - mean[..., None]
+    spread = np.sqrt(np.vecdot(centred, centred) / size)
+    shortest = max(round(SHORTEST_STRETCH * count), -(-FEWEST_SAMPLES // size))
+    envelopes = [
+        *_showing_idle(spread, LEAST_RISE_OF_SPREAD, shortest),
+        *_showing_idle(np.abs(mean), LEAST_RISE_OF_OFFSET, shortest),
+    ]
+    kept = np.zeros(count, bool)
+    for start, stop in _passes(envelopes, count, shortest):
+        entry = _ramp(envelopes, np.arange(start, stop)) if start else 0
+        leaving = _ramp(envelopes, np.arange(start, stop)[::-1]) if stop < count else 0
+        kept[start + entry : stop - leaving] = True
+    if kept.all() or not kept.any():
+        return [(0, samples)]
+    kept = _bridged(kept | _louder(signal, mean, spread, kept, size), shortest)
+    return [(start * size, samples if stop == count else stop * size) for start, stop in _runs(kept)]
 
 
-def _plateaus(blocks: Array) -> list[range]:
-    mean = blocks.mean(axis=1)
-    centred = blocks - mean[:, None]
-    envelopes = np.sqrt(np.vecdot(centred, centred)), np.abs(mean)
-    return [plateau for plateau in map(_plateau, envelopes) if plateau is not None]
+def steady_cut(signal: Array) -> Span:
+    """The samples `start:stop` from the tool's first entry to its last exit."""
+    spans = steady_spans(signal)
+    return spans[0][0], spans[-1][1]
 
 
-def _plateau(envelope: Array) -> range | None:
-    """The blocks in which an envelope has settled, if it shows a cut."""
-    shortest = round(SHORTEST_CUT * len(envelope))
-    idle, high = min(envelope[0], envelope[-1]), np.sort(envelope)[-shortest]
-    if high <= LEAST_RISE * idle:
-        return None
-    engaged = np.flatnonzero(envelope >= idle + ENGAGED * (high - idle))
-    start, stop = int(engaged[0]), int(engaged[-1]) + 1
-    for _ in range(2):  # the first estimates of the level and the scatter still hold the ramps
-        level = np.median(envelope[start:stop])
-        if level <= LEAST_RISE * idle:
-            return None
-        distance = np.abs(envelope - level) / (level - idle)
-        scatter = np.median(distance[start:stop])
-        near = distance <= TOLERANCE + 2 * scatter
-        # Three blocks in a row, since an entry that overshoots passes through the level on its way.
-        settled = np.flatnonzero(near[:-2] & near[1:-1] & near[2:])
-        if not len(settled):
-            return None
-        start, stop = int(settled[0]), int(settled[-1]) + 3
-    flat = scatter <= MOST_SCATTER and np.mean(distance[start:stop] > MOST_SWING) <= 0.05
-    return range(start, stop) if flat and stop - start >= shortest else None
+def join_spans(signal: Array, spans: list[Span]) -> Array:
+    """These samples of each channel, end to end."""
+    parts = [signal[:, start:stop] for start, stop in spans]
+    return parts[0] if len(parts) == 1 else np.hstack(parts)
+
+
+def _showing_idle(levels: Array, least_rise_if_mostly_quiet: tuple[float, ...], shortest: int) -> list[_Envelope]:
+    """Of one envelope for each channel, those that show idle running."""
+    padded = np.pad(levels, ((0, 0), (SMOOTHING // 2, SMOOTHING // 2)), mode="edge")
+    smooth = _median(sliding_window_view(padded, SMOOTHING, axis=1))
+    ranked, steps = np.sort(smooth), np.abs(np.diff(levels, append=levels[:, -2:-1]))
+    idles, tops = ranked[:, 1], ranked[:, -shortest]
+    found = []
+    for channel in np.flatnonzero(tops > min(LEAST_RISE_IF_MOSTLY_LOUD) * idles):
+        level, top = smooth[channel], tops[channel]
+        quiet = level <= idles[channel] + _idle_margin(idles[channel], top)
+        idle, idle_scatter = _median(level[quiet]), _median(steps[channel, quiet])
+        engaged = level > idle + max(_idle_margin(idle, top), 3 * idle_scatter)
+        if not any(stop - start >= shortest for start, stop in _runs(engaged)):
+            continue
+        working, scatter = _median(level[engaged]), _median(steps[channel, engaged])
+        least_rise = LEAST_RISE_IF_MOSTLY_LOUD if engaged.mean() > 0.5 else least_rise_if_mostly_quiet
+        quiet_ends = 2 - int(engaged[0]) - int(engaged[-1])
+        if working / least_rise[quiet_ends] > idle and working - idle > CLEAR * max(scatter / 2, idle_scatter):
+            found.append(_Envelope(int(channel), levels[channel], float(idle), float(scatter), engaged))
+    return found
+
+
+def _idle_margin(idle: float, top: float) -> float:
+    """How far idle running may drift. It is little, so that a light pass beside a heavy one is not taken for idle."""
+    return float(np.clip(idle, 0.03 * (top - idle), 0.15 * (top - idle)))
+
+
+def _passes(envelopes: list[_Envelope], count: int, shortest: int) -> list[Span]:
+    """The runs of blocks in which the tool is in the work."""
+    by_channel: dict[int, Array] = {}
+    for envelope in envelopes:
+        by_channel[envelope.channel] = envelope.engaged | by_channel.get(envelope.channel, False)
+    if not by_channel:
+        return [(0, count)]
+    engaged = _bridged(np.mean(list(by_channel.values()), axis=0) >= IN_THE_WORK, shortest)
+    return [(start, stop) for start, stop in _runs(engaged) if stop - start >= shortest]
+
+
+def _ramp(envelopes: list[_Envelope], inward: Array) -> int:
+    """How many of a pass's blocks, counted from one of its edges, are a ramp."""
+    longest = round(LONGEST_RAMP * len(inward))
+    ahead = max(1, min(round(RAMP_AHEAD * len(envelopes[0].level)), len(inward) - longest))
+    lengths = []
+    for envelope in envelopes:
+        level = envelope.level[inward]
+        coming = _median(sliding_window_view(level, ahead)[: longest + 1])
+        margin = SETTLED * (_median(level) - envelope.idle) + envelope.scatter
+        in_the_work = envelope.engaged[inward][: len(coming)]
+        settled = np.flatnonzero(in_the_work & (level[: len(coming)] >= coming - margin))
+        if len(settled):
+            lengths.append(settled[0])
+    # Sensors settle at different speeds. The slow ones decide, but not the slowest of many.
+    return int(sorted(lengths)[round(AGREEMENT * (len(lengths) - 1))]) if lengths else 0
+
+
+def _louder(signal: Array, mean: Array, spread: Array, kept: Array, size: int) -> Array:
+    """The blocks in which some channel is louder than in any that is kept, in its power or its peak."""
+    starts = np.arange(len(kept)) * size
+    rest = _median(mean[:, ~kept])[:, None]
+    peak = np.maximum(np.maximum.reduceat(signal, starts, 1) - rest, rest - np.minimum.reduceat(signal, starts, 1))
+    loudness = np.vstack([peak, np.hypot(spread, mean - rest)])
+    louder: Array = (loudness > LOUDER * loudness[:, kept].max(axis=1, keepdims=True)).any(axis=0)
+    return louder
+
+
+def _bridged(marks: Array, shortest: int) -> Array:
+    """The same marks, without the short gaps between them."""
+    bridged = marks.copy()
+    for start, stop in _runs(~marks):
+        if start and stop < len(marks) and stop - start < shortest:
+            bridged[start:stop] = True
+    return bridged
+
+
+def _runs(marks: Array) -> list[Span]:
+    edges = np.flatnonzero(np.diff(marks, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _median(values: Array) -> Array:
+    """The middle value along the last axis. On arrays this small, np.median spends its time on its own checks."""
+    middle: Array = np.sort(values)[..., values.shape[-1] // 2]
+    return middle

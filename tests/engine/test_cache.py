@@ -4,8 +4,8 @@ import time
 
 import numpy as np
 
+from benchmark.cache import Cache
 from benchmark.cli.main import main
-from benchmark.engine.caching.cache import Cache
 from benchmark.engine.caching.fingerprints import Fingerprints
 from tests.engine.small_study import CARD, TOOLS, SmallStudy, rows, table
 

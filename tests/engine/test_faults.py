@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 from benchmark import Dataset, Signals
+from benchmark.cache import Cache
 from benchmark.cli.main import main
-from benchmark.engine.caching.cache import Cache
 from benchmark.engine.caching.fingerprints import Fingerprints
 from benchmark.engine.execute import method_call
 from benchmark.engine.planning.choices import MethodChoice

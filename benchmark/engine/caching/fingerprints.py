@@ -22,10 +22,10 @@ from typing import Any
 
 import cloudpickle
 
+from ...cache import Cache, digest
 from ...errors import BenchError
 from ...registry import OWN_PACKAGES
 from ..running.snapshot import Snapshot
-from .cache import Cache, digest
 
 HARNESS = "benchmark"
 

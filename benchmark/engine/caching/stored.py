@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
-from .cache import Cache
+from ...cache import Cache
 
 
 @dataclass(frozen=True)

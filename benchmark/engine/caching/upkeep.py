@@ -7,8 +7,8 @@ import shutil
 import time
 from pathlib import Path
 
+from ...cache import Cache
 from ...errors import BenchError
-from .cache import Cache
 
 KINDS = {
     "jobs": "predictions of finished jobs",

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
+from ...cache import Cache, digest
 from ...data.dataset import Dataset, Source
 from ...data.survey import Survey, feature_digests
 from ...errors import BenchError
@@ -21,7 +22,6 @@ from ...learning.views import View
 from ...registry import OWN_PACKAGES
 from ..running.calls import Call, Executor, Failure
 from ..running.progress import progress
-from .cache import Cache, digest
 from .fingerprints import HARNESS, Fingerprints
 from .requests import Request, read_recordings
 from .stored import Stored, Writer
