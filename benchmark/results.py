@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ import pandas as pd
 
 from .errors import BenchError
 from .folder import MANIFEST, files_in, publish, settled
+from .records import RunRecord
 from .scoring import frames
 from .scoring.across import Across, across_datasets
 from .scoring.plugin_metrics import measured_entries
@@ -27,19 +28,31 @@ FRAMES = ("predictions", "fits", "folds", "noisy")
 class Results:
     """A run's record (run.json), its predictions, and what its fits and folds were. See docs/outputs.md."""
 
-    record: dict[str, Any]
+    record: RunRecord
     predictions: pd.DataFrame
     fits: pd.DataFrame
     folds: pd.DataFrame
     noisy: pd.DataFrame
+    replay: pd.DataFrame = field(default_factory=pd.DataFrame)
+    censored: pd.DataFrame = field(default_factory=pd.DataFrame)
+    importances: pd.DataFrame = field(default_factory=pd.DataFrame)
+
+    @cached_property
+    def legacy(self) -> dict[str, Any]:
+        if isinstance(self.legacy, dict):
+            return self.record
+        record: dict[str, Any] = json.loads(json.dumps(self.record.to_json()))
+        for entry in record["entries"]:
+            entry["inputs"] = "+".join(entry["inputs"])
+        return record
 
     def __repr__(self) -> str:
-        return f"<Results: {len(self.record['entries'])} leaderboard rows, {len(self.predictions)} predictions>"
+        return f"<Results: {len(self.legacy['entries'])} leaderboard rows, {len(self.predictions)} predictions>"
 
     @cached_property
     def standings(self) -> list[Standings]:
         """The scores and verdicts of each data set, task and split."""
-        return [Standings.of(table) for table in tables_of(self.record, self.predictions, self.folds)]
+        return [Standings.of(table) for table in tables_of(self.legacy, self.predictions, self.folds)]
 
     @cached_property
     def across(self) -> list[Across]:
@@ -70,7 +83,7 @@ class Results:
     def robustness(self) -> pd.DataFrame:
         """Scores on test recordings with added noise; empty for a run without noise."""
         levels = self.noisy.groupby("snr_db", sort=False) if len(self.noisy) else ()
-        noisy = {snr_db: map(Standings.of, tables_of(self.record, rows, self.folds)) for snr_db, rows in levels}
+        noisy = {snr_db: map(Standings.of, tables_of(self.legacy, rows, self.folds)) for snr_db, rows in levels}
         return frames.robustness(self.standings, noisy)
 
     def save(self, folder: str | Path, also: Callable[[Path], None] | None = None) -> list[Path]:
@@ -83,7 +96,7 @@ class Results:
             if also:
                 also(draft)
             outputs = [*files_in(draft), MANIFEST]
-            record = {"format": FORMAT, **self.record, "entries": self.entries, "outputs": outputs}
+            record = {"format": FORMAT, **self.legacy, "entries": self.entries, "outputs": outputs}
             (draft / MANIFEST).write_text(json.dumps(record, indent=1, ensure_ascii=False) + "\n", encoding="utf-8")
 
         return publish(Path(folder), write)

@@ -178,10 +178,10 @@ def _missing(results: Results) -> Iterator[str]:
     if failed:
         names = words.listing(dict.fromkeys(failed), MOST_NAMED)
         yield f"{counted(len(failed), 'row')} failed, and went unranked: {names}. The tables give the reasons."
-    if results.record["study"]["budget"] == "quick" and any(entry["network"] for entry in results.entries):
+    if results.legacy["study"]["budget"] == "quick" and any(entry["network"] for entry in results.entries):
         yield "The quick budget is a smoke test: it shows that networks run, and not what they can do."
-    if parts := [f"“{part['name']}”" for part in results.record["study"].get("parts", ()) if part["left_out"]]:
-        budget = results.record["study"]["budget"]
+    if parts := [f"“{part['name']}”" for part in results.legacy["study"].get("parts", ()) if part["left_out"]]:
+        budget = results.legacy["study"]["budget"]
         yield f"The {budget} budget leaves out these parts of the study: {words.listing(parts)}."
     errors = {name: error for entry in results.entries for name, error in entry["metric_errors"].items()}
     yield from (f'The metric "{name}" failed, and is left empty there. {error}' for name, error in errors.items())

@@ -47,11 +47,11 @@ def markdown_of(results: Results, sheets: Sequence[Sheet]) -> str:
         "Leaderboards": _leaderboards(results, sheets),
         "Mean ranks": (block for across in results.across for block in _mean_ranks(across)),
         "What the names stand for": [_bullets(_legend(results.entries))],
-        "Notes on the data": _data_notes(results.record["datasets"]),
+        "Notes on the data": _data_notes(results.legacy["datasets"]),
         "Methods": [escaped(paragraph), _bullets(references)],
-        "To reproduce": ["\n".join(f"    {line}" for line in results.record["command"].splitlines())],
+        "To reproduce": ["\n".join(f"    {line}" for line in results.legacy["command"].splitlines())],
     }
-    blocks = ["# Leaderboard", _bullets(_facts(results.record)), escaped(results.record["study"].get("about") or "")]
+    blocks = ["# Leaderboard", _bullets(_facts(results.legacy)), escaped(results.legacy["study"].get("about") or "")]
     for title, own in sections.items():
         if filled := list(filter(None, own)):
             blocks += [f"## {title}", *filled]

@@ -25,9 +25,9 @@ def merge(runs: Mapping[str, Results]) -> Results:
     noisy: dict[tuple[Key, float], pd.DataFrame] = {}
     for name, run in runs.items():
         predictions, fits, with_noise = (grouped(frame, ROW_KEY) for frame in (run.predictions, run.fits, run.noisy))
-        for entry in run.record["entries"]:
+        for entry in run.legacy["entries"]:
             key = key_of(entry, ROW_KEY)
-            entry = {"budget": run.record["study"]["budget"], **entry}
+            entry = {"budget": run.legacy["study"]["budget"], **entry}
             if entry["status"] != "ok":
                 entries[key] = min(entries.get(key, entry), entry, key=lambda each: STATUSES.index(each["status"]))
                 continue
@@ -70,7 +70,7 @@ def _with_metrics_of(kept: Record, twin: Record) -> dict[str, Any]:
 def _datasets(runs: Mapping[str, Results]) -> dict[str, Record]:
     found: dict[str, tuple[str, Record]] = {}
     for name, run in runs.items():
-        for dataset, data in run.record["datasets"].items():
+        for dataset, data in run.legacy["datasets"].items():
             first, known = found.setdefault(dataset, (name, data))
             if known["checksum"] != data["checksum"]:
                 files = sorted({file for file, _ in known["files"].items() ^ data["files"].items()})
@@ -86,7 +86,7 @@ def _datasets(runs: Mapping[str, Results]) -> dict[str, Record]:
 def _tables(runs: Mapping[str, Results]) -> list[Record]:
     found: dict[Key, tuple[str, Record]] = {}
     for name, run in runs.items():
-        for table in run.record["tables"]:
+        for table in run.legacy["tables"]:
             key = key_of(table, TABLE_KEY)
             first, known = found.setdefault(key, (name, table))
             if not known["folds"]:
@@ -100,7 +100,7 @@ def _tables(runs: Mapping[str, Results]) -> list[Record]:
 
 
 def _provenance(runs: Mapping[str, Results]) -> dict[str, Any]:
-    records = [run.record for run in runs.values()]
+    records = [run.legacy for run in runs.values()]
     return {
         "command": "\n".join(dict.fromkeys(record["command"] for record in records)),
         **{name: _joined([record[name] for record in records]) for name in ("study", "versions", "hardware")},

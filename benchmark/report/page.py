@@ -63,7 +63,7 @@ def page_of(results: Results, sheets: Sequence[Sheet]) -> Page:
         lstrip_blocks=True,
     )
     html = templates.get_template("page.html").render(
-        record=results.record,
+        record=results.legacy,
         findings=findings_of(results),
         reruns=published.reruns_of(results),
         published_note=published.NOTE,

@@ -20,7 +20,7 @@ REFERENCES = {
 
 def methods_paragraph(results: Results) -> tuple[str, list[str]]:
     """The paragraph, and the references that it cites."""
-    record = results.record
+    record = results.legacy
     tables = [standings.table for standings in results.standings if standings.methods]
     if not tables:
         return "No method was scored.", []

@@ -93,7 +93,7 @@ def _under(table: Table) -> str:
 
 
 def reruns_of(results: Results) -> list[Rerun]:
-    study = results.record["study"]
+    study = results.legacy["study"]
     parts = [part for part in study.get("parts", ()) if part["published"] and not part["left_out"]]
     rows = {key_of(row, ROW_KEY): row for row in results.leaderboard.to_dict("records")} if parts else {}
     scored = {standings.table.key: standings for standings in results.standings if standings.methods}

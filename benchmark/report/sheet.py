@@ -55,7 +55,7 @@ def sheets_of(results: Results) -> list[Sheet]:
         table = standings.table
         scored = [rows[*table.key, method] for method in standings.methods]
         budgets = [
-            table.entries[method].get("budget", results.record["study"]["budget"]) for method in standings.methods
+            table.entries[method].get("budget", results.legacy["study"]["budget"]) for method in standings.methods
         ]
         sizes = [parameters.get((*table.key, method), 0) for method in standings.methods]
         columns = [*_score_columns(standings), *_other_columns(standings, scored, metrics, sizes)]
