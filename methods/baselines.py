@@ -12,13 +12,13 @@ if TYPE_CHECKING:
     from benchmark import Learner, Rows, Task
 
 
-@register_method("dummy", inputs=(), defaults={"interpolate": False})
+@register_method("dummy", inputs=(), defaults={"interpolate": False}, baseline=True)
 def dummy(task: Task) -> Learner:
     """The training mean, or the most frequent training class."""
     return Average(len(task.classes))
 
 
-@register_method("clock", inputs="clock", optional_inputs="settings")
+@register_method("clock", inputs="clock", optional_inputs="settings", baseline=True, developed_on=("nasa",))
 def clock(task: Task) -> Learner:
     """Cutting time and settings alone: what a sensor method has to beat. Its scores on nasa are development scores.
 
