@@ -77,10 +77,9 @@ def _wear(shape, rate, rng):
     """One tool's wear after each cut: a quick run-in, a steady rise, and an accelerating end."""
     life = shape.cuts / rate
     start = rng.uniform(0, 0.9) if shape.used else 0
+    cuts = shape.cuts / 6 if shape.used else shape.cuts
     if shape.to_limit:
         cuts = life * (rng.uniform(1, 1.2) - start)
-    else:
-        cuts = shape.cuts / 6 if shape.used else shape.cuts
     spent = start + np.arange(1, max(3, round(cuts)) + 1) / life
     wear = LIMIT * (0.2 * (1 - np.exp(-spent / 0.08)) + 0.55 * spent + 0.25 * np.minimum(spent**4, spent**2))
     if shape.sudden:
