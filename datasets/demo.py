@@ -59,6 +59,7 @@ def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 
         signals=Signals(names, RATE, sources, window=256),
         unit="mm",
         states=(0.15, 0.25),
+        limit=0.3,
         classes=FAULTS,
         simulated=True,
     )

@@ -2,54 +2,34 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import registry
 from ..arrays import Array
-from ..errors import BenchError, NotApplicable, did_you_mean
+from ..errors import BenchError, NotApplicable
+from . import lives
+from .clocks import ages, runs_on
+from .columns import STANDARD_COLUMNS as STANDARD_COLUMNS
+from .columns import completed
+from .names import as_text as as_text
+from .names import natural as natural
+from .sources import Signals as Signals
+from .sources import Source as Source
+from .sources import channel_of, pick_channels, read_signal
+from .wear import share_on_a_line
+from .wear import wear_states as wear_states
+from .wording import some
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..tasks.kind import Labels
     from .formats.tables import FileTable
-
-STANDARD_COLUMNS = ("recording", "tool", "case", "condition", "capture", "order", "clock", "wear", "label")
-
-
-@dataclass(frozen=True)
-class Source:
-    """A recording in a file. `reader(path, *arguments)` returns channels × samples, in a worker process.
-
-    The reader is a module-level function, and the arguments have a stable `repr`: both are part of the cache key.
-    """
-
-    reader: Callable[..., Array]
-    path: Path
-    arguments: tuple[Any, ...] = ()
-
-
-@dataclass(frozen=True)
-class Signals:
-    """The samples of every recording, in the table's order: channels × samples, in memory or in a file."""
-
-    channels: tuple[str, ...]
-    rate: float  # Hz, for every recording: a reader resamples
-    sources: Sequence[Source | Array]
-    window: int = 1024
-    stride: int | None = None  # by default, windows overlap by half
-    steady: bool = True  # drop the entry and exit of each cut
-    picked: tuple[int, ...] | None = None  # which of a source's channels are `channels`; by default all
-
-    def only(self, names: Sequence[str]) -> Signals:
-        """The same recordings with fewer channels."""
-        stored = self.picked or range(len(self.channels))
-        kept = pick_channels(names, self.channels)
-        return replace(self, channels=tuple(self.channels[i] for i in kept), picked=tuple(stored[i] for i in kept))
 
 
 @dataclass(frozen=True)
@@ -60,9 +40,14 @@ class Dataset:
 
     recording, tool, case, condition   text; `recording` is unique
     capture                            text, shared by recordings that were cut from one original recording
-    order, clock                       numbers; all NaN where recordings have no order
+    order, raw_clock                   numbers, as they were given; all NaN where recordings have no order
+    clock                              the tool's age: `raw_clock`, unless that runs on from tool to tool
     wear                               a number; NaN where it was not measured
     label                              the fault's name; empty where there is none
+    rul                                the life left where it is given, or NaN; `life_left` has it for every way
+    failed                             1 if the tool's last recording is its end, 0 if not, NaN where that is not said
+    official                           the publisher's partition: train, test, or scored for a test row that it scores
+    identity                           the recording's source and its name there, whatever the options; empty if unknown
     """
 
     table: pd.DataFrame
@@ -78,17 +63,25 @@ class Dataset:
     files: tuple[Path, ...] = ()  # what was read, beyond the sources' own files: a run stores their checksums
     name: str = ""  # a card's own name; a built-in data set is named as it was typed
     facts: Mapping[str, str] = field(default_factory=dict)  # licence, citation, ...
+    limit: float | None = None  # life ends where wear first reaches this
+    cap: float | None = None  # life above this counts as this
+    clock_from_first: bool = False  # the clock was counted from each tool's first recording
+    order_is_date: bool = False
+    clock_is_date: bool = False
+    labels_interpolated: bool = False  # so one label tells of the next
 
     def __post_init__(self) -> None:
         if list(self.states) != sorted(set(self.states)) or not np.isfinite(self.states).all():
             raise BenchError(f"The state thresholds {list(self.states)} must be numbers that rise.")
+        for name, value in {"limit": self.limit, "cap": self.cap}.items():
+            if value is not None and not 0 < value < np.inf:
+                raise BenchError(f"The {name} is {value:g}, but must be a number above 0.")
 
     @classmethod
     def build(cls, table: pd.DataFrame, **fields: Any) -> Dataset:
         """Complete a table that has at least a `tool` column, and sort it together with its signals and features."""
-        given = cls(table, **fields)
-        given = replace(given, own_clock="clock" in table)
-        table = _completed(table.reset_index(drop=True), given.settings)
+        given = replace(cls(table, **fields), own_clock="clock" in table)
+        table = completed(table.reset_index(drop=True), given.settings)
         for part in (given.features, given.signals.sources if given.signals else None):
             if part is not None and len(part) != len(table):
                 raise BenchError(f"The table has {len(table)} rows, but there are {len(part)} recordings.")
@@ -96,7 +89,12 @@ class Dataset:
         classes = (*given.classes, *(label for label in labels if label not in given.classes))
         tool_rank = {tool: rank for rank, tool in enumerate(sorted(set(table["tool"]), key=natural))}
         by_life = np.lexsort((table["order"].to_numpy(), table["tool"].map(tool_rank).to_numpy()))
-        return replace(given, table=table, classes=classes).take(by_life)
+        dataset = replace(given, table=table, classes=classes).take(by_life)
+        dated = given.clock_is_date if given.own_clock else given.order_is_date
+        if dated or runs_on(dataset.table["raw_clock"], dataset.table["tool"]):
+            dataset = dataset.with_clock(from_first=True)
+        interpolated = given.labels_interpolated or share_on_a_line(dataset.table) > 0.5
+        return replace(dataset, labels_interpolated=interpolated)
 
     @staticmethod
     def from_frame(frame: pd.DataFrame | FileTable, **roles: Any) -> Dataset:
@@ -116,9 +114,72 @@ class Dataset:
         return replace(
             self,
             table=self.table.iloc[rows].reset_index(drop=True),
-            signals=None if signals is None else replace(signals, sources=[signals.sources[row] for row in rows]),
+            signals=None if signals is None else signals.take(rows),
             features=None if features is None else features.iloc[rows].reset_index(drop=True),
         )
+
+    def with_clock(self, *, from_first: bool) -> Dataset:
+        """The same recordings, with the clock counted from each tool's first recording or just as it was given."""
+        clock = ages(self.table, own_clock=self.own_clock) if from_first else self.table["raw_clock"]
+        return replace(self, table=self.table.assign(clock=clock), clock_from_first=from_first)
+
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """The sensors. Ready-made features name theirs as `channel__statistic`."""
+        if self.signals is not None:
+            return self.signals.channels
+        named = () if self.features is None else map(channel_of, self.features)
+        return tuple(dict.fromkeys(filter(None, named)))
+
+    def with_channels(self, names: Sequence[str]) -> Dataset:
+        """The same recordings with only these sensors."""
+        if self.signals is not None:
+            return replace(self, signals=self.signals.only(names))
+        if self.features is None or not self.channels:
+            raise BenchError(
+                "There are no channels to choose from: no signals, and no feature named channel__statistic."
+            )
+        pick_channels(names, self.channels)
+        return replace(self, features=self.features[[name for name in self.features if channel_of(name) in names]])
+
+    def signal(self, recording: str) -> Array:
+        """One recording as it was read: channels × samples, with any idle running, and with gaps as NaN."""
+        if self.signals is None:
+            raise BenchError(f"{self.name or 'The data set'} has no raw signals.")
+        names = self.table["recording"]
+        rows = np.flatnonzero(names == recording)
+        if not len(rows):
+            raise BenchError(f'No recording "{recording}". The column "recording" of the table has {some(names, 3)}.')
+        return np.array(read_signal(self.signals.sources[rows[0]], self.signals.picked))
+
+    @property
+    def has_end(self) -> bool:
+        """Whether it says what ends a tool's life. It may be that no tool got there."""
+        return lives.has_end(self.table, self.limit)
+
+    def ends(self) -> pd.DataFrame:
+        """Where each tool's life ends, on the clock. If it can end in several ways, the earliest counts.
+
+        end        for a censored tool, its last recording
+        reached    false for a censored tool
+        recorded   it was reached, and the recordings go up to it
+        last       its last recording
+        at_least   how long it is known to have lived
+        """
+        return lives.find_ends(self.table, self.limit)
+
+    def life_left(self) -> tuple[Array, Array]:
+        """Each recording's remaining life, and a lower bound on it where its tool is censored. Each is NaN otherwise.
+
+        Both are NaN after a tool's end. Raises `NotApplicable`, with the remedy, where life can't be learnt.
+        """
+        if reason := self.why_no_life():
+            raise NotApplicable(reason)
+        return lives.life_left(self.table, self.limit, self.cap)
+
+    def why_no_life(self) -> str:
+        """Why remaining life can't be learnt here, and what to do about it; empty if it can."""
+        return lives.obstacle(self.table, self.limit, self.unit)
 
     @property
     def ordered(self) -> bool:
@@ -138,106 +199,25 @@ class Dataset:
 
     @property
     def tasks(self) -> tuple[str, ...]:
-        wear = self.table["wear"].notna().any()
-        has = {"wear": wear, "state": wear and self.states, "fault": (self.table["label"] != "").any()}
-        return tuple(name for name, present in has.items() if present)
+        """The registered tasks that it has labels for. The first is its default."""
+        return tuple(task for task in registry.tasks.entries if self._has_labels(task))
+
+    def task_labels(self, task: str) -> Labels:
+        """What it gives a task to learn. Raises `NotApplicable` with what it lacks."""
+        labels: Labels = registry.tasks[task].function(self)
+        return labels
+
+    def labels(self, task: str) -> Array:
+        """Each recording's number or class index; NaN where the data set gives none."""
+        return self.task_labels(task).values
 
     def class_names(self, task: str) -> tuple[str, ...]:
         """The classes of a task, in index order."""
-        if task != "state":
-            return self.classes if task == "fault" else ()
-        edges = [f"{edge:g}" for edge in self.states]
-        names = [f"below {edges[0]}", *map("{} to {}".format, edges, edges[1:]), f"from {edges[-1]}"]
-        return tuple(f"{name} {self.unit}".strip() for name in names)
+        return self.task_labels(task).classes
 
-    def labels(self, task: str) -> Array:
-        """Each recording's wear or class index; NaN where the data set gives none."""
-        if task not in self.tasks:
-            lacks = {"wear": "wear", "state": "state thresholds" if "wear" in self.tasks else "wear"}
-            raise NotApplicable(f"The data set has no {lacks.get(task, 'fault labels')}.")
-        if task == "fault":
-            index = {name: number for number, name in enumerate(self.classes)}
-            return np.array([index.get(label, np.nan) for label in self.table["label"]], dtype=float)
-        wear: Array = self.table["wear"].to_numpy(dtype=float)
-        return wear if task == "wear" else wear_states(wear, self.states)
-
-
-def pick_channels(names: Sequence[str], channels: Sequence[str]) -> list[int]:
-    """The positions of the named channels, in their stored order."""
-    for name in names:
-        if name not in channels:
-            raise BenchError(f'No channel "{name}".{did_you_mean(name, channels)} There are: {", ".join(channels)}.')
-    return [index for index, name in enumerate(channels) if name in names]
-
-
-def wear_states(wear: Array, thresholds: Sequence[float]) -> Array:
-    """The state index of each wear value, as floats; NaN stays NaN."""
-    # Without the margin, wear of 0.2 that was interpolated or converted from µm could land just below 0.2.
-    edges = np.asarray(thresholds) * (1 - 1e-9)
-    return np.where(np.isnan(wear), np.nan, np.digitize(wear, edges))
-
-
-def natural(text: str) -> list[int | str]:
-    """A sort key that puts T2 before T10."""
-    return [int(part) if index % 2 else part for index, part in enumerate(re.split(r"(\d+)", text))]
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    """A column as names: 3.0 becomes "3", and an empty cell becomes ""."""
-    names = {value: f"{value:.15g}" if isinstance(value, float) else str(value) for value in column.dropna().unique()}
-    return column.astype(object).map(names).fillna("").astype(str)
-
-
-def _of_tool(setting: pd.Series, tool: pd.Series) -> pd.Series:
-    """A tool's only value stands in its empty cells, or each would make another case of that tool."""
-    known = setting.where(setting != "").groupby(tool)
-    return setting.mask(known.transform("nunique") == 1, known.transform("first"))
-
-
-def _completed(table: pd.DataFrame, settings: Sequence[str]) -> pd.DataFrame:
-    """The table with every standard column: those that it lacks are derived from the others."""
-    import pandas as pd
-
-    if table.empty:
-        raise BenchError("The data set has no recordings.")
-    for name in ("tool", *settings):
-        if name not in table:
-            raise BenchError(f'The table has no column "{name}".{did_you_mean(name, map(str, table))}')
-
-    def text(name: str, default: Any) -> pd.Series:
-        return as_text(table[name]) if name in table else pd.Series(default, index=table.index, dtype=str)
-
-    def number(name: str, default: Any) -> pd.Series:
-        return table[name].astype(float) if name in table else pd.Series(default, index=table.index, dtype=float)
-
-    tool = text("tool", "")
-    described = [f"{name}=" + _of_tool(as_text(table[name]), tool) for name in settings]
-    condition = text("condition", list(map(" ".join, zip(*described, strict=True))) if settings else "all")
-    one_condition = condition.groupby(tool).transform("nunique") == 1
-    order = number("order", number("clock", np.nan))
-    clock = number("clock", order)
-    recording = text(
-        "recording", tool + "/" + (order.groupby(tool).rank(method="first", na_option="top")).map("{:.0f}".format)
-    )
-    standard = {
-        "recording": recording,
-        "tool": tool,
-        "case": text("case", tool.where(one_condition, tool + " " + condition)),
-        "condition": condition,
-        "capture": text("capture", recording),
-        "order": order,
-        "clock": clock,
-        "wear": number("wear", np.nan),
-        "label": text("label", ""),
-    }
-    problems = {
-        "has no tool": tool == "",
-        "has no order, though others have": order.isna() & order.notna().any(),
-        "has no clock, though others have": clock.isna() & clock.notna().any(),
-        "has infinite wear": np.isinf(standard["wear"]),
-        "is listed twice": recording.duplicated(),
-    }
-    for problem, rows in problems.items():
-        if rows.any():
-            raise BenchError(f'Recording "{recording[rows].iloc[0]}" {problem}.')
-    return pd.concat([pd.DataFrame(standard), table.drop(columns=list(standard), errors="ignore")], axis=1)
+    def _has_labels(self, task: str) -> bool:
+        try:
+            self.task_labels(task)
+        except NotApplicable:
+            return False
+        return True

@@ -7,14 +7,14 @@ import os
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
-from annotated_types import Ge
+from annotated_types import Ge, Gt
 
 from .. import registry
 from ..errors import BenchError
 from ..options import bind, parse
-from .dataset import Dataset, pick_channels
+from .dataset import Dataset
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -49,7 +49,7 @@ def load_dataset(
         dataset = entry.function(**own)
         if not isinstance(dataset, Dataset):
             raise BenchError(f'{entry.source}: "{entry.name}" must return a Dataset. Make one with Dataset.build.')
-        dataset = replace(dataset, name=given, facts={**entry.facts, **dataset.facts})
+        dataset = replace(_identified(dataset, entry.name), name=given, facts={**entry.facts, **dataset.facts})
     else:
         (common,) = bind(given, spec.options, adjust)
         dataset = _card(Path(spec.name).expanduser(), labels)
@@ -68,31 +68,36 @@ def adjust(
     window: Annotated[int, Ge(2)] | None = None,
     stride: Annotated[int, Ge(1)] | None = None,
     steady: bool | None = None,
+    limit: Annotated[float, Gt(0)] | None = None,
+    cap: Annotated[float, Gt(0)] | None = None,
 ) -> Dataset:
     """Apply the options that every data set has.
 
     channels: keep only these; of ready-made features, those named `channel__statistic`.
     states: the wear thresholds between states, in the data set's unit.
     window, stride: in samples. A new window overlaps by half unless a stride is given.
-    steady: whether the entry and exit of each cut are dropped.
+    steady: whether the idle running around each cut is dropped.
+    limit: life ends where wear first reaches this, in the data set's unit.
+    cap: life above this counts as this, in the unit of the clock.
     """
-    signals, features = dataset.signals, dataset.features
-    if channels is not None and signals is not None:
-        signals = signals.only(channels)
-    elif channels is not None:
-        named = [] if features is None else [name.rpartition("__")[0] for name in features if "__" in name]
-        if features is None or not named:
-            raise BenchError(
-                "There are no channels to choose from: no signals, and no feature named channel__statistic."
-            )
-        pick_channels(channels, list(dict.fromkeys(named)))
-        features = features[[name for name in features if name.rpartition("__")[0] in channels]]
-    cutting = {"window": window, "stride": stride, "steady": steady}
-    if changed := {name: value for name, value in cutting.items() if value is not None}:
-        if signals is None:
-            raise BenchError(f'The option "{next(iter(changed))}" needs raw signals, and this data set has none.')
-        signals = replace(signals, **({"stride": None} if window else {}) | changed)  # type: ignore[arg-type]
-    return replace(dataset, signals=signals, features=features, states=dataset.states if states is None else states)
+    if channels is not None:
+        dataset = dataset.with_channels(channels)
+    if limit is not None and dataset.table["wear"].isna().all():
+        raise BenchError('The option "limit" needs measured wear, and this data set has none. Leave it out.')
+    dataset = replace(dataset, **_given(states=states, limit=limit, cap=cap))
+    if cap is not None and not dataset.has_end:
+        raise BenchError(f'The option "cap" is for remaining life. {dataset.why_no_life()}')
+    if cutting := _given(window=window, stride=stride, steady=steady):
+        if dataset.signals is None:
+            raise BenchError(f'The option "{next(iter(cutting))}" needs raw signals, and this data set has none.')
+        if window is not None:
+            cutting.setdefault("stride", None)
+        dataset = replace(dataset, signals=replace(dataset.signals, **cutting))
+    return dataset
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def data_folder(name: str, data_dir: Path | None, cache_dir: Path) -> Path:
@@ -118,4 +123,11 @@ def _card(path: Path, labels: bool) -> Dataset:
             raise BenchError(f"{path} is a folder. Name its card: {shlex.quote(str(path / CARD))}")
         command = f"bench init {shlex.quote(str(path))}"
         raise BenchError(f"{path} is not a card (.yaml). To write one for a table or a folder, run: {command}")
-    return read_card_dataset(path, labels=labels)
+    dataset = read_card_dataset(path, labels=labels)
+    _, table_path, *_ = dataset.files
+    return _identified(dataset, str(table_path))
+
+
+def _identified(dataset: Dataset, source: str) -> Dataset:
+    """Name the source, unless the data set has named it itself."""
+    return replace(dataset, source=dataset.source or source)

@@ -3,51 +3,140 @@
 from __future__ import annotations
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import BenchError
-from .dataset import Source
+from .formats.oddities import noticed
+from .sources import Signals, Source, pick_channels
+from .sources import read_signal as read_signal
+
+BLOCKS = 64  # a channel is searched for stillness in this many parts
+SHORTEST_BLOCK = 16  # samples
+SKETCH = 32  # samples that are kept to recognise a near copy
+GLIMPSES = 200  # samples that are looked at to recognise a time
+RISING_STEPS = 0.95  # the share of a time's steps that don't go back; the rest may be bad stamps
+OFF_THE_LINE = 0.15  # how far a time may typically lie from a straight line, as a share of its rise
 
 
 @dataclass(frozen=True)
 class Survey:
-    """What one pass over a recording found. It is cached as JSON, and each list has one value a channel."""
+    """What one pass over a recording found. It is cached as JSON."""
 
     samples: int
-    start: int  # of the steady cut
-    stop: int
-    digest: str  # equal for duplicated recordings; empty for one that holds too little to tell
+    spans: list[list[int]]  # the start and stop of each part that is used
+    digest: str  # of all stored channels: equal for duplicated recordings, and empty for one that is constant
+    sketch: list[float]  # a few samples of all stored channels, at fixed shares of the length
+
+    # Each of these has one value for each picked channel.
     gaps: list[int]  # missing samples
     dead: list[bool]
     clipped: list[float]  # the share of samples at the channel's largest or smallest value
+    still: list[list[int]]  # the start and stop of the longest stretch in which it does not change
+    ticking: list[bool]  # it rises evenly from start to end, as a time does
+    mean: list[float]  # of the part that is used
+    spread: list[float]  # its standard deviation there
+
+    oddities: list[list[str]] = field(default_factory=list)  # what the file's reader noticed, and a detail of each
+
+    @property
+    def kept(self) -> int:
+        """How many samples are used."""
+        return sum(stop - start for start, stop in self.spans)
+
+    @property
+    def start(self) -> int:
+        return self.spans[0][0]
+
+    @property
+    def stop(self) -> int:
+        return self.spans[-1][1]
 
 
-def read_signal(source: Source | Array, picked: tuple[int, ...] | None) -> Array:
-    """Channels × samples of one recording, with its gaps as NaN."""
-    signal = np.asarray(source.reader(source.path, *source.arguments) if isinstance(source, Source) else source)
-    if signal.ndim != 2 or not signal.size:
-        where = source.path if isinstance(source, Source) else "A recording"
-        raise BenchError(f"{where}: expected channels × samples, and found an array of shape {signal.shape}.")
-    return np.ascontiguousarray(signal if picked is None else signal[list(picked)], dtype=float)
+def survey_recording(signals: Signals, source: Source | Array) -> tuple[Array, Survey]:
+    """Read one of the sources. Gives the used samples of the picked channels, and the recording's survey."""
+    with noticed() as oddities:
+        signal = read_signal(source)
+    finders = None if signals.steady_from is None else pick_channels(signals.steady_from, signals.all_channels)
+    steady, survey = steady_part(signal, detect=signals.steady, finders=finders, picked=signals.picked)
+    return steady, replace(survey, oddities=[list(oddity) for oddity in oddities])
 
 
-def steady_part(signal: Array, *, detect: bool) -> tuple[Array, Survey]:
-    """The steady cut of a recording with its gaps filled, and the recording's survey."""
+def steady_part(
+    signal: Array, *, detect: bool, finders: Sequence[int] | None = None, picked: Sequence[int] | None = None
+) -> tuple[Array, Survey]:
+    """The steady cut of a recording with its gaps filled, and the recording's survey.
+
+    finders: the positions of the channels that find the steady cut. picked: those that are returned. By default, all.
+    """
     from ..signals.gaps import fill_gaps
-    from ..signals.steady import steady_cut
+    from ..signals.steady import join_spans, steady_spans
 
-    gaps = signal.shape[1] - _counts(np.isfinite(signal))
-    whole = fill_gaps(signal) if gaps.any() else signal
-    start, stop = steady_cut(whole) if detect else (0, whole.shape[1])
-    low, high = whole.min(axis=1, keepdims=True), whole.max(axis=1, keepdims=True)
+    samples = signal.shape[1]
+    gaps = samples - _counts(np.isfinite(signal))
+    stored = fill_gaps(signal) if gaps.any() else signal
+    spans = steady_spans(_rows(stored, finders)) if detect else [(0, samples)]
+    whole = _rows(stored, picked)
+    steady = join_spans(whole, spans)
+
+    edges = np.linspace(0, samples, max(1, min(BLOCKS, samples // SHORTEST_BLOCK)) + 1).astype(int)
+    lows, highs = np.minimum.reduceat(stored, edges[:-1], axis=1), np.maximum.reduceat(stored, edges[:-1], axis=1)
+    low, high = lows.min(axis=1, keepdims=True), highs.max(axis=1, keepdims=True)
     dead = (low == high).ravel()
-    clipped = np.maximum(_counts(whole == low), _counts(whole == high)) / whole.shape[1] * ~dead
-    digest = "" if dead.all() else content_digest(whole)
-    survey = Survey(whole.shape[1], start, stop, digest, gaps.tolist(), dead.tolist(), clipped.tolist())
-    return whole[:, start:stop], survey
+    at_an_extreme = np.maximum(_counts(stored == low), _counts(stored == high))
+    with np.errstate(over="ignore", invalid="ignore"):  # corrupt samples may be huge
+        survey = Survey(
+            samples=samples,
+            spans=[[int(start), int(stop)] for start, stop in spans],
+            digest="" if dead.all() else content_digest(stored),
+            sketch=_sketch(stored).tolist(),
+            gaps=_rows(gaps, picked).tolist(),
+            dead=_rows(dead, picked).tolist(),
+            clipped=_rows(np.where(dead, 0, at_an_extreme / samples), picked).tolist(),
+            still=[_longest_stretch(blocks, edges) for blocks in _rows(lows == highs, picked)],
+            ticking=_ticking(whole).tolist(),
+            mean=np.nan_to_num(steady.mean(axis=1)).tolist(),
+            spread=np.nan_to_num(steady.std(axis=1)).tolist(),
+        )
+    return steady, survey
+
+
+def _rows(values: Array, positions: Sequence[int] | None) -> Array:
+    return values if positions is None else values[list(positions)]
+
+
+def _sketch(signal: Array) -> Array:
+    """Evenly spread samples, from each channel in turn."""
+    channels, samples = signal.shape
+    turn = np.arange(SKETCH)
+    sketch: Array = signal[turn % channels, (2 * turn + 1) * samples // (2 * SKETCH)]
+    return sketch
+
+
+def _longest_stretch(marked: Array, edges: Array) -> list[int]:
+    """The samples of the longest run of marked blocks."""
+    if not marked.any():
+        return [0, 0]
+    starts, stops = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2).T
+    longest = np.argmax(stops - starts)
+    return [int(edges[starts[longest]]), int(edges[stops[longest]])]
+
+
+def _ticking(signal: Array) -> Array:
+    """For each channel. Medians pass over a few bad stamps, and coarse stamps may rise in stairs."""
+    glimpses = signal[:, :: max(1, signal.shape[1] // GLIMPSES)]
+    count = glimpses.shape[1]
+    if count < SHORTEST_BLOCK:
+        return np.zeros(len(signal), bool)
+    ticking: Array = (np.diff(glimpses) >= 0).mean(axis=1) >= RISING_STEPS
+    for channel in np.flatnonzero(ticking):
+        values, half = glimpses[channel], count // 2
+        slope = np.median(values[half : 2 * half] - values[:half]) / half
+        level = values - slope * np.arange(count)
+        ticking[channel] = slope > 0 and np.median(np.abs(level - np.median(level))) <= OFF_THE_LINE * slope * count
+    return ticking
 
 
 def content_digest(values: Array) -> str:

@@ -12,3 +12,8 @@ def some(names: Iterable[object], limit: int = 5) -> str:
     """The first few names, and how many more there are."""
     listed = list(map(str, names))
     return ", ".join(listed[:limit]) + (f" and {len(listed) - limit:,} more" if len(listed) > limit else "")
+
+
+def quantity(value: float, unit: str) -> str:
+    """A number with its unit, if it has one: 0.3 mm."""
+    return f"{value:.4g} {unit}".strip() if abs(value) < 1000 else f"{value:,.0f} {unit}".strip()

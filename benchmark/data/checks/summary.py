@@ -24,7 +24,7 @@ def summary(dataset: Dataset, surveys: list[Survey] | None) -> dict[str, str]:
     if signals is not None:
         lines["channels"] = f"{len(signals.channels)} at {signals.rate:g} Hz: {some(signals.channels, 12)}"
     if surveys:
-        steady = _span([survey.stop - survey.start for survey in surveys])
+        steady = _span([survey.kept for survey in surveys])
         lines["samples"] = f"{_span([survey.samples for survey in surveys])} a recording, of which {steady} are used"
     if dataset.features is not None:
         lines["features"] = f"{dataset.features.shape[1]:,}: {some(dataset.features, 12)}"

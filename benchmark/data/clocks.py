@@ -1,0 +1,72 @@
+"""Makes the clock a tool's age, where the numbers that were given run on from tool to tool."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+FAR_FROM_ZERO = 1000  # the smallest first value that is taken for a date or a meter's reading by its size alone
+STEPS_FROM_NEW = 1.5  # a tool whose first value is within this many of its own steps of 0 was counted from new
+SURE_COINCIDENCES = 5  # where chance would make this many, finding none is no accident
+
+
+def runs_on(values: pd.Series, tools: pd.Series) -> bool:
+    """Whether these are readings of a calendar or a counter that tools share, and not each tool's own age.
+
+    The values rise within each tool. Labels play no part.
+    """
+    steps = values.groupby(tools).diff()
+    lives = values.groupby(tools).agg(["min", "max"])
+    lives["step"] = steps[steps > 0].groupby(tools).median()
+    followed = lives.dropna()
+    if followed.empty or len(followed) < len(lives) / 2:  # most tools were seen once, so there is nothing to count
+        return False
+    longest = (followed["max"] - followed["min"]).max()
+    if followed["min"].median() > max(FAR_FROM_ZERO, 2 * longest) and not _start_new(followed):
+        return True
+    if len(followed) == 1:
+        return False
+    if _take_turns(values, tools):
+        return True
+    return not _start_new(followed) and _most_at_once(followed) <= len(followed) / 2
+
+
+def ages(table: pd.DataFrame, *, own_clock: bool) -> pd.Series:
+    """Each recording's age, counted from its tool's first one.
+
+    A clock is a time, so it starts at 0. An order says only which came first, since tools pause and take turns, so
+    its recordings are numbered 1, 2, 3.
+    """
+    by_tool = table["raw_clock"].groupby(table["tool"])
+    if own_clock:
+        return table["raw_clock"] - by_tool.transform("min")
+    return by_tool.rank(method="dense")
+
+
+def _start_new(lives: pd.DataFrame) -> bool:
+    """Whether tools usually start from 0. The first tool on a counter does so too, so one of several proves nothing."""
+    from_new = int((lives["min"].abs() <= STEPS_FROM_NEW * lives["step"]).sum())
+    return from_new >= len(lives) / 2 and from_new >= min(2, len(lives))
+
+
+def _most_at_once(lives: pd.DataFrame) -> int:
+    """The most lives that span one value. Ages overlap, since every tool was once young."""
+    starts, ends = np.sort(lives["min"]), np.sort(lives["max"])
+    begun = np.searchsorted(starts, starts, side="right")
+    over = np.searchsorted(ends, starts, side="right")
+    return int((begun - over).max())
+
+
+def _take_turns(values: pd.Series, tools: pd.Series) -> bool:
+    """Whether no two tools share a whole number, though there are so few numbers that ages would coincide."""
+    if (values % 1 != 0).any() or (tools.groupby(values).nunique() > 1).any():
+        return False
+    numbers = np.unique(values).astype(np.int64)
+    places = (numbers[-1] - numbers[0]) / np.gcd.reduce(np.diff(numbers)) + 1
+    counts = values.groupby(tools).nunique().to_numpy(float)
+    pairs = (counts.sum() ** 2 - (counts**2).sum()) / 2
+    return bool(pairs / places >= SURE_COINCIDENCES)

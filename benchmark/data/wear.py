@@ -1,0 +1,46 @@
+"""What wear labels show by themselves: a state, and whether they were measured."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ..arrays import Array
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MARGIN = 1 - 1e-9  # without it, wear of 0.2 that was interpolated or converted from µm could land just below 0.2
+ON_A_LINE = 0.02  # the bend, as a share of the step, that rounding can put in a straight line
+FEWEST_BENDS = 12  # with fewer, measurements lie on a line by chance
+
+
+def reaches(wear: Array, limit: float) -> Array:
+    return wear >= limit * MARGIN
+
+
+def wear_states(wear: Array, thresholds: Sequence[float]) -> Array:
+    """The state index of each wear value, as floats; NaN stays NaN."""
+    edges = np.asarray(thresholds) * MARGIN
+    return np.where(np.isnan(wear), np.nan, np.digitize(wear, edges))
+
+
+def measurements(table: pd.DataFrame) -> pd.DataFrame:
+    """The tool, order, clock and wear of each measurement that has a place in its tool's life."""
+    measured = table[["recording", "tool", "order", "clock", "wear"]].dropna()
+    return measured.drop_duplicates(["tool", "order"])
+
+
+def share_on_a_line(table: pd.DataFrame) -> float:
+    """The share of the labels that lie on the straight line between their neighbours, by order or by clock."""
+    measured = measurements(table)
+    tools = measured["tool"]
+    inner = int((measured.groupby("tool").size() - 2).clip(lower=0).sum())
+    if inner < FEWEST_BENDS:
+        return 0.0
+    steps = measured[["order", "clock", "wear"]].groupby(tools).diff()
+    slopes = steps[["order", "clock"]].rdiv(steps["wear"], axis=0)
+    straight = slopes.groupby(tools).diff().abs() < ON_A_LINE * slopes.abs()
+    return float(straight.groupby(tools).sum().max(axis=1).sum() / inner)
