@@ -62,6 +62,7 @@ def demo(*, seed: int = 0, tools: int = 8, recordings: int = 12, samples: int = 
         limit=0.3,
         classes=FAULTS,
         simulated=True,
+        source=f"demo {seed} {recordings} {samples} {sensors}",  # more tools leave the first ones as they are
     )
 
 

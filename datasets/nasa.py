@@ -15,6 +15,7 @@ ARCHIVE = Remote(
     ),
 )
 CHANNELS = ("smcAC", "smcDC", "vib_table", "vib_spindle", "AE_table", "AE_spindle")
+SOMETIMES_MISSING = "AE_spindle"  # so it does not help to find the steady cut, which is then the same in every copy
 COLUMNS = {"case": "tool", "run": "order", "time": "clock", "VB": "wear", "DOC": "depth", "feed": "feed"}
 MATERIALS = {1: "cast iron", 2: "steel"}
 RUNS = 167
@@ -70,6 +71,7 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
     for place in smoothed:
         signals[place] = uniform_filter1d(signals[place], SMOOTHING_SAMPLES, axis=1)
     kept = sorted(set(table.index) - corrupt - omitted)
+    in_every_copy = tuple(name for name in channels if name != SOMETIMES_MISSING)
     notes = {
         f"This copy lacks the channel {', '.join(sorted({*CHANNELS} - {*channels}))}.": channels != CHANNELS,
         f"This copy has {len(runs)} of the {RUNS} runs.": len(runs) < RUNS,
@@ -80,9 +82,10 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
     return Dataset.build(
         table.loc[kept],
         settings=("depth", "feed", "material"),
-        signals=Signals(channels, 250, [signals[place] for place in kept], window=1000),
+        signals=Signals(channels, 250, [signals[place] for place in kept], window=1000, steady_from=in_every_copy),
         unit="mm",
         states=(0.2, 0.7),
+        limit=0.3,
         notes=tuple(note for note, applies in notes.items() if applies),
         files=(path,),
     )

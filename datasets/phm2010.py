@@ -54,5 +54,11 @@ def phm2010(folder: Path, *, flutes: Literal["max", "mean"] = "max") -> Dataset:
         sources = [Source(read_channels, files[name], (CHANNELS,)) for name in table["recording"]]
         signals = Signals(CHANNELS, 50_000, sources, window=4096)
     return Dataset.build(
-        table, signals=signals, unit="µm", states=(100, 125), notes=tuple(notes), files=tuple(labels.values())
+        table,
+        signals=signals,
+        unit="µm",
+        states=(100, 125),
+        limit=150,
+        notes=tuple(notes),
+        files=tuple(labels.values()),
     )

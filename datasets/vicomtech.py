@@ -31,4 +31,4 @@ def vicomtech(folder: Path) -> Dataset:
     notes = ["The publisher evidently interpolated the wear between a few measurements. Every row is scored."]
     if len(dataset.table) < ROWS:
         notes.append(f"This copy has {len(dataset.table):,} of the {ROWS:,} rows.")
-    return replace(dataset, notes=tuple(notes), files=(path,))
+    return replace(dataset, limit=300, notes=tuple(notes), files=(path,))

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 STANDARD_COLUMNS = (
     "recording", "tool", "case", "condition", "capture", "order", "clock", "wear", "label",
-    "rul", "failed", "official", "identity", "raw_clock",
+    "rul", "failed", "official", "raw_clock",
 )  # fmt: skip
 OFFICIAL_PARTS = ("train", "test", "scored")
 
@@ -62,7 +62,6 @@ def completed(table: pd.DataFrame, settings: Sequence[str]) -> pd.DataFrame:
             "rul": number("rul", np.nan),
             "failed": number("failed", np.nan),
             "official": text("official", ""),
-            "identity": text("identity", ""),
             "raw_clock": clock,
         }
     )

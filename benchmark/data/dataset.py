@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -47,7 +48,6 @@ class Dataset:
     rul                                the life left where it is given, or NaN; `life_left` has it for every way
     failed                             1 if the tool's last recording is its end, 0 if not, NaN where that is not said
     official                           the publisher's partition: train, test, or scored for a test row that it scores
-    identity                           the recording's source and its name there, whatever the options; empty if unknown
     """
 
     table: pd.DataFrame
@@ -63,6 +63,7 @@ class Dataset:
     files: tuple[Path, ...] = ()  # what was read, beyond the sources' own files: a run stores their checksums
     name: str = ""  # a card's own name; a built-in data set is named as it was typed
     facts: Mapping[str, str] = field(default_factory=dict)  # licence, citation, ...
+    source: str = ""  # where the recordings come from, whatever the options: a data set's name, or a table's path
     limit: float | None = None  # life ends where wear first reaches this
     cap: float | None = None  # life above this counts as this
     clock_from_first: bool = False  # the clock was counted from each tool's first recording
@@ -122,6 +123,20 @@ class Dataset:
         """The same recordings, with the clock counted from each tool's first recording or just as it was given."""
         clock = ages(self.table, own_clock=self.own_clock) if from_first else self.table["raw_clock"]
         return replace(self, table=self.table.assign(clock=clock), clock_from_first=from_first)
+
+    @property
+    def origins(self) -> Array:
+        """For each recording, its own file, or else its source and its name there; empty where that is unknown.
+
+        No option changes these, so they tell which recordings two data sets share.
+        """
+        sources = self.signals.sources if self.signals else ()
+        files = [os.path.normpath(each.path) for each in sources if isinstance(each, Source)]
+        if len(set(files)) == len(self.table):
+            return np.array(files)
+        if not self.source:
+            return np.full(len(self.table), "")
+        return np.array([f"{self.source}::{name}" for name in self.table["recording"]])
 
     @property
     def channels(self) -> tuple[str, ...]:

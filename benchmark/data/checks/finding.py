@@ -18,7 +18,7 @@ class Finding:
     level: Level = "note"
     recordings: tuple[str, ...] = ()  # the first few that show it
     inputs: tuple[str, ...] = ()  # of sensors, settings, clock and history
-    columns: tuple[str, ...] = ()  # the channels, features or settings at fault
+    channels: tuple[str, ...] = ()  # if any are named, a method that sees none of them is not concerned
 
     def __str__(self) -> str:
         return self.text
