@@ -9,7 +9,7 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
-from benchmark import Count, Joined, Learner, Scalograms, Task, View, register_method
+from benchmark import Count, FilePath, Joined, Learner, Scalograms, Task, View, register_method
 
 from .images.embeddings import Embeddings
 from .images.weights import Weights
@@ -68,7 +68,7 @@ def _learner(task: Task, sources: tuple[str, ...], options: Mapping[str, Any]) -
 
 
 @_register("cnn-vit", "resnet", "vit")
-def cnn_vit(task: Task, resnet: str = RESNET, vit: str = VIT, **options: Any) -> Learner:
+def cnn_vit(task: Task, resnet: FilePath = RESNET, vit: FilePath = VIT, **options: Any) -> Learner:
     """Pretrained ResNet-18 and ViT-S/16 on scalograms, fused in a dense layer, under a vote of three learners.
 
     resnet, vit: the weights of each branch, as a Hugging Face name or a folder.
@@ -81,12 +81,12 @@ def cnn_vit(task: Task, resnet: str = RESNET, vit: str = VIT, **options: Any) ->
 
 
 @_register("resnet", "resnet")
-def resnet_alone(task: Task, resnet: str = RESNET, **options: Any) -> Learner:
+def resnet_alone(task: Task, resnet: FilePath = RESNET, **options: Any) -> Learner:
     """cnn-vit with its ResNet-18 branch alone."""
     return _learner(task, (resnet,), options)
 
 
 @_register("vit", "vit")
-def vit_alone(task: Task, vit: str = VIT, **options: Any) -> Learner:
+def vit_alone(task: Task, vit: FilePath = VIT, **options: Any) -> Learner:
     """cnn-vit with its ViT-S/16 branch alone."""
     return _learner(task, (vit,), options)

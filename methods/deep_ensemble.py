@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from benchmark import BenchError, Learner, Task, View, register_method
+from benchmark import BenchError, Learner, MethodName, Task, View, register_method
 
 from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
@@ -62,7 +62,7 @@ def _view(options: Mapping[str, Any], budget: str) -> View:
     "del", search=network_search, view=_view, network=True, defaults=DEFAULTS, shared_options=[NetworkOptions]
 )
 def deep_ensemble(
-    task: Task, backbone: tuple[str, ...] = ("del-lstm", "del-bigru", "del-cnn"), **options: Any
+    task: Task, backbone: tuple[MethodName, ...] = ("del-lstm", "del-bigru", "del-cnn"), **options: Any
 ) -> Learner:
     """An LSTM, a BiGRU and a CNN on raw windows, stacked under a dense meta-learner.
 

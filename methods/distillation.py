@@ -11,7 +11,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
 
-from benchmark import BenchError, Learner, NonNegative, Positive, Task, View, register_method
+from benchmark import BenchError, DatasetName, Learner, MethodName, NonNegative, Positive, Task, View, register_method
 
 from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
@@ -74,14 +74,14 @@ def _view(options: Mapping[str, Any], budget: str) -> View:
 )
 def kd(
     task: Task,
-    teacher: str | None = OWN_FOLD,
+    teacher: DatasetName | None = OWN_FOLD,
     encoder: Encoder = "transformer",
     decoder: Decoder = "bigru",
     label_weight: NonNegative = 0.5,
     feature_weight: NonNegative = 0.25,
     response_weight: NonNegative = 0.25,
     temperature: Positive = 1.0,
-    backbone: str = "encdec",
+    backbone: MethodName = "encdec",
     **options: Any,
 ) -> Learner:
     """A Transformer student, guided by a BiGRU-GRU teacher's encoder outputs and predictions.

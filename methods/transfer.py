@@ -10,7 +10,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from benchmark import Learner, NonNegative, Task, View, register_method
+from benchmark import Learner, MethodName, NonNegative, Task, View, register_method
 
 from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
@@ -63,31 +63,31 @@ def _learner(task: Task, strategy: str, backbone: str, options: Mapping[str, Any
 
 
 @register_strategy("source-only")
-def source_only(task: Task, backbone: str = "multiscale", **options: Any) -> Learner:
+def source_only(task: Task, backbone: MethodName = "multiscale", **options: Any) -> Learner:
     """Train on the other conditions, and never see the target."""
     return _learner(task, "source-only", backbone, options)
 
 
 @register_strategy("target-only")
-def target_only(task: Task, backbone: str = "multiscale", **options: Any) -> Learner:
+def target_only(task: Task, backbone: MethodName = "multiscale", **options: Any) -> Learner:
     """Train on the target's labelled recordings alone."""
     return _learner(task, "target-only", backbone, options)
 
 
 @register_strategy("finetune")
-def finetune(task: Task, backbone: str = "multiscale", **options: Any) -> Learner:
+def finetune(task: Task, backbone: MethodName = "multiscale", **options: Any) -> Learner:
     """Train on the other conditions, then on the target at a lower rate."""
     return _learner(task, "finetune", backbone, options)
 
 
 @register_strategy("progressive")
-def progressive(task: Task, backbone: str = "multiscale", **options: Any) -> Learner:
+def progressive(task: Task, backbone: MethodName = "multiscale", **options: Any) -> Learner:
     """Train on the other conditions, then on the target, then on both: the transfer paper's method."""
     return _learner(task, "progressive", backbone, options)
 
 
 @register_strategy("dann", search=_search_with_alignment(0.03, 3))
-def dann(task: Task, backbone: str = "multiscale", alignment: NonNegative = 1.0, **options: Any) -> Learner:
+def dann(task: Task, backbone: MethodName = "multiscale", alignment: NonNegative = 1.0, **options: Any) -> Learner:
     """Learn features from which a critic can't tell the domain, then fine-tune on any target labels.
 
     alignment: the final strength of the reversed gradient.
@@ -96,7 +96,7 @@ def dann(task: Task, backbone: str = "multiscale", alignment: NonNegative = 1.0,
 
 
 @register_strategy("coral", search=_search_with_alignment(1, 1000))
-def coral(task: Task, backbone: str = "multiscale", alignment: NonNegative = 100.0, **options: Any) -> Learner:
+def coral(task: Task, backbone: MethodName = "multiscale", alignment: NonNegative = 100.0, **options: Any) -> Learner:
     """Learn features with the same covariance in both domains, then fine-tune on any target labels.
 
     alignment: the final weight of the CORAL loss.
