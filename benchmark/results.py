@@ -39,7 +39,7 @@ class Results:
 
     @cached_property
     def legacy(self) -> dict[str, Any]:
-        if isinstance(self.legacy, dict):
+        if isinstance(self.record, dict):
             return self.record
         record: dict[str, Any] = json.loads(json.dumps(self.record.to_json()))
         for entry in record["entries"]:
