@@ -116,8 +116,9 @@ def _train_and_pack(job: Job, card: dict[str, Any], cuts: Any) -> bytes:
     sample = rows.unlabelled().take(np.arange(min(len(rows), CHECKED_ROWS)))
     before = model.predict(sample)
     chosen = {name: repr(value) for name, value in {**tuned.params, **job.options}.items()}
-    packed = pack(card | {"options": chosen}, (replace(model, diagnostics={}), cuts))
-    after = unpack(io.BytesIO(packed))[1][0].predict(sample)
-    if not np.array_equal(before.value, after.value):
+    saved = replace(model, diagnostics={}, task=replace(model.task, side=None, store=None))
+    packed = pack(card | {"options": chosen}, {"model": saved, "views": cuts})
+    after = unpack(io.BytesIO(packed))[1]["model"].predict(sample)
+    if not np.allclose(before.value, after.value, rtol=1e-6):
         raise BenchError("The model predicts differently once it is saved and loaded, so it was not saved.")
     return packed

@@ -1,68 +1,44 @@
-"""The file of a saved model: a NumPy archive of its card, its description and its arrays."""
+"""The file of a saved model: a zip archive with a card that says what it is, and the fitted content."""
 
 from __future__ import annotations
 
 import io
 import json
-import sys
 import zipfile
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from .. import registry
-from ..engine.caching.fingerprints import imported_packages
 from ..errors import BenchError
-from .encoding import Decoder, Encoder
+from .format2 import CARD, reader
+from .trust import Trust
 
-FORMAT = 1
+FORMAT = 2
 MAX_BYTES = 8e9  # unpacked
-# These can run code that they are handed, so only the parts that `encoding` lists are trusted.
-LIMITED = {"benchmark", "benchmark_methods", "numpy", "scipy", "pandas", "sklearn", "xgboost", "lightgbm", "torch"}
-LIMITED |= {"transformers", "joblib", "cloudpickle", "dill", "yaml", *sys.stdlib_module_names}
+FORMAT_1_CARD = "card.npy"
+PLUGIN_KEYS = {"plugins": registry.methods, "feature_plugins": registry.features}  # in the card: name -> its file
 
 
-def pack(card: dict[str, Any], content: Any) -> bytes:
-    encoder = Encoder(_trusted(card))
-    texts = {"card": {"format": FORMAT, **card}, "content": encoder.encode(content)}
-    parts: dict[str, Any] = {name: np.frombuffer(json.dumps(each).encode(), np.uint8) for name, each in texts.items()}
-    buffer = io.BytesIO()
-    parts |= encoder.arrays
-    np.savez_compressed(buffer, **parts)
-    return buffer.getvalue()
+def pack(card: Mapping[str, Any], content: Mapping[str, Any]) -> bytes:
+    from .format2 import writer
+
+    return writer.write({"format": FORMAT, **card}, content, Trust.of(_plugins(card, "The model")))
 
 
 def is_model(path: Path) -> bool:
     if not zipfile.is_zipfile(path):
         return False
-    with zipfile.ZipFile(path) as listing:
-        return "card.npy" in listing.namelist()
+    with zipfile.ZipFile(path) as archive:
+        return bool({CARD, FORMAT_1_CARD} & set(archive.namelist()))
 
 
-def unpack(file: Path | io.BytesIO) -> tuple[dict[str, Any], Any]:
+def unpack(file: Path | io.BytesIO) -> tuple[dict[str, Any], dict[str, Any]]:
     """The card and the content."""
     try:
-        with zipfile.ZipFile(file) as listing:
-            if sum(member.file_size for member in listing.infolist()) > MAX_BYTES:
-                raise BenchError(f"{file} unpacks to over the limit of {MAX_BYTES / 1e9:g} GB for a model.")
-        if isinstance(file, io.BytesIO):
-            file.seek(0)
-        with np.load(file, allow_pickle=False) as arrays:
-            card = json.loads(arrays["card"].tobytes())
-            if card["format"] > FORMAT:
-                raise BenchError(
-                    f"{file} has format {card['format']}, from wearbench {card['versions']['wearbench']}."
-                    f" This release reads formats up to {FORMAT}: upgrade wearbench."
-                )
-            for method, source in card.get("plugins", {}).items():
-                if method not in registry.methods.entries:
-                    raise BenchError(
-                        f'{file} is a model of "{method}", from the plugin {source}.'
-                        " Install that plugin, or name its file with --plugin."
-                    )
-            return card, Decoder(arrays, _trusted(card)).decode(json.loads(arrays["content"].tobytes()))
-    except BenchError:
+        with zipfile.ZipFile(file) as archive:
+            return _read(archive, str(file))
+    except (BenchError, PermissionError):
         raise
     except FileNotFoundError:
         raise BenchError(f"{file}: no such model. `bench fit` makes one.") from None
@@ -70,10 +46,33 @@ def unpack(file: Path | io.BytesIO) -> tuple[dict[str, Any], Any]:
         raise BenchError(f"{file} is damaged, or is not a model that `bench fit` saved ({error!r}).") from error
 
 
-def _trusted(card: dict[str, Any]) -> list[str]:
-    """The packages of plugins' methods, and those that they import: the user has chosen to run all of them."""
-    packages: set[str] = set()
-    for entry in (registry.methods[method] for method in card.get("plugins", ())):
-        packages.add(entry.function.__module__.partition(".")[0])
-        packages |= imported_packages(Path(entry.source)) if Path(entry.source).is_file() else set()
-    return sorted(packages - LIMITED)
+def _read(archive: zipfile.ZipFile, name: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+        raise BenchError(f"{name} unpacks to over the limit of {MAX_BYTES / 1e9:g} GB for a model.")
+    if FORMAT_1_CARD in archive.namelist():
+        from . import format1
+
+        card = format1.read_card(archive)
+        return card, format1.read(archive, Trust.of(_plugins(card, name)))
+    card = json.loads(archive.read(CARD))
+    if card["format"] > FORMAT:
+        raise BenchError(
+            f"{name} has format {card['format']}, from wearbench {card['versions']['wearbench']}."
+            f" This release reads formats up to {FORMAT}: upgrade wearbench."
+        )
+    return card, reader.read(archive, Trust.of(_plugins(card, name)))
+
+
+def _plugins(card: Mapping[str, Any], model: str) -> list[registry.Entry]:
+    """The entries of the plugins that the model was made with. A built-in one of the same name will not do."""
+    entries: list[registry.Entry] = []
+    for key, registered in PLUGIN_KEYS.items():
+        for name, source in card.get(key, {}).items():
+            entry = registered.entries.get(name)
+            if entry is None or entry.is_built_in:
+                raise BenchError(
+                    f'{model} needs the {registered.noun} "{name}", from the plugin {source}.'
+                    " Install that plugin, or name its file with --plugin."
+                )
+            entries.append(entry)
+    return entries

@@ -50,7 +50,8 @@ class SavedModel:
     """A fitted method with its preprocessing. `card` says what it was trained on, and its score on unseen tools."""
 
     def __init__(self, path: Path) -> None:
-        self.card, (model, cuts) = unpack(path)
+        self.card, content = unpack(path)
+        model, cuts = content["model"], content["views"]
         self._model: Model = model
         self._requests = {field: Request(*cut) for field, cut in cuts.items()}
         self._history: dict[str, list[_Recording]] = {}

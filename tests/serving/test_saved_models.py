@@ -11,7 +11,6 @@ import benchmark
 from benchmark import BenchError, registry
 from benchmark.cli.main import main
 from benchmark.serving import model_file
-from benchmark.serving.encoding import Decoder, Encoder
 from tests.harness import demo, entry_of, every_method, fitted, predict_fold
 
 
@@ -21,8 +20,8 @@ def test_every_method_predicts_exactly_the_same_once_saved(method, task):
     entry = entry_of(demo(), task, "cross-condition", method)
     model, fit = fitted(entry, entry.table.folds[0])
     before = model.predict(fit.test)
-    packed = model_file.pack({}, model)
-    after = model_file.unpack(io.BytesIO(packed))[1].predict(fit.test)
+    packed = model_file.pack({}, {"model": model})
+    after = model_file.unpack(io.BytesIO(packed))[1]["model"].predict(fit.test)
     for part in ("value", "probabilities", "low", "high"):
         np.testing.assert_array_equal(getattr(before, part), getattr(after, part))
 
@@ -201,22 +200,6 @@ def test_predict_names_the_rows_that_it_left_out(saved, tmp_path, monkeypatch, c
     (tmp_path / "out").touch()
     assert main(["predict", str(saved), "new.yaml", "--out", "out", "--jobs=1"]) == 0
     assert "left out: 1 row (lost.csv)" in capsys.readouterr().out
-
-
-class Slotted:
-    __slots__ = ("pipeline",)
-
-
-def test_slots_numpy_functions_and_gradient_descent_are_saved():
-    from sklearn.cluster import FeatureAgglomeration
-    from sklearn.linear_model import SGDClassifier
-    from sklearn.pipeline import make_pipeline
-
-    x, model = np.random.default_rng(0).normal(size=(30, 4)), Slotted()
-    model.pipeline = make_pipeline(FeatureAgglomeration(), SGDClassifier(random_state=0)).fit(x, x[:, 0] > 0)
-    encoder = Encoder([__name__.partition(".")[0]])
-    loaded = Decoder(encoder.arrays, encoder.trusted).decode(encoder.encode(model))
-    np.testing.assert_array_equal(loaded.pipeline.decision_function(x), model.pipeline.decision_function(x))
 
 
 BACKBONE = """
