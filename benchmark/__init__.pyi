@@ -40,6 +40,7 @@ from .learning.views import Sequences as Sequences
 from .learning.views import View as View
 from .learning.views import Windowing as Windowing
 from .learning.views import Windows as Windows
+from .learning.views import view_of as view_of
 from .registry import MethodEntry as MethodEntry
 from .registry import method_named as method_named
 from .registry import register_dataset as register_dataset
@@ -52,6 +53,7 @@ from .report.figures.figure import Figure as Figure
 from .results import Results as Results
 from .serving.fitting import fit as fit
 from .serving.saved import load as load
+from .signals.features import Statistics as Statistics
 from .signals.scalograms import scalograms as scalograms
 from .signals.scalograms import standardise as standardise
 from .splits.folds import Fold as Fold

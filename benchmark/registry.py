@@ -103,6 +103,7 @@ class MethodEntry(TaskedEntry):
     shared_options: tuple[Callable[..., Any], ...] = ()
     together: int = 1
     pooled: bool = False
+    describe: Callable[[Options], str] | None = None
     baseline: bool = False
     developed_on: tuple[str, ...] = ()
 
@@ -142,6 +143,21 @@ class FeaturesEntry(Entry):
 
     window: int | Callable[..., int] | None = None
     default: bool = False
+    pool: Mapping[str, str] | None = None
+
+    @property
+    def parameters(self) -> list[inspect.Parameter]:
+        """Of its function, and of the one that gives its window."""
+        functions = [self.function, *([self.window] if callable(self.window) else [])]
+        return [each for function in functions for each in inspect.signature(function).parameters.values()]
+
+    @property
+    def takes_rotation(self) -> bool:
+        return any(each.name in ("speed", "orders") for each in self.parameters)
+
+    def pools(self, statistic: str) -> tuple[str, ...]:
+        """The ways in which a statistic's windows become a recording's value."""
+        return tuple(("mean+highest" if self.pool is None else self.pool.get(statistic, "mean")).split("+"))
 
 
 @dataclass(frozen=True)
@@ -257,6 +273,7 @@ def register_method(
     shared_options: Iterable[Callable[..., Any]] = (),
     together: int = 1,
     pooled: bool = False,
+    describe: Callable[[Options], str] | None = None,
     baseline: bool = False,
     developed_on: Iterable[str] = (),
 ) -> Callable[[Function], Function]:
@@ -273,6 +290,7 @@ def register_method(
     shared_options: dataclasses whose fields are options too. Those that are set reach the function's `**options`.
     together: up to this many folds and seeds form one job, for a learner with `fit_together(learners, rows)`.
     pooled: it gets `rows.features` as well, whatever its view.
+    describe: takes the options, and says in a sentence what such a row is. By default, the docstring's first line.
     baseline: it joins every table whose data set has its inputs, and reads no sensor.
     developed_on: the data sets that it was designed with in view. Its scores on those are marked.
     """
@@ -292,6 +310,7 @@ def register_method(
         shared_options=tuple(shared_options),
         together=together,
         pooled=pooled,
+        describe=describe,
         baseline=baseline,
         developed_on=tuple(developed_on),
     )
@@ -327,20 +346,28 @@ def register_metric(
 
 
 def register_features(
-    name: str, *, window: int | Callable[..., int] | None = None, default: bool = False
+    name: str,
+    *,
+    window: int | Callable[..., int] | None = None,
+    default: bool = False,
+    pool: Mapping[str, str] | None = None,
 ) -> Callable[[Function], Function]:
     """Register `function(windows, rate)`, which returns {statistic: windows × channels}.
 
     `windows` is windows × channels × samples. The function may also name `speed` (revolutions a minute) and `orders`
     ({name: events per revolution}) as parameters. It then applies to data sets that give those, unless the parameter
-    has a default.
+    has a default. By naming `statistics`, it gets the built-in `Statistics` of its windows.
 
     window: a length of its own, in samples; or a function of `rate`, `speed` or `orders` that returns one.
     default: methods get it without being asked, wherever it applies.
+    pool: how each statistic's windows become a recording's value: mean, highest, lowest, or several joined by +. Those
+        that it leaves out take the mean. By default, all take the mean and the highest, which keeps a short event.
     """
+    for ways in (pool or {}).values():
+        choose("pool", ways, ("mean", "highest", "lowest"))
     if "+" in name:
         raise BenchError(f'"{name}" cannot name a feature set, since + joins them.')
-    return features.decorator(lambda function: FeaturesEntry(name, function, window, default))
+    return features.decorator(lambda function: FeaturesEntry(name, function, window, default, pool))
 
 
 def register_format(name: str, *, suffixes: str | Iterable[str]) -> Callable[[Function], Function]:

@@ -7,6 +7,7 @@ from . import (  # noqa: F401
     cnn_vit,
     deep_ensemble,
     distillation,
+    features,
     image_rivals,
     kernels,
     linear,

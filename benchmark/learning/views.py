@@ -4,28 +4,26 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
+from .. import registry
 from ..arrays import Array
-from ..signals.features import FEATURE_SETS, statistic_names, window_features
+from ..errors import NotApplicable
 from ..signals.scalograms import Spacing, picture
-from ..signals.windows import cut_windows
+from ..signals.windows import cut_windows, window_starts
+from .feature_sets import Statistic, as_columns, column_names, compute_sets, feature_sets, needs
+from .parts import part
+from .windowing import Rotation
+from .windowing import Windowing as Windowing
 
 if TYPE_CHECKING:
     from .rows import Ragged
 
-
-@dataclass(frozen=True)
-class Windowing:
-    """How recordings are cut into windows."""
-
-    rate: float  # Hz
-    window: int
-    stride: int
-    recut: bool = False  # each window is a row of its own
+Options = Mapping[str, Any]
+STANDS_OUT = 1.5  # times the usual window's peak: this one holds an event
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,9 +36,31 @@ class View(ABC):
     window: int | None = None
     stride: int | None = None
     denoise: bool = False
+    events: bool = True  # a short event reaches the method, wherever it lies. Models of format 1 were trained without
 
     channel_axis: ClassVar[int] = 1  # of its examples
     from_table: ClassVar[bool] = False  # ready-made features can stand in for it
+    uses_gpu: ClassVar[bool] = False
+    uses: ClassVar[frozenset[str]] = frozenset({"window", "stride", "denoise", "channels"})  # of the common options
+
+    @classmethod
+    def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
+        """See `view_of`."""
+        common = {name: options[name] for name in ("window", "stride", "denoise") if name in options}
+        return cls(**common | given)
+
+    def on(self, rate: float, rotation: Rotation | None) -> Self:
+        """Settled for a data set whose recordings are like this. Raises `NotApplicable` where it cannot be."""
+        return self
+
+    @property
+    def code(self) -> tuple[Any, ...]:
+        """The classes and functions that compute it."""
+        return (type(self),)
+
+    @property
+    def needs_rotation(self) -> bool:
+        return False
 
     @abstractmethod
     def compute(self, signal: Array, cut: Windowing) -> Array:
@@ -59,43 +79,96 @@ class View(ABC):
         return sensors.items()
 
 
+@part("sequences", drops=("entries",))
 @dataclass(frozen=True, kw_only=True)
 class Sequences(View):
     """Each window's features, in time order. An estimator gets examples × steps × features."""
 
-    sets: tuple[str, ...] = tuple(FEATURE_SETS)
+    sets: tuple[str, ...] = ()  # by default, all the default sets that apply
+    rate: float = 1000.0  # a set's columns may depend on the data set's rate and orders
+    orders: tuple[str, ...] | None = None  # None where its sets are not given the rotation
+    entries: tuple[registry.FeaturesEntry, ...] = field(default=(), repr=False, compare=False)  # travel to the workers
 
     channel_axis: ClassVar[int] = 2
     from_table: ClassVar[bool] = True
+    uses: ClassVar[frozenset[str]] = View.uses | {"features"}
     steps: ClassVar[int] = 4
 
+    @classmethod
+    def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
+        return super().from_options(options, budget, **{"sets": feature_sets(options.get("features", ()))} | given)
+
+    def on(self, rate: float, rotation: Rotation | None) -> Self:
+        known = set() if rotation is None else {"speed", "orders"} if rotation.orders else {"speed"}
+        usual = (name for name, entry in registry.features.entries.items() if entry.default and needs(entry) <= known)
+        entries = tuple(registry.features[name] for name in self.sets or feature_sets(usual))
+        for entry in entries:
+            if lacking := sorted(needs(entry) - known):
+                raise NotApplicable(
+                    f'The feature set "{entry.name}" needs `{lacking[0]}`, and the data set does not give it.'
+                    " A card gives it under signals."
+                )
+        turning = rotation if any(entry.takes_rotation for entry in entries) else None
+        sets, orders = tuple(entry.name for entry in entries), None if turning is None else tuple(turning.orders)
+        return replace(self, sets=sets, rate=rate, orders=orders, entries=entries)
+
+    @property
+    def code(self) -> tuple[Any, ...]:
+        return (type(self), *(entry.function for entry in self._entries), *(entry.window for entry in self._entries))
+
+    @property
+    def needs_rotation(self) -> bool:
+        return self.orders is not None
+
     def compute(self, signal: Array, cut: Windowing) -> Array:
-        features = window_features(cut_windows(signal, cut.window, cut.stride), cut.rate, statistic_names(self.sets))
-        return features.reshape(len(features), -1)
+        return as_columns(self._statistics(signal, cut))
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(f"{channel}__{name}" for channel in channels for name in statistic_names(self.sets))
+        """They are known only once the sets have run, so these run on noise."""
+        noise = np.random.default_rng(0).standard_normal((len(channels), 1024))
+        rotation = None if self.orders is None else Rotation(6 * self.rate / 10, dict.fromkeys(self.orders, 2.5))
+        return column_names(self._statistics(noise, Windowing(self.rate, 1024, 1024, rotation=rotation)), channels)
 
     def examples(self, sensors: Ragged) -> tuple[Array, Array]:
         index, owner = sensors.sequences(self.steps)
         return sensors.values[index], owner
 
+    @property
+    def _entries(self) -> tuple[registry.FeaturesEntry, ...]:
+        return self.entries or tuple(registry.features[name] for name in self.sets) or self.on(self.rate, None).entries
 
+    def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
+        return self._by_window(compute_sets(self._entries, signal, cut, to_end=self._to_end(cut)), signal, cut)
+
+    def _by_window(self, statistics: list[Statistic], signal: Array, cut: Windowing) -> list[Statistic]:
+        starts = window_starts(signal.shape[1], cut.window, cut.stride, to_end=self._to_end(cut))
+        return [each.at(starts + min(cut.window, signal.shape[1]) / 2) for each in statistics]
+
+    def _to_end(self, cut: Windowing) -> bool:
+        return self.events and not cut.recut
+
+
+@part("features", drops=("entries",))
 @dataclass(frozen=True, kw_only=True)
 class Features(Sequences):
-    """One vector a row: the mean of its windows' features, which does not grow with the recording's length."""
+    """One vector a row: its windows' features, each pooled as its set says."""
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        features = super().compute(signal, cut)
-        return features if cut.recut else features.mean(axis=0, keepdims=True)
+    def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
+        statistics = compute_sets(self._entries, signal, cut, to_end=self._to_end(cut))
+        if not self.events:
+            statistics = [replace(each, pools=("mean",)) for each in statistics]
+        if cut.recut:
+            return [alone for each in self._by_window(statistics, signal, cut) for alone in each.unpooled()]
+        return [pooled for each in statistics for pooled in each.pooled()]
 
 
+@part("windows")
 @dataclass(frozen=True, kw_only=True)
 class Windows(View):
     """Raw samples, stored once as samples × channels. An estimator gets examples × channels × window."""
 
     def compute(self, signal: Array, cut: Windowing) -> Array:
-        return _filled(signal, cut).T.astype(np.float32)
+        return _filled(signal, cut, to_end=self.events).T.astype(np.float32)
 
     def span(self, window: Array, cut: Windowing) -> tuple[Array, Array]:
         return window * cut.stride, window * cut.stride + cut.window
@@ -106,6 +179,7 @@ class Windows(View):
         return np.lib.stride_tricks.sliding_window_view(sensors.values, sensors.cut.window, axis=0)[starts], owner
 
 
+@part("scalograms")
 @dataclass(frozen=True, kw_only=True)
 class Scalograms(View):
     """A colour picture of each window's wavelet transform. An estimator gets examples × 3 × size × size."""
@@ -117,6 +191,10 @@ class Scalograms(View):
 
     SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (64, 1), "standard": (224, 8), "paper": (224, None)}
 
+    @classmethod
+    def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
+        return replace(cls(**given).under(budget), **given).with_options(options)
+
     def under(self, budget: str) -> Self:
         """With this budget's size and number of windows."""
         size, most = self.SIZES[budget]
@@ -124,8 +202,8 @@ class Scalograms(View):
 
     def with_options(self, options: Mapping[str, Any]) -> Self:
         """With a method's options: the common ones, and `scales`, `size` and `windows` unless they are "auto"."""
-        fields = {name: name for name in ("window", "stride", "denoise", "scales", "size")} | {"windows": "most"}
-        given = {field: options[name] for name, field in fields.items() if options.get(name, "auto") != "auto"}
+        settable = {name: name for name in ("window", "stride", "denoise", "scales", "size")} | {"windows": "most"}
+        given = {field: options[name] for name, field in settable.items() if options.get(name, "auto") != "auto"}
         if given.get("most") == "all":
             given["most"] = None
         return replace(self, **given)
@@ -134,10 +212,13 @@ class Scalograms(View):
         return np.stack([self.draw(window) for window in self.windows(signal, cut)])
 
     def windows(self, signal: Array, cut: Windowing) -> Array:
-        windows = cut_windows(_filled(signal, cut), cut.window, cut.stride)
+        windows = cut_windows(_filled(signal, cut, to_end=self.events), cut.window, cut.stride)
         if cut.recut or self.most is None or len(windows) <= self.most:
             return windows
-        return windows[(2 * np.arange(self.most) + 1) * len(windows) // (2 * self.most)]
+        chosen = (2 * np.arange(self.most) + 1) * len(windows) // (2 * self.most)
+        if self.events and (event := _event(windows)) is not None:
+            chosen[np.abs(chosen - event).argmin()] = event
+        return windows[chosen]
 
     def draw(self, window: Array) -> Array:
         return picture(window, self.size, self.scales, self.edges)
@@ -146,6 +227,7 @@ class Scalograms(View):
         return ("red", "green", "blue")
 
 
+@part("joined")
 @dataclass(frozen=True, kw_only=True)
 class Joined(View):
     """Views whose items are vectors of the same windows, end to end.
@@ -158,19 +240,36 @@ class Joined(View):
     @classmethod
     def of(cls, first: View, *others: View) -> View:
         """The first one's `window`, `stride` and `denoise` hold for all."""
-        parts = tuple(replace(part, window=None, stride=None, denoise=first.denoise) for part in (first, *others))
+        parts = tuple(replace(each, window=None, stride=None, denoise=first.denoise) for each in (first, *others))
         return cls(window=first.window, stride=first.stride, denoise=first.denoise, parts=parts) if others else first
 
+    def on(self, rate: float, rotation: Rotation | None) -> Self:
+        return replace(self, parts=tuple(each.on(rate, rotation) for each in self.parts))
+
+    @property
+    def needs_rotation(self) -> bool:
+        return any(each.needs_rotation for each in self.parts)
+
     def compute(self, signal: Array, cut: Windowing) -> Array:
-        return np.hstack([part.compute(signal, cut) for part in self.parts])
+        return np.hstack([each.compute(signal, cut) for each in self.parts])
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(name for part in self.parts for name in part.names(channels))
+        return tuple(name for each in self.parts for name in each.names(channels))
 
 
-def _filled(signal: Array, cut: Windowing) -> Array:
-    """A recording that is shorter than a window is mirrored to fill one."""
-    return np.pad(signal, ((0, 0), (0, max(0, cut.window - signal.shape[1]))), mode="symmetric")
+def _filled(signal: Array, cut: Windowing, *, to_end: bool) -> Array:
+    """A recording that is shorter than a window is mirrored to fill one. With `to_end`, so is its last partial one."""
+    beyond = signal.shape[1] - cut.window
+    lacking = -beyond if beyond < 0 else -beyond % cut.stride if to_end and not cut.recut else 0
+    return np.pad(signal, ((0, 0), (0, lacking if lacking < cut.window else 0)), mode="symmetric")
+
+
+def _event(windows: Array) -> int | None:
+    """The window whose peak stands out most from its channel's usual one, if any does."""
+    peaks = np.ptp(windows, axis=-1)
+    usual = np.median(peaks, axis=0)
+    heights = np.divide(peaks, usual, out=np.zeros_like(peaks), where=usual > 0).max(axis=1)
+    return int(heights.argmax()) if heights.max() > STANDS_OUT else None
 
 
 BY_NAME: dict[str, type[View]] = {
@@ -179,3 +278,8 @@ BY_NAME: dict[str, type[View]] = {
     "windows": Windows,
     "scalograms": Scalograms,
 }
+
+
+def view_of(kind: str | type[View], options: Options, budget: str = "standard", **given: Any) -> View:
+    """The view of this name or class that a method's options ask for. `given` sets its other fields."""
+    return (BY_NAME[kind] if isinstance(kind, str) else kind).from_options(options, budget, **given)

@@ -13,23 +13,6 @@ LEVELS = 3
 BANDS = 2**LEVELS
 BAND_NAMES = tuple(f"band_energy_{band + 1}" for band in range(BANDS))
 
-FEATURE_SETS: dict[str, tuple[str, ...]] = {
-    "lstm": (
-        *("mean", "variance", "std", "rms", "root_amplitude", "abs_mean", "peak_to_peak"),
-        *("form_factor", "crest_factor", "impulse_factor", "median", "max", "sum"),
-    ),
-    "del": (
-        *("rms", "variance", "max", "kurtosis", "skewness", "peak_to_peak"),
-        *("spectral_skewness", "spectral_kurtosis", "wavelet_energy"),
-    ),
-    "kd": (
-        *("abs_mean", "peak", "rms", "root_amplitude", "skewness", "kurtosis"),
-        *("form_factor", "impulse_factor", "kurtosis_factor", "crest_factor", "margin_factor"),
-        *("centroid_frequency", "mean_square_frequency", "rms_frequency", "frequency_variance"),
-        *BAND_NAMES,
-    ),
-}
-
 CHUNK = 2**16  # samples at a time, so that a chunk and its intermediate results stay in the CPU's cache
 ROUNDING = 1e-12  # a spread below this share of the mean is rounding error, and has no shape or spectrum
 ONE_LINE = 1e-4  # in frequency bins: a narrower spectrum is a single line, and has no shape
@@ -37,9 +20,15 @@ BLOCK = 32  # wavelet packet coefficients that one row of the matrix product giv
 REACH = 24  # how far the three cascaded db4 filters look beyond a block, rounded up to a multiple of BANDS
 
 
-def statistic_names(sets: Sequence[str]) -> tuple[str, ...]:
-    """The statistics of these feature sets, in order and once each."""
-    return tuple(dict.fromkeys(name for chosen in sets for name in FEATURE_SETS[chosen]))
+class Statistics:
+    """The built-in statistics of some windows (windows × channels × samples). They share their intermediate results."""
+
+    def __init__(self, windows: Array, rate: float) -> None:
+        self._chunk = _Chunk(windows, rate)
+
+    def named(self, names: Sequence[str]) -> dict[str, Array]:
+        """Each as windows × channels. One that is undefined is 0."""
+        return {name: _STATISTICS[name](self._chunk) for name in names}
 
 
 def window_features(windows: Array, rate: float, names: Sequence[str]) -> Array:

@@ -13,6 +13,13 @@ def cut_windows(signal: Array, window: int, stride: int) -> Array:
     return sliding_window_view(signal, min(window, signal.shape[1]), axis=1)[:, ::stride].swapaxes(0, 1)
 
 
+def window_starts(samples: int, window: int, stride: int, *, to_end: bool = False) -> Array:
+    """Where the windows of `cut_windows` start. With `to_end`, one more takes in any samples that are left over."""
+    last = max(samples - window, 0)
+    starts = np.arange(0, last + 1, stride)
+    return np.append(starts, last) if to_end and starts[-1] < last else starts
+
+
 @overload
 def count_windows(samples: int, window: int, stride: int) -> int: ...
 @overload

@@ -1,0 +1,149 @@
+"""Chooses registered feature sets, and computes them on the windows of one recording."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from .. import registry
+from ..arrays import Array
+from ..errors import BenchError
+from ..registry import FeaturesEntry
+from ..signals.features import Statistics
+from ..signals.windows import cut_windows, window_starts
+from .windowing import Windowing
+
+CHUNK = 2**16  # samples at a time, so that windows and their intermediate results stay in the CPU's cache
+ALL_CHANNELS = "all"  # stands for the channel in the name of a statistic that has one value for them all
+POOLS: dict[str, Callable[..., Array]] = {"mean": np.mean, "highest": np.max, "lowest": np.min}
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """One statistic of a recording's windows."""
+
+    name: str
+    values: Array  # windows × channels, or one a window
+    pools: tuple[str, ...]
+    middles: Array  # of its windows, in samples
+
+    def pooled(self) -> Iterator[Statistic]:
+        """Over all the windows, in each of its ways. The first keeps its name."""
+        for column, pool in zip(self.unpooled(), self.pools, strict=True):
+            yield replace(column, values=POOLS[pool](self.values, axis=0, keepdims=True))
+
+    def unpooled(self) -> list[Statistic]:
+        """The same columns where each window is a row, and so its own mean, highest and lowest."""
+        return [self, *(replace(self, name=f"{self.name}_{pool}") for pool in self.pools[1:])]
+
+    def at(self, middles: Array) -> Statistic:
+        """For other windows: each takes the values of the nearest of its own."""
+        if np.array_equal(middles, self.middles):
+            return self
+        nearest = np.searchsorted((self.middles[1:] + self.middles[:-1]) / 2, middles)
+        return replace(self, values=self.values[nearest], middles=middles)
+
+
+def feature_sets(names: Iterable[str]) -> tuple[str, ...]:
+    """These sets once each, in one order however they were typed: the built-in ones, then the others by name."""
+    chosen = {name: registry.features[name] for name in names}
+    built_in = [name for name in registry.features.entries if name in chosen and chosen[name].is_built_in]
+    return (*built_in, *sorted(chosen.keys() - built_in))
+
+
+def needs(entry: FeaturesEntry) -> set[str]:
+    """Which of `speed` and `orders` a set cannot do without."""
+    return {each.name for each in entry.parameters if each.default is each.empty} & {"speed", "orders"}
+
+
+def compute_sets(entries: Sequence[FeaturesEntry], signal: Array, cut: Windowing, *, to_end: bool) -> list[Statistic]:
+    """The statistics of these sets. The built-in sets overlap, and what they share is given once."""
+    by_windows: dict[tuple[int, int], list[FeaturesEntry]] = {}
+    for entry in entries:
+        by_windows.setdefault(_windows_of(entry, cut), []).append(entry)
+    computed: dict[str, list[Statistic]] = {}
+    for (window, stride), together in by_windows.items():
+        computed |= _compute(together, signal, replace(cut, window=window, stride=stride), to_end)
+    named: dict[str, Statistic] = {}
+    for entry in entries:
+        for statistic in computed[entry.name]:
+            if statistic.name in named and not entry.is_built_in:
+                statistic = replace(statistic, name=f"{entry.name}_{statistic.name}")
+            named.setdefault(statistic.name, statistic)
+    return list(named.values())
+
+
+def as_columns(statistics: Sequence[Statistic]) -> Array:
+    """Windows × columns: each channel's statistics in turn, then those of all channels."""
+    by_channel = [each.values for each in statistics if each.values.ndim == 2]
+    blocks = [each.values[:, None] for each in statistics if each.values.ndim == 1]
+    if by_channel:
+        blocks.insert(0, np.stack(by_channel, axis=-1).reshape(len(by_channel[0]), -1))
+    return np.hstack(blocks)
+
+
+def column_names(statistics: Sequence[Statistic], channels: Sequence[str]) -> tuple[str, ...]:
+    """Of `as_columns`."""
+    own = [f"{channel}__{each.name}" for channel in channels for each in statistics if each.values.ndim == 2]
+    return (*own, *(f"{ALL_CHANNELS}__{each.name}" for each in statistics if each.values.ndim == 1))
+
+
+def _windows_of(entry: FeaturesEntry, cut: Windowing) -> tuple[int, int]:
+    """A set's window and stride."""
+    if entry.window is None:
+        return cut.window, cut.stride
+    window = entry.window(**_asked(entry.window, _facts(cut))) if callable(entry.window) else entry.window
+    return max(2, int(window)), max(1, int(window) // 2)
+
+
+def _facts(cut: Windowing) -> dict[str, Any]:
+    if cut.rotation is None:
+        return {"rate": cut.rate}
+    orders = {"orders": dict(cut.rotation.orders)} if cut.rotation.orders else {}
+    return {"rate": cut.rate, "speed": cut.rotation.speed, **orders}
+
+
+def _asked(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
+    named = inspect.signature(function).parameters
+    return {name: value for name, value in offered.items() if name in named}
+
+
+def _compute(entries: list[FeaturesEntry], signal: Array, cut: Windowing, to_end: bool) -> dict[str, list[Statistic]]:
+    """Sets that share their windows, a few windows at a time."""
+    windows = cut_windows(signal, cut.window, 1)
+    starts = window_starts(signal.shape[1], cut.window, cut.stride, to_end=to_end)
+    step = max(1, CHUNK // windows[0].size)
+    asked = {entry.name: _asked(entry.function, _facts(cut) | {"statistics": None}) for entry in entries}
+    found: dict[str, list[dict[str, Array]]] = {entry.name: [] for entry in entries}
+    for first in range(0, len(starts), step):
+        chunk = np.ascontiguousarray(windows[starts[first : first + step]], dtype=float)
+        shared = Statistics(chunk, cut.rate)
+        for entry in entries:
+            arguments = {name: shared if name == "statistics" else value for name, value in asked[entry.name].items()}
+            own = chunk if entry.is_built_in else chunk.copy()  # a plugin may change it in place
+            found[entry.name].append(_checked(entry, entry.function(own, **arguments), chunk.shape[:2]))
+    middles = starts + windows.shape[2] / 2
+    return {
+        entry.name: [
+            Statistic(name, np.concatenate([each[name] for each in found[entry.name]]), entry.pools(name), middles)
+            for name in found[entry.name][0]
+        ]
+        for entry in entries
+    }
+
+
+def _checked(entry: FeaturesEntry, returned: Any, shape: tuple[int, ...]) -> dict[str, Array]:
+    if not isinstance(returned, Mapping) or not returned:
+        raise BenchError(f'The feature set "{entry.name}" must return a dictionary: {{statistic: windows × channels}}.')
+    arrays = {str(name): np.asarray(values, dtype=float) for name, values in returned.items()}
+    for name, values in arrays.items():
+        if values.shape not in (shape, shape[:1]):
+            raise BenchError(
+                f'The feature set "{entry.name}" gave "{name}" the shape {values.shape}, for {shape[0]} windows of'
+                f" {shape[1]} channels. Return windows × channels, or one value a window."
+            )
+    return arrays
