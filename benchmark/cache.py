@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import errno
+import functools
 import hashlib
 import json
 import os
 import platform
 import re
+import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Callable, Iterator
@@ -23,7 +27,7 @@ from .errors import BenchError
 SMALL_FILE = 200_000  # bytes: hashing it again is as quick as looking it up
 SETTLED = 2  # seconds: a younger file could be edited again without its time stamps changing
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-PARTIAL = re.compile(r"(?P<host>[0-9a-f]{32})-(?P<pid>\d+)-[0-9a-f]{32}\.partial")
+PARTIAL = re.compile(r"(?P<host>[0-9a-f]+)-(?P<pid>\d+)-[0-9a-f]+\.partial")
 ABANDONED = 7 * 86400  # seconds, after which another machine's partial file is taken for a dead run's
 
 
@@ -42,18 +46,44 @@ def digest(*parts: Any) -> str:
 
 @dataclass(frozen=True)
 class Cache:
-    """A folder with one subfolder for each kind of entry."""
+    """A folder with one subfolder for each kind of entry.
+
+    One that is read-only serves what it has. New entries then go to a temporary folder, which ends with the process.
+    """
 
     root: Path
 
     def path(self, kind: str, name: str) -> Path:
-        return self.root / kind / name
+        """Where an entry is, or else where it would be written."""
+        written, found = self.writable / kind / name, self.root / kind / name
+        return found if written != found and found.exists() and not written.exists() else written
+
+    @property
+    def writable(self) -> Path:
+        return _writable(self.root)
 
     def scratch(self, kind: str) -> Path:
         """A new name to write an entry of this kind under. It tells whose it is, for `sweep`."""
         for folder in ("partial", kind):
-            (self.root / folder).mkdir(parents=True, exist_ok=True)
-        return self.path("partial", f"{_host()}-{os.getpid()}-{uuid.uuid4().hex}.partial")
+            (self.writable / folder).mkdir(parents=True, exist_ok=True)
+        return self.writable / "partial" / f"{_host()}-{os.getpid()}-{uuid.uuid4().hex[:16]}.partial"
+
+    def keep(self, scratch: Path, kind: str, name: str) -> None:
+        """Make a scratch file the entry of this name."""
+        entry = self.writable / kind / name
+        try:
+            scratch.replace(entry)
+        except PermissionError:  # on Windows, another process has the entry open: it has written the same
+            if not entry.is_file():
+                raise
+
+    def store(self, code: str) -> Store:
+        return Store(self.writable, code)
+
+    def holds_array(self, sha256: str) -> bool:
+        """Whether it has this array, undamaged."""
+        path = self.path("arrays", sha256)
+        return path.is_file() and self.checksum(path) == sha256
 
     @contextlib.contextmanager
     def in_use(self) -> Iterator[None]:
@@ -67,7 +97,8 @@ class Cache:
             finally:
                 mark.unlink(missing_ok=True)
         except OSError as error:
-            if error.errno not in NO_ROOM:
+            elsewhere = error.filename and not Path(error.filename).is_relative_to(self.writable)
+            if error.errno not in NO_ROOM or elsewhere:
                 raise
             raise BenchError(
                 f"No room to write {error.filename or f'in {self.root}'}: {error.strerror}. Finished jobs are kept."
@@ -77,7 +108,7 @@ class Cache:
     def sweep(self) -> int:
         """Remove the partial files of dead processes, and count those that remain."""
         remaining = 0
-        for path in (self.root / "partial").glob("*"):
+        for path in (self.writable / "partial").glob("*"):
             with contextlib.suppress(FileNotFoundError, PermissionError):
                 if not (owner := PARTIAL.fullmatch(path.name)):
                     continue
@@ -111,10 +142,9 @@ class Cache:
         partial = self.scratch(kind)
         try:
             partial.write_bytes(digest(key, content).encode() + b"\n" + content)
-            partial.replace(self.path(kind, key))
-        except BaseException:
+            self.keep(partial, kind, key)
+        finally:
             partial.unlink(missing_ok=True)
-            raise
 
     def remember(self, key: str, compute: Callable[[], Any]) -> Any:
         """A small fact that is slow to find."""
@@ -137,8 +167,46 @@ class Cache:
         return str(self.remember(digest(path.absolute(), stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns), read))
 
 
+@dataclass(frozen=True)
+class Store:
+    """Work that the jobs of one method's code share, such as a teacher, so that it is done once."""
+
+    root: Path
+    code: str
+
+    def remember(self, key: str, compute: Callable[[], bytes]) -> bytes:
+        """What `compute` gave for this key. While one worker computes it, the others wait."""
+        from filelock import FileLock
+
+        cache, name = Cache(self.root), digest(self.code, key)
+        with FileLock(cache.path("shared", f"{name}.lock")):
+            content = cache.read_bytes("shared", name)
+            if content is None:
+                content = compute()
+                cache.write_bytes("shared", name, content)
+        return content
+
+
+@functools.cache
+def _writable(root: Path) -> Path:
+    """The folder itself, unless it exists and takes no new file."""
+    if not root.is_dir():
+        return root
+    probe = root / f"{uuid.uuid4().hex}.probe"
+    try:
+        probe.touch()
+    except OSError as error:
+        if error.errno in NO_ROOM:
+            return root
+        temporary = tempfile.mkdtemp(prefix="wearbench-")
+        atexit.register(shutil.rmtree, temporary, ignore_errors=True)
+        return Path(temporary)
+    probe.unlink()
+    return root
+
+
 def _host() -> str:
-    return digest(platform.node())
+    return digest(platform.node())[:16]
 
 
 def _lived(pid: int, seconds: float) -> bool:

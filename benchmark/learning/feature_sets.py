@@ -64,7 +64,7 @@ def compute_sets(entries: Sequence[FeaturesEntry], signal: Array, cut: Windowing
     """The statistics of these sets. The built-in sets overlap, and what they share is given once."""
     by_windows: dict[tuple[int, int], list[FeaturesEntry]] = {}
     for entry in entries:
-        by_windows.setdefault(_windows_of(entry, cut), []).append(entry)
+        by_windows.setdefault(windows_of(entry, cut), []).append(entry)
     computed: dict[str, list[Statistic]] = {}
     for (window, stride), together in by_windows.items():
         computed |= _compute(together, signal, replace(cut, window=window, stride=stride), to_end)
@@ -92,7 +92,7 @@ def column_names(statistics: Sequence[Statistic], channels: Sequence[str]) -> tu
     return (*own, *(f"{ALL_CHANNELS}__{each.name}" for each in statistics if each.values.ndim == 1))
 
 
-def _windows_of(entry: FeaturesEntry, cut: Windowing) -> tuple[int, int]:
+def windows_of(entry: FeaturesEntry, cut: Windowing) -> tuple[int, int]:
     """A set's window and stride."""
     if entry.window is None:
         return cut.window, cut.stride

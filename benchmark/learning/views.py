@@ -14,7 +14,7 @@ from ..arrays import Array
 from ..errors import NotApplicable
 from ..signals.scalograms import Spacing, picture
 from ..signals.windows import cut_windows, window_starts
-from .feature_sets import Statistic, as_columns, column_names, compute_sets, feature_sets, needs
+from .feature_sets import Statistic, as_columns, column_names, compute_sets, feature_sets, needs, windows_of
 from .parts import part
 from .windowing import Rotation
 from .windowing import Windowing as Windowing
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .rows import Ragged
 
 Options = Mapping[str, Any]
+ANY_WINDOWS = Windowing(1000, 1024, 512)
 STANDS_OUT = 1.5  # times the usual window's peak: this one holds an event
 
 
@@ -49,17 +50,22 @@ class View(ABC):
         common = {name: options[name] for name in ("window", "stride", "denoise") if name in options}
         return cls(**common | given)
 
-    def on(self, rate: float, rotation: Rotation | None) -> Self:
-        """Settled for a data set whose recordings are like this. Raises `NotApplicable` where it cannot be."""
+    def on(self, cut: Windowing) -> Self:
+        """Settled for a data set whose recordings are cut like this. Raises `NotApplicable` where it cannot be."""
         return self
 
     @property
     def code(self) -> tuple[Any, ...]:
-        """The classes and functions that compute it."""
+        """Its class, then any other functions and settings that compute it."""
         return (type(self),)
 
     @property
     def needs_rotation(self) -> bool:
+        return False
+
+    @property
+    def has_own_windows(self) -> bool:
+        """Whether neither `window` nor `stride` changes it."""
         return False
 
     @abstractmethod
@@ -85,7 +91,7 @@ class Sequences(View):
     """Each window's features, in time order. An estimator gets examples × steps × features."""
 
     sets: tuple[str, ...] = ()  # by default, all the default sets that apply
-    rate: float = 1000.0  # a set's columns may depend on the data set's rate and orders
+    like: Windowing = ANY_WINDOWS  # a set's columns may depend on the data set's windows and orders
     orders: tuple[str, ...] | None = None  # None where its sets are not given the rotation
     entries: tuple[registry.FeaturesEntry, ...] = field(default=(), repr=False, compare=False)  # travel to the workers
 
@@ -98,7 +104,8 @@ class Sequences(View):
     def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
         return super().from_options(options, budget, **{"sets": feature_sets(options.get("features", ()))} | given)
 
-    def on(self, rate: float, rotation: Rotation | None) -> Self:
+    def on(self, cut: Windowing) -> Self:
+        rotation = cut.rotation
         known = set() if rotation is None else {"speed", "orders"} if rotation.orders else {"speed"}
         usual = (name for name, entry in registry.features.entries.items() if entry.default and needs(entry) <= known)
         entries = tuple(registry.features[name] for name in self.sets or feature_sets(usual))
@@ -110,11 +117,11 @@ class Sequences(View):
                 )
         turning = rotation if any(entry.takes_rotation for entry in entries) else None
         sets, orders = tuple(entry.name for entry in entries), None if turning is None else tuple(turning.orders)
-        return replace(self, sets=sets, rate=rate, orders=orders, entries=entries)
+        return replace(self, sets=sets, like=replace(cut, rotation=None), orders=orders, entries=entries)
 
     @property
     def code(self) -> tuple[Any, ...]:
-        return (type(self), *(entry.function for entry in self._entries), *(entry.window for entry in self._entries))
+        return (type(self), *(each for entry in self._entries for each in (entry.function, entry.window, entry.pool)))
 
     @property
     def needs_rotation(self) -> bool:
@@ -125,9 +132,12 @@ class Sequences(View):
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
         """They are known only once the sets have run, so these run on noise."""
-        noise = np.random.default_rng(0).standard_normal((len(channels), 1024))
-        rotation = None if self.orders is None else Rotation(6 * self.rate / 10, dict.fromkeys(self.orders, 2.5))
-        return column_names(self._statistics(noise, Windowing(self.rate, 1024, 1024, rotation=rotation)), channels)
+        speed = self.like.rate  # a revolution is then 60 samples
+        rotation = None if self.orders is None else Rotation(speed, dict.fromkeys(self.orders, 2.5))
+        cut = replace(self.like, rotation=rotation)
+        samples = max(windows_of(entry, cut)[0] for entry in self._entries)
+        noise = np.random.default_rng(0).standard_normal((len(channels), samples))
+        return column_names(self._statistics(noise, cut), channels)
 
     def examples(self, sensors: Ragged) -> tuple[Array, Array]:
         index, owner = sensors.sequences(self.steps)
@@ -135,7 +145,7 @@ class Sequences(View):
 
     @property
     def _entries(self) -> tuple[registry.FeaturesEntry, ...]:
-        return self.entries or tuple(registry.features[name] for name in self.sets) or self.on(self.rate, None).entries
+        return self.entries or tuple(registry.features[name] for name in self.sets) or self.on(self.like).entries
 
     def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
         return self._by_window(compute_sets(self._entries, signal, cut, to_end=self._to_end(cut)), signal, cut)
@@ -152,6 +162,10 @@ class Sequences(View):
 @dataclass(frozen=True, kw_only=True)
 class Features(Sequences):
     """One vector a row: its windows' features, each pooled as its set says."""
+
+    @property
+    def has_own_windows(self) -> bool:
+        return all(entry.window is not None for entry in self._entries)
 
     def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
         statistics = compute_sets(self._entries, signal, cut, to_end=self._to_end(cut))
@@ -243,8 +257,8 @@ class Joined(View):
         parts = tuple(replace(each, window=None, stride=None, denoise=first.denoise) for each in (first, *others))
         return cls(window=first.window, stride=first.stride, denoise=first.denoise, parts=parts) if others else first
 
-    def on(self, rate: float, rotation: Rotation | None) -> Self:
-        return replace(self, parts=tuple(each.on(rate, rotation) for each in self.parts))
+    def on(self, cut: Windowing) -> Self:
+        return replace(self, parts=tuple(each.on(cut) for each in self.parts))
 
     @property
     def needs_rotation(self) -> bool:

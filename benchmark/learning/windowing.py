@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -14,6 +15,10 @@ class Rotation:
 
     speed: float  # revolutions a minute
     orders: Mapping[str, float] = field(default_factory=dict)  # events per revolution
+
+    @property
+    def is_known(self) -> bool:
+        return all(0 < value < math.inf for value in (self.speed, *self.orders.values()))
 
 
 @part("windowing", drops=("rotation",))

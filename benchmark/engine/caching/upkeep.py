@@ -19,7 +19,7 @@ KINDS = {
     "logs": "logs of failed methods",
     "data": "downloaded data sets, which are never pruned",
 }
-OWN_NAME = re.compile(r"[0-9a-f]{32}(\.log)?|[0-9a-f]{64}")
+OWN_NAME = re.compile(r"[0-9a-f]{32}(\.log|\.lock)?|[0-9a-f]{64}")
 DAY = 86400  # seconds
 
 

@@ -11,26 +11,27 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from ...arrays import Array
 from ...cache import Cache, digest
-from ...data.dataset import Dataset, Source
+from ...data.dataset import Dataset
+from ...data.sources import Signals, Source, channel_of
 from ...data.survey import Survey, feature_digests
 from ...errors import BenchError
 from ...learning.rows import Ragged
-from ...learning.views import View
 from ...registry import OWN_PACKAGES
 from ..running.calls import Call, Executor, Failure
 from ..running.progress import progress
 from .fingerprints import HARNESS, Fingerprints
-from .requests import Request, read_recordings
-from .stored import Stored, Writer
+from .reading import Batch, Computed, read_batch
+from .requests import Request
+from .stored import Index, Stored, Writer
 
 BATCH = 6  # recordings a call
 HASHING_THREADS = 4
 LEAST_READING = 60  # seconds a recording, under any --timeout: every method needs the pass that reads them
 READER_CODE = f"{HARNESS}.data.formats.signal_files"  # what a data set's own reader may call
-SIGNAL_CODE = [f"{HARNESS}.signals.{name}" for name in ("gaps", "steady", "noise", "denoise")]
 
 
 class ViewStore:
@@ -44,25 +45,38 @@ class ViewStore:
         timeout: float | None = None,
         memory: float | None = None,
     ) -> None:
-        self.dataset, self.cache, self.code, self.timeout, self.memory = dataset, cache, code, timeout, memory
-        self.definition = functools.cache(code.definition)
+        self.dataset = dataset
+        self.cache = cache
+        self.code = code
+        self.timeout = timeout
+        self.memory = memory
         self.ready: dict[Request, Ragged | Failure] = {}
         self.surveys: list[Survey] | None = None
-        signals, features = dataset.signals, dataset.features
-        paths = [each.path for each in (signals.sources if signals else ()) if isinstance(each, Source)]
-        files = dict.fromkeys([*dataset.files, *paths])
-        with ThreadPoolExecutor(HASHING_THREADS) as threads:
-            self.checksums = dict(zip(files, threads.map(self._checksum, files), strict=True))
-        if signals is not None:
-            sources = [self._source_digest(source) for source in signals.sources]
-            self.content = digest(sources, signals.channels, signals.picked, signals.rate, signals.steady)
-        else:
-            self.content = "" if features is None else digest(list(features), features.to_numpy(float))
+        self._seconds: dict[Request, float] = {}
+        self._definition = functools.cache(code.definition)
+        self.checksums = self._checksums()
+        self.content = self._content()
 
     def key(self, request: Request) -> str:
         """Covers the recordings' content, the view and its code. Labels play no part."""
-        code = self.definition(type(request.view)), self._own_code()
-        return digest(self.content, request, *code, *map(self.key, request.parts))
+        signals = self.dataset.signals
+        code = [self._definition(each) if callable(each) else each for each in request.view.code]
+        rotation: list[Any] = []
+        if signals and request.view.needs_rotation:
+            rotation = [signals.speed, list(signals.orders), *signals.orders.values()]
+        return digest(self.content, request, code, self._own_code, *rotation, *map(self.key, request.parts))
+
+    def seconds(self, request: Request) -> Array:
+        """What each recording takes to become this view, reading aside; 0 where it is not computed."""
+        return np.full(len(self.dataset.table), self._seconds.get(request, 0.0))
+
+    def view(self, request: Request) -> Ragged:
+        """A view that is ready. One that was not prepared, as in a dry run, is an outline with no values."""
+        if isinstance(ready := self.ready.get(request), Ragged):
+            return ready
+        signals, rows = self.dataset.signals, np.arange(len(self.dataset.table))
+        names = request.names(signals.channels) if signals else tuple(map(str, self._ready_made(request)))
+        return Ragged(functools.partial(np.zeros, (len(rows), len(names))), rows, rows + 1, names, request.cut)
 
     @functools.cached_property
     def digests(self) -> Array:
@@ -81,31 +95,11 @@ class ViewStore:
             self.prepare([part for request in missing for part in request.parts or [request]], executor)
             for request in joined:
                 self._join(request)
-            return
-        if self.dataset.signals is None:
+        elif self.dataset.signals is None:
             for request in missing:
-                assert self.dataset.features is not None
-                with contextlib.closing(Writer(self.cache)) as writer:
-                    for row in self.dataset.features.to_numpy(float):
-                        writer.add(row[None])
-                    self._store(request, writer)
-            return
-        survey_key = digest("surveys", self.content, self._own_code())
-        stored = self.cache.read("views", survey_key)
-        self.surveys = stored and [Survey(**survey) for survey in stored]
-        # A plugin's view has a pass to itself, so that its crash takes nothing else with it.
-        built_in = [request for request in missing if type(request.view).__module__.startswith(f"{HARNESS}.")]
-        if built_in or not stored:
-            surveys = self._pass(built_in, executor, alone=False)
-            if isinstance(surveys, Failure):
-                raise BenchError(f"{self.dataset.name}: {surveys.reason}")
-            self.surveys = surveys
-            self.cache.write("views", survey_key, [asdict(survey) for survey in surveys])
-        for request in missing:
-            if request not in self.ready and isinstance(
-                failure := self._pass([request], executor, alone=True), Failure
-            ):
-                self.ready[request] = failure
+                self._from_table(request)
+        else:
+            self._from_signals(self.dataset.signals, missing, executor)
 
     def ragged(self, requests: Mapping[str, Request], executor: Executor) -> dict[str, Ragged]:
         """These views, computed if need be. Raises where one fails."""
@@ -115,45 +109,95 @@ class ViewStore:
             raise BenchError(failures[0])
         return {name: view for name, view in found.items() if isinstance(view, Ragged)}
 
-    def _pass(self, requests: list[Request], executor: Executor, *, alone: bool) -> list[Survey] | Failure:
-        signals = self.dataset.signals
-        assert signals is not None
+    def _ready_made(self, request: Request) -> pd.DataFrame:
+        return (self.dataset.with_channels(request.channels) if request.channels else self.dataset).features
+
+    def _from_table(self, request: Request) -> None:
+        """Ready-made features. Those of a lost sensor are missing."""
+        features = self._ready_made(request)
+        names, values = tuple(map(str, features)), features.to_numpy(float, copy=True)
+        if request.fault:
+            values[:, [request.fault.channel in (None, channel_of(name)) for name in names]] = np.nan
+        with contextlib.closing(Writer(self.cache)) as writer:
+            writer.add(values, counts=[1] * len(values))
+            self._store(request, writer.finish(names))
+
+    def _from_signals(self, signals: Signals, missing: list[Request], executor: Executor) -> None:
+        survey_key = digest("surveys", self.content, self._own_code)
+        if self.surveys is None and (stored := self.cache.read("views", survey_key)):
+            self.surveys = [Survey(**survey) for survey in stored]
+        shared = [request for request in missing if _shares_the_pass(request)]
+        if shared or self.surveys is None:
+            surveys = self._pass(signals, shared, executor, self._shared_terms(signals))
+            if isinstance(surveys, Failure):
+                raise BenchError(f"{self.dataset.name}: {surveys.reason}")
+            self.surveys = surveys
+            self.cache.write("views", survey_key, [asdict(survey) for survey in surveys])
+        for request in (each for each in missing if each not in self.ready):
+            outcome = self._pass(signals, [request], executor, self._own_terms(request))
+            if isinstance(outcome, Failure):
+                self.ready[request] = outcome
+
+    def _shared_terms(self, signals: Signals) -> Call:
+        """A plugin's reader gets workers of its own."""
+        readers = {_reader_module(source) for source in signals.sources if isinstance(source, Source)}
+        foreign = sorted(name for name in readers if name.partition(".")[0] not in OWN_PACKAGES)
+        seconds = self.timeout and max(self.timeout, LEAST_READING)
+        return Call(list, seconds, code=self.code.snapshot, family=" ".join(foreign))
+
+    def _own_terms(self, request: Request) -> Call:
+        view = request.view
+        on_gpu = view.uses_gpu and getattr(view, "device", "auto") != "cpu"
+        return Call(list, self.timeout, self.memory, self.code.snapshot, family=f"view {view.code}", gpu=on_gpu)
+
+    def _pass(
+        self, signals: Signals, requests: list[Request], executor: Executor, terms: Call
+    ) -> list[Survey] | Failure:
+        """Read every recording. A view that fails is noted, and the others go on."""
+        count = len(signals.sources)
         surveys: list[Survey] = []
         failures: list[Failure] = []
-        seconds = self.timeout and (self.timeout if alone else max(self.timeout, LEAST_READING))
-        readers = {each.reader.__module__ for each in signals.sources if isinstance(each, Source)}
-        foreign = sorted(name for name in readers if name.partition(".")[0] not in OWN_PACKAGES)
-        family = f"view {type(requests[0].view)}" if alone else " ".join(foreign)
-        terms = Call(list, None, self.memory if alone else None, self.code.snapshot, family=family)
+        names: dict[Request, tuple[str, ...]] = {}
 
         def calls() -> Iterator[tuple[int, Call]]:
-            for number, begin in enumerate(range(0, len(signals.sources), BATCH)):
-                batch = replace(signals, sources=signals.sources[begin : begin + BATCH])
-                if not failures:
-                    read = functools.partial(read_recordings, batch, requests)
-                    yield number, replace(terms, function=read, seconds=seconds and seconds * len(batch.sources))
+            for number, begin in enumerate(range(0, count, BATCH)):
+                if failures:
+                    return
+                batch = signals.take(range(begin, min(begin + BATCH, count)))
+                read = functools.partial(read_batch, batch, requests, first=number == 0)
+                seconds = terms.seconds and terms.seconds * len(batch.sources)
+                yield number, replace(terms, function=read, seconds=seconds)
 
         with contextlib.ExitStack() as stack:
-            advance = stack.enter_context(progress(f"Reading {self.dataset.name}", len(signals.sources)))
+            advance = stack.enter_context(progress(f"Reading {self.dataset.name}", count))
             writers = {request: stack.enter_context(contextlib.closing(Writer(self.cache))) for request in requests}
-            for outcome in _in_order(executor.run(calls())):
-                if isinstance(outcome, Failure):
-                    failures.append(outcome)
+            for batch in _in_order(executor.run(calls())):
+                if isinstance(batch, Failure):
+                    failures.append(batch)
                     continue
-                advance(len(outcome))
-                for survey, views in outcome:
-                    surveys.append(survey)
-                    for request, items in zip(requests, views, strict=True):
-                        if isinstance(items, Failure):
-                            self.ready.setdefault(request, items)
-                        else:
-                            writers[request].add(items)
+                for recording in batch.recordings:
+                    surveys.append(recording.survey)
+                    for request, view in zip(requests, recording.views, strict=True):
+                        self._write(request, view, writers[request], len(surveys) - 1)
+                for request, named in zip(requests, batch.names, strict=False):
+                    if isinstance(named, Failure):
+                        self.ready.setdefault(request, named)
+                    else:
+                        names[request] = named
+                advance(len(batch.recordings))
             if failures:
                 return failures[0]
-            for request in requests:
-                if request not in self.ready:
-                    self._store(request, writers[request])
+            for request in (each for each in requests if each not in self.ready):
+                self._store(request, writers[request].finish(names[request]))
         return surveys
+
+    def _write(self, request: Request, view: Computed | Failure, writer: Writer, row: int) -> None:
+        if isinstance(view, Computed) and writer.suits(view.items):
+            writer.add(view.items, view.seconds)
+            return
+        failure = view if isinstance(view, Failure) else Failure("Its features differ in number from those before it.")
+        where = "" if failure.skipped else f'Recording "{self.dataset.table["recording"].iloc[row]}": '
+        self.ready.setdefault(request, replace(failure, reason=where + failure.reason))
 
     def _join(self, request: Request) -> None:
         found = [self.ready[part] for part in request.parts]
@@ -161,49 +205,68 @@ class ViewStore:
             self.ready[request] = failures[0]
             return
         parts = [part for part in found if isinstance(part, Ragged)]
+        seconds = sum(self._seconds[part] for part in request.parts)
         with contextlib.closing(Writer(self.cache)) as writer:
             for row in range(len(parts[0].start)):
-                writer.add(np.hstack([part.values[part.start[row] : part.stop[row]] for part in parts]))
-            self._store(request, writer)
+                writer.add(np.hstack([part.values[part.start[row] : part.stop[row]] for part in parts]), seconds)
+            self._store(request, writer.finish([name for part in parts for name in part.names]))
 
-    def _store(self, request: Request, writer: Writer) -> None:
-        layout = writer.finish()
-        self.cache.write("views", self.key(request), layout)
-        self.ready[request] = self._ragged(request, layout)
+    def _store(self, request: Request, index: Index) -> None:
+        self.cache.write("views", self.key(request), vars(index))
+        self._open(request, index)
 
     def _load(self, request: Request) -> bool:
-        layout = None if request in self.ready else self.cache.read("views", self.key(request))
-        if layout:
-            path = self.cache.path("arrays", layout["sha256"])
-            if path.is_file() and self.cache.checksum(path) == layout["sha256"]:
-                self.ready[request] = self._ragged(request, layout)
+        stored = None if request in self.ready else self.cache.read("views", self.key(request))
+        if stored and self.cache.holds_array(stored["sha256"]):
+            self._open(request, Index(**stored))
         return request in self.ready
 
-    def _ragged(self, request: Request, layout: dict[str, Any]) -> Ragged:
-        stop = np.cumsum(layout["counts"])
-        stored = Stored(self.cache.path("arrays", layout["sha256"]), layout["dtype"], (int(stop[-1]), *layout["item"]))
-        return Ragged(stored, stop - layout["counts"], stop, self._names(request.view), request.cut)
+    def _open(self, request: Request, index: Index) -> None:
+        stop = np.cumsum(index.counts)
+        array = Stored(self.cache.path("arrays", index.sha256), index.dtype, (int(stop[-1]), *index.item))
+        self.ready[request] = Ragged(array, stop - index.counts, stop, tuple(index.names), request.cut)
+        self._seconds[request] = index.seconds
 
-    def _names(self, view: View) -> tuple[str, ...]:
-        signals, features = self.dataset.signals, self.dataset.features
-        return view.names(signals.channels) if signals else tuple(map(str, () if features is None else features))
-
+    @functools.cached_property
     def _own_code(self) -> str:
         """What stands between a file's samples and a view. The rest of the engine plays no part."""
-        files = [self.code.file(name) for name in (__name__, Request.__module__, Stored.__module__, Survey.__module__)]
-        return digest(files, [self.code.module(name) for name in SIGNAL_CODE])
+        return digest(self.code.file(__name__), *(self.code.module(each.__module__) for each in (Batch, Stored)))
 
-    def _source_digest(self, source: Source | Array) -> str:
-        if not isinstance(source, Source):
-            return digest(np.asarray(source))
-        code = self.definition(source.reader), self.code.module(READER_CODE)
-        return digest(self.checksums[source.path], code, source.arguments)
+    def _checksums(self) -> dict[Path, str]:
+        sources = self.dataset.signals.sources if self.dataset.signals else ()
+        files = dict.fromkeys([*self.dataset.files, *(each.path for each in sources if isinstance(each, Source))])
+        with ThreadPoolExecutor(HASHING_THREADS) as threads:
+            return dict(zip(files, threads.map(self._checksum, files), strict=True))
 
     def _checksum(self, path: Path) -> str:
         try:
             return self.cache.checksum(path)
         except OSError as error:
             raise BenchError(f"{path} cannot be read: {error.strerror}.") from error
+
+    def _content(self) -> str:
+        signals, features = self.dataset.signals, self.dataset.features
+        if signals is None:
+            return "" if features is None else digest(list(features), features.to_numpy(float))
+        sources = [self._source_digest(source) for source in signals.sources]
+        channels = signals.channels, signals.picked, signals.all_channels
+        return digest(sources, channels, signals.rate, signals.steady, signals.steady_from)
+
+    def _source_digest(self, source: Source | Array) -> str:
+        if not isinstance(source, Source):
+            return digest(np.asarray(source))
+        code = self._definition(source.reader), self.code.module(READER_CODE)
+        return digest(self.checksums[source.path], code, source.arguments)
+
+
+def _shares_the_pass(request: Request) -> bool:
+    """A method's view or a plugin's feature set has a pass to itself, so that its crash takes nothing else with it."""
+    kind, *functions = (each.__module__.partition(".")[0] for each in request.view.code if callable(each))
+    return kind == HARNESS and all(package in OWN_PACKAGES for package in functions)
+
+
+def _reader_module(source: Source) -> str:
+    return str(getattr(source.reader, "format", source.reader).__module__)
 
 
 def _in_order(outcomes: Iterable[tuple[int, Any]]) -> Iterator[Any]:

@@ -13,7 +13,6 @@ from ...learning import views
 from ...learning.task import Budget, CommonOptions, Task
 from ...options import bind, parameters, parse
 from ...registry import INPUTS, MethodEntry
-from ...signals.features import FEATURE_SETS
 from ..caching.cache import digest
 from ..caching.fingerprints import OWN_PACKAGES, Fingerprints
 
@@ -92,14 +91,10 @@ class MethodChoice:
     def view(self, budget: Budget, device: str = "cpu") -> views.View:
         if callable(self.entry.view):
             return self.entry.view({"device": device} | self.all_options(), budget)
-        view = self.named_view(self.entry.view)
-        return view.under(budget) if isinstance(view, views.Scalograms) else view
+        return views.view_of(self.entry.view, asdict(self.common), budget)
 
     def named_view(self, name: str) -> views.View:
-        common, kind = self.common, views.BY_NAME[name]
-        view = kind(window=common.window, stride=common.stride, denoise=common.denoise)
-        sets = tuple(each for each in FEATURE_SETS if each in common.features)
-        return replace(view, sets=sets) if isinstance(view, views.Sequences) else view
+        return views.view_of(name, asdict(self.common))
 
     def side_data(self) -> str | None:
         return self.entry.side_data(self.all_options()) if self.entry.side_data else None

@@ -17,6 +17,7 @@ from ...learning.rows import Ragged, Rows
 from ...learning.task import Budget, OfTarget, Task
 from ...learning.views import Features, Windowing
 from ...registry import MethodEntry
+from ...signals.faults import SensorFault
 from ..caching.cache import digest
 from ..caching.requests import Request
 from ..caching.view_store import ViewStore
@@ -61,7 +62,11 @@ class Contender:
         return "ok" if self.failure is None else "skipped" if self.failure.skipped else "failed"
 
     def all_requests(self) -> list[Request]:
-        return [replace(each, snr_db=level) for each in self.requests.values() for level in (None, *self.noise)]
+        return [
+            each.with_fault(None if level is None else SensorFault("noise", level))
+            for each in self.requests.values()
+            for level in (None, *self.noise)
+        ]
 
     def plan_task(self, budget: Budget, device: str, recut: Windowing | None = None) -> None:
         """Settle its task, and the views that it needs. Raises `NotApplicable` where it can have none."""
@@ -72,7 +77,7 @@ class Contender:
             wanted["pooled"] = task.view
         elif "history" in task.inputs:
             wanted["pooled"] = self.recipe.named_view("features")
-        self.requests = {name: Request.of(view, dataset.signals, recut) for name, view in wanted.items()}
+        self.requests = {name: Request.of(view, dataset, recut) for name, view in wanted.items()}
 
     def plan_jobs(self, code: str) -> None:
         """Group its folds and seeds into jobs. `code` is the digest of the method's and the harness's code."""
@@ -106,7 +111,8 @@ class Contender:
         """The table's rows, with the inputs that this method may see and no others."""
         assert self.table is not None
         assert self.task is not None
-        sensors = {name: self._sensors(replace(each, snr_db=snr_db)) for name, each in self.requests.items()}
+        fault = None if snr_db is None else SensorFault("noise", snr_db)
+        sensors = {name: self._sensors(each.with_fault(fault)) for name, each in self.requests.items()}
         return with_inputs(self.table.rows, self.task.inputs, sensors)
 
     def _sensors(self, request: Request) -> Ragged:

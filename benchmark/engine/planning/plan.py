@@ -168,7 +168,7 @@ def _side(task: Task, own: ViewStore, other: ViewStore, executor: Executor, *, w
     """Another data set, in the task's view."""
     if task.view is None or "sensors" not in other.dataset.inputs:
         raise NotApplicable(f"It needs sensors, in its own inputs and in {other.dataset.name}.")
-    request = Request.of(task.view, other.dataset.signals)
+    request = Request.of(task.view, other.dataset)
     other.prepare([request] if with_views else (), executor)
     return Side.of(other, request, task.name, own)
 

@@ -11,12 +11,14 @@ import uuid
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import Any
 
 import cloudpickle
 
+from ...cache import Store
 from ...errors import BenchError, import_extra
+from ..caching.stored import Stored
 from . import remote
 from .calls import Call, Failure, Tag
 
@@ -38,9 +40,11 @@ class _Sent:
 class ClusterExecutor:
     """The workers of a Dask scheduler, however they come and go."""
 
-    def __init__(self, address: str, cache: Path) -> None:
+    def __init__(self, address: str, cache: Path | None = None) -> None:
         self.dask = import_extra("distributed", "cluster")
-        self.address, self.cache, self.session = address, cache, uuid.uuid4().hex
+        self.address = address
+        self.session = uuid.uuid4().hex
+        self.arrays: dict[str, Path] = {}  # the views that calls read, by name
         self.ranks: dict[str, list[str]] = defaultdict(list)  # the workers met on each host
         try:
             self.client = self.dask.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
@@ -102,8 +106,9 @@ class ClusterExecutor:
 
     def _order(self, call: Call) -> remote.Order:
         buffer = io.BytesIO()
-        pickler = _Relocating(buffer, self.cache)
+        pickler = _Relocating(buffer)
         pickler.dump(call.function)
+        self.arrays |= pickler.arrays
         terms = replace(call, function=remote.Pickled(buffer.getvalue()), code=None)
         return remote.Order(self.session, terms, tuple(sorted(pickler.arrays)))
 
@@ -133,25 +138,23 @@ class ClusterExecutor:
                 if differences := there(remote.begin, self.session, sent.call.code, python, peers.index(worker)):
                     raise BenchError(f"The cluster worker {worker} has {', '.join(differences)}. {NEEDS}")
             for name in there(remote.absent, sent.order.arrays):
-                path = self.cache / name
+                path = self.arrays[name]
                 with path.open("rb") as file:
                     while chunk := file.read(CHUNK):
                         there(remote.receive, self.session, name, chunk, file.tell() - len(chunk), path.stat().st_size)
 
 
 class _Relocating(cloudpickle.Pickler):  # type: ignore[misc]
-    """Turns each path in this machine's cache into one in the worker's, and notes the views among them."""
+    """Points what lies in this machine's cache to the worker's, and notes the views among them."""
 
-    def __init__(self, file: io.BytesIO, cache: Path) -> None:
+    def __init__(self, file: io.BytesIO) -> None:
         super().__init__(file)
-        self.cache, self.arrays = cache, set[str]()
+        self.arrays: dict[str, Path] = {}
 
     def reducer_override(self, value: Any) -> Any:
-        if not (isinstance(value, PurePath) and value.is_relative_to(self.cache)):
-            return super().reducer_override(value)
-        name = value.relative_to(self.cache)
-        if name.parts[:1] not in (("arrays",), ("shared",)):
-            return NotImplemented
-        if name.parts[0] == "arrays":
-            self.arrays.add(name.as_posix())
-        return remote.in_cache, (name.as_posix(),)
+        if isinstance(value, Store):
+            return remote.store, (value.code,)
+        if isinstance(value, Stored):
+            self.arrays[value.path.name] = value.path
+            return remote.stored, (value.path.name, value.dtype, value.shape)
+        return super().reducer_override(value)

@@ -12,7 +12,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ...cache import Store
 from ...errors import BenchError
+from ..caching.stored import Stored
 from .calls import Call
 from .snapshot import Snapshot
 from .workers import LocalExecutor
@@ -125,9 +127,14 @@ def receive(session: str, name: str, chunk: bytes, offset: int, size: int, dask_
         ) from None
 
 
-def in_cache(name: str) -> Path:
-    """In the process that runs a call: where its Dask worker keeps this."""
-    return Path(os.environ[CACHE_VARIABLE]) / name
+def stored(name: str, dtype: str, shape: tuple[int, ...]) -> Stored:
+    """In the process that runs a call: a view, where its Dask worker keeps it."""
+    return Stored(Path(os.environ[CACHE_VARIABLE]) / name, dtype, shape)
+
+
+def store(code: str) -> Store:
+    """In the process that runs a call: the work that it shares with the others of its Dask worker."""
+    return Store(Path(os.environ[CACHE_VARIABLE]), code)
 
 
 def _cache(worker: Any) -> Path:
