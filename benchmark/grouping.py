@@ -1,4 +1,4 @@
-"""Ways to divide rows, shared by the outer and the inner folds."""
+"""Ways to divide, thin and weigh rows."""
 
 import numpy as np
 
@@ -28,3 +28,28 @@ def later_part(tools: Array, order: Array, share: float) -> Array:
         if held:
             later[life] = order[life] >= steps[-held]
     return later
+
+
+def evenly(count: int, most: int | None) -> Array:
+    """At most `most` of `count` positions, evenly spread from the first to the last. None keeps them all."""
+    kept = count if most is None else min(count, most)
+    positions: Array = np.linspace(0, count - 1, kept).round().astype(np.intp)
+    return positions
+
+
+def run_starts(begins: Array) -> Array:
+    """For each row, the position at which its run starts. `begins` marks the first row of each run."""
+    starts: Array = np.maximum.accumulate(np.where(begins, np.arange(len(begins)), 0))
+    return starts
+
+
+def tool_weights(tools: Array) -> Array:
+    """A weight for each row, such that each tool weighs 1 on average.
+
+    A tool's errors go together, so a long life tells more than a short one, but not in proportion. A tool weighs as
+    the square root of its rows: one that holds half of them does not speak for all the others.
+    """
+    _, code, counts = np.unique(tools, return_inverse=True, return_counts=True)
+    of_tool = np.sqrt(counts)
+    weights: Array = (of_tool / of_tool.mean() / counts)[code]
+    return weights

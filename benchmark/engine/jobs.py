@@ -3,22 +3,25 @@
 from __future__ import annotations
 
 import contextlib
-import json
 import pickle
 import time
+from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
-from ..learning.learner import Prediction
 from ..learning.model import Model
 from ..learning.rows import Rows
+from ..learning.shuffling import Subject, shuffles
 from ..learning.task import Task
 from ..registry import MethodEntry, Options
+from .outcomes import Outcome, Shuffled, columns, to_json
 from .tuning import Tuned, tune
+
+DRAWS = 5  # of each shuffled channel and input
 
 
 @dataclass(frozen=True)
@@ -29,12 +32,15 @@ class Fit:
     train: Rows
     test: Rows
     scored: Array  # the positions in `test` whose predictions are kept
-    noisy: Mapping[float, Rows]  # the test rows again, at each signal-to-noise ratio
+    noisy: Mapping[Any, Rows]  # the test rows again, each time changed in another way
+    replay: bool = False  # also keep every test row's prediction, and what gives the safety margin
+    importances: bool = False  # also predict with each input shuffled, and each of these channels
+    channels: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Job:
-    """Fits of one method that run, and are cached, as one."""
+    """Fits of one method that run as one."""
 
     entry: bytes  # a pickled MethodEntry
     options: Options
@@ -42,27 +48,38 @@ class Job:
     fits: tuple[Fit, ...]
 
     def __call__(self) -> bytes:
-        """For each fit, its predictions, hyperparameters, diagnostics and times, as JSON."""
+        return to_json(
+            [
+                vars(each) | {"clean": columns(each.clean), "noisy": [columns(n) for n in each.noisy]}
+                for each in self._outcomes()
+            ]
+        ).encode()
+
+    def run(self) -> list[bytes]:
+        """Each fit's `Outcome`, as it is stored."""
+        return [outcome.to_bytes() for outcome in self._outcomes()]
+
+    def _outcomes(self) -> list[Outcome]:
         entry: MethodEntry = pickle.loads(self.entry)
         _import_libraries(entry, self.fits[0].task, self.options, self.trials)
         started = time.perf_counter()
         trained = train(entry, self.options, self.trials, [(fit.task, fit.train) for fit in self.fits])
         seconds = (time.perf_counter() - started) / len(self.fits)
-        outcomes = [_outcome(*each, fit, seconds) for each, fit in zip(trained, self.fits, strict=True)]
-        return json.dumps(outcomes, default=_plain).encode()
+        return [_outcome(model, tuned, fit, seconds) for (model, tuned), fit in zip(trained, self.fits, strict=True)]
 
 
 def train(
     entry: MethodEntry, options: Options, trials: int, fits: list[tuple[Task, Rows]]
 ) -> list[tuple[Model, Tuned]]:
     """Tune a method on each set of training rows, and fit it there with what was chosen."""
-    tuned = [
-        tune(entry.function, entry.search, options, task, rows, trials) if trials and entry.search else Tuned({}, [])
-        for task, rows in fits
-    ]
-    chosen = [({**each.params, **options}, *fit) for each, fit in zip(tuned, fits, strict=True)]
-    models = Model.fit_together(entry.function, chosen) if len(fits) > 1 else [Model.fit(entry.function, *chosen[0])]
-    return list(zip(models, tuned, strict=True))
+    searches, chosen = [], []
+    for task, rows in fits:
+        tuned = Tuned({}, [])
+        if trials and entry.search:
+            tuned = tune(entry.function, entry.search, options, task, rows, trials)
+        searches.append(tuned)
+        chosen.append(({**tuned.params, **options}, replace(task, searched=tuple(tuned.params)), rows, tuned.held_out))
+    return list(zip(Model.fit_together(entry.function, chosen), searches, strict=True))
 
 
 def _import_libraries(entry: MethodEntry, task: Task, options: Options, trials: int) -> None:
@@ -78,32 +95,38 @@ def _import_libraries(entry: MethodEntry, task: Task, options: Options, trials: 
 _built: set[tuple[str, str]] = set()
 
 
-def _outcome(model: Model, tuned: Tuned, fit: Fit, fit_seconds: float) -> dict[str, Any]:
+def _outcome(model: Model, tuned: Tuned, fit: Fit, fit_seconds: float) -> Outcome:
     started = time.perf_counter()
-    prediction = model.predict(fit.test).take(fit.scored)
+    whole = model.predict(fit.test)
     predict_seconds = time.perf_counter() - started
-    diagnostics = dict(model.diagnostics) | ({"tuning": tuned.history} if tuned.history else {})
+    prediction = whole.take(fit.scored)
+    diagnostics = dict(model.diagnostics)
+    if tuned.history:
+        diagnostics["tuning"] = tuned.history
     if prediction.embeddings is not None:
-        where = {"tool": fit.test.tool[fit.scored], "recording": fit.test.recording[fit.scored]}
-        values = prediction.embeddings.astype(float).round(4)
-        diagnostics["embeddings"] = {"values": values, "y_pred": prediction.value, **where}
-    return {
-        "clean": _columns(prediction),
-        "noisy": [_columns(model.predict(rows).take(fit.scored)) for rows in fit.noisy.values()],
-        "params": tuned.params,
-        "diagnostics": json.dumps(diagnostics, default=_plain),
-        "fit_seconds": fit_seconds,
-        "predict_seconds": predict_seconds,
-        "predicted": len(fit.test),
-    }
+        diagnostics["embeddings"] = {
+            "values": prediction.embeddings.astype(float).round(4),
+            "y_pred": prediction.value,
+            "tool": fit.test.tool[fit.scored],
+            "recording": fit.test.recording[fit.scored],
+        }
+    return Outcome(
+        clean=prediction,
+        noisy=tuple(model.predict(rows).take(fit.scored) for rows in fit.noisy.values()),
+        params=tuned.params,
+        diagnostics=to_json(diagnostics),
+        fit_seconds=fit_seconds,
+        predict_seconds=predict_seconds,
+        predicted=len(fit.test),
+        every_row=whole.value if fit.replay else None,
+        tradeoff=model.tradeoff if fit.replay else None,
+        shuffled=_shuffled(model, fit) if fit.importances else (),
+    )
 
 
-def _columns(prediction: Prediction) -> dict[str, Array]:
-    columns = {"y_pred": prediction.value, "y_low": prediction.low, "y_high": prediction.high}
-    if prediction.probabilities is not None:
-        columns |= {f"p_{index}": column for index, column in enumerate(prediction.probabilities.T)}
-    return {name: column for name, column in columns.items() if column is not None}
-
-
-def _plain(value: Any) -> Any:
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else repr(value)
+def _shuffled(model: Model, fit: Fit) -> tuple[Shuffled, ...]:
+    values: dict[Subject, list[Array]] = defaultdict(list)
+    for draw in range(DRAWS):
+        for subject, rows in shuffles(fit.train, fit.test, fit.task, fit.channels, draw):
+            values[subject].append(model.predict(rows).value[fit.scored])
+    return tuple(Shuffled(kind, name, np.array(draws)) for (kind, name), draws in values.items())

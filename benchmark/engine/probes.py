@@ -14,7 +14,8 @@ import numpy as np
 from ..arrays import Array
 from ..errors import NotApplicable
 from ..learning.model import Model
-from ..learning.rows import Ragged, Rows
+from ..learning.ragged import Ragged
+from ..learning.rows import Rows
 from ..learning.task import Task
 from ..options import parameters
 from ..registry import MethodEntry, Options

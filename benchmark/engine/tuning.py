@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
+import functools
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ..arrays import Array
 from ..errors import NotApplicable
-from ..learning.model import Model
+from ..learning.held_out import InnerFold, inner_folds
+from ..learning.learner import HeldOut, Prediction
 from ..learning.rows import Rows
-from ..learning.tabular import TargetScale
+from ..learning.scaling import TargetScale
 from ..learning.task import Task
+from ..learning.training import fit_learner
 from ..registry import Options, Search
-from ..scoring.metrics import macro_f1
-
-INNER_FOLDS = 3
 
 
 @dataclass(frozen=True)
@@ -27,17 +26,18 @@ class Tuned:
 
     params: Options
     history: list[dict[str, Any]]
+    held_out: HeldOut | None = None  # each fold's predictions, by the trial that the other folds would choose
 
 
 def tune(method: Callable[..., Any], search: Search, fixed: Options, task: Task, rows: Rows, trials: int) -> Tuned:
     """Search the options that are not fixed. With nothing to search or to validate on, the defaults stand."""
     import optuna
 
-    folds = [_InnerFold.of(rows, *fold, task) for fold in rows.folds(INNER_FOLDS, task.seed)]
+    folds = inner_folds(rows, task)
     if not folds:
         return Tuned({}, [])
     optuna.logging.set_verbosity(optuna.logging.ERROR)
-    objective = _Objective(method, search, fixed, replace(task, tuning=True), folds, TargetScale.fit(rows.y))
+    objective = _Objective(method, search, fixed, replace(task, tuning=True), rows, folds)
     sampler: optuna.samplers.BaseSampler = optuna.samplers.TPESampler(seed=task.seed)
     if isinstance(search, Mapping):
         grid = {name: values for name, values in search.items() if name not in fixed}
@@ -45,23 +45,12 @@ def tune(method: Callable[..., Any], search: Search, fixed: Options, task: Task,
     study = optuna.create_study(sampler=sampler, pruner=optuna.pruners.MedianPruner(n_startup_trials=3))
     study.optimize(objective, n_trials=trials)
     finished = [trial for trial in objective.history if trial["loss"] is not None]
-    if not finished and objective.error and not isinstance(objective.error, NotApplicable):
-        raise objective.error
-    return Tuned(min(finished, key=lambda trial: trial["loss"])["params"] if finished else {}, objective.history)
-
-
-@dataclass(frozen=True)
-class _InnerFold:
-    train: Rows
-    test: Rows
-    scored: Array  # positions in `test`
-    truth: Array
-
-    @classmethod
-    def of(cls, rows: Rows, train: Array, validation: Array, task: Task) -> _InnerFold:
-        test, where = rows.to_predict(validation, train if "history" in task.inputs else train[:0])
-        measured = rows.measured[validation]
-        return cls(rows.take(train), test, where[measured], rows.y[validation][measured])
+    if not finished:
+        if objective.error and not isinstance(objective.error, NotApplicable):
+            raise objective.error
+        return Tuned({}, objective.history)
+    best = min(finished, key=lambda trial: trial["loss"])
+    return Tuned(best["params"], objective.history, objective.held_out([trial["params"] for trial in finished]))
 
 
 @dataclass
@@ -72,10 +61,10 @@ class _Objective:
     search: Search
     fixed: Options
     task: Task
-    folds: list[_InnerFold]
-    scale: TargetScale
+    rows: Rows
+    folds: list[InnerFold]
     history: list[dict[str, Any]] = field(default_factory=list)
-    predicted: dict[tuple[str, int], Array] = field(default_factory=dict)  # a small search space repeats itself
+    predicted: dict[tuple[str, int], Prediction] = field(default_factory=dict)  # a small search space repeats itself
     error: BaseException | None = None
 
     def __call__(self, trial: Any) -> float:
@@ -92,7 +81,7 @@ class _Objective:
         self.history.append(record)
         for step in range(len(self.folds)):
             try:
-                loss = self._loss(params, step + 1)
+                loss = self._loss(params, range(step + 1))
             except (Exception, SystemExit) as error:
                 return self._bad_trial(error)
             trial.report(loss, step)
@@ -101,24 +90,44 @@ class _Objective:
         record["loss"] = loss
         return loss
 
+    def held_out(self, finished: Sequence[Options]) -> HeldOut:
+        """Held-out predictions of the search as a whole, at no further cost.
+
+        The best trial's own errors are too small, since they chose it. So each fold is predicted by the trial that
+        is best on the other folds. A lone fold has no others, and gets the middling trial.
+        """
+        chosen = []
+        for number, fold in enumerate(self.folds):
+            others = [other for other in range(len(self.folds)) if other != number]
+            ranked = sorted(finished, key=functools.partial(self._loss, folds=others or [number]))
+            params = ranked[0] if others else ranked[len(ranked) // 2]
+            chosen.append((fold.held, self._prediction(params, number)))
+        return HeldOut.of(len(self.rows), chosen)
+
     def _bad_trial(self, error: BaseException) -> float:
         """One bad trial does not fail a search."""
         traceback.print_exc()
         self.error = error
         return float("nan")
 
-    def _loss(self, params: Options, folds: int) -> float:
-        keys = [(repr(params), step) for step in range(folds)]
-        if keys[-1] not in self.predicted:
-            fold = self.folds[folds - 1]
-            model = Model.fit(self.method, {**params, **self.fixed}, self.task, fold.train)
-            self.predicted[keys[-1]] = model.predict(fold.test).value[fold.scored]
-        predicted = np.concatenate([self.predicted[key] for key in keys])
-        truth = np.concatenate([fold.truth for fold in self.folds[:folds]])
+    def _prediction(self, params: Options, number: int) -> Prediction:
+        key = (repr(params), number)
+        if key not in self.predicted:
+            fold = self.folds[number]
+            task = replace(self.task, searched=tuple(params))
+            learner, _ = fit_learner(functools.partial(self.method, **params, **self.fixed), fold.train, task)
+            self.predicted[key] = fold.predict(learner, task)
+        return self.predicted[key]
+
+    def _loss(self, params: Options, folds: Sequence[int]) -> float:
+        held = np.concatenate([self.folds[number].held for number in folds])
+        predicted = np.concatenate([self._prediction(params, number).value for number in folds])
+        measured = self.rows.measured[held]
+        loss = self.task.kind.loss(self.rows.y[held][measured], predicted[measured])
         if self.task.is_classification:
-            return 1 - macro_f1(truth, predicted)
-        # In standard deviations, and rounded, so that the unit of wear cannot decide a tie.
-        return round(float(np.sqrt(np.mean((predicted - truth) ** 2))) / self.scale.spread, 7)
+            return loss
+        # In standard deviations, and rounded, so that the labels' unit cannot decide a tie.
+        return round(loss / TargetScale.fit(self.rows.y).spread, 7)
 
 
 def suggest(search: Search, trial: Any, fixed: Options) -> Options:

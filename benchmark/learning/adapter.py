@@ -2,58 +2,69 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
+from ..errors import NotApplicable
+from .censoring import repeated
 from .learner import Prediction, pool
-from .rows import Ragged, Rows
-from .tabular import Scaler, Tabular, TargetScale
+from .parts import part
+from .rows import Rows
+from .scaling import Scaler, TargetScale
+from .tabular import Tabular
 from .task import Task
-from .views import Features, View
+from .views import Features, Sequences
 
-SCALER_VALUES = 10_000_000  # of more, evenly spaced examples set the channels' scale
+SAVED = ("estimator", "task", "transformer", "view", "tabular", "channels", "present", "scale")
 
 
+@part("estimator-learner", keeps=SAVED)
 class EstimatorLearner:
     """An estimator with its preprocessing.
 
-    It gets finite, scaled X. It gets wear standardised, or the classes that training has as 0, 1, 2...
+    It gets finite, scaled X. It gets numbers standardised, or the classes that training has as 0, 1, 2...
     Its `predict_proba`, `decision_function` or `predict_interval` is used where it has one.
+    Where lives are censored it gets `sample_weight`, or rows repeated by their weight if it takes none.
     A `transformer` goes before it, and is fitted once for all the trials of a search.
     """
 
     def __init__(self, estimator: Any, task: Task, transformer: Any = None) -> None:
-        self.estimator, self.task, self.transformer = estimator, task, transformer
-        self.view = None if isinstance(task.view, Features) or "sensors" not in task.inputs else task.view
+        self.estimator = estimator
+        self.task = task
+        self.transformer = transformer
+        in_table = isinstance(task.view, Features) or "sensors" not in task.inputs
+        self.view = None if in_table else task.view
+        if task.reduce and self.view and not isinstance(self.view, Sequences) and "history" not in task.inputs:
+            raise NotApplicable("The option reduce applies to features, and this method takes none.")
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
-        beside = [name for name in self.task.inputs if not (self.view and name == "sensors")]
-        self.tabular = Tabular.fit(rows, self.task, beside)
-        terms = self.task.inputs, self.task.reduce, self.view  # a method may fit several learners on the same rows
-        if (view := self.view) and (sensors := rows.sensors):
-            self.channels = rows.once(("channels", view), lambda: _channel_scaler(view, sensors.take(rows.labelled)))
-        x, owner = rows.once(("examples", terms), lambda: self._examples(rows))
+        task = self.task
+        beside = [name for name in task.inputs if not (self.view and name == "sensors")]
+        self.tabular = Tabular.fit(rows, task, beside)
+        terms = (task.inputs, task.reduce, task.lasso_alpha, self.view)  # a method may fit several on the same rows
+        if self.view:
+            self.channels = rows.once(("channels", terms), lambda: Scaler.of_channels(rows, task))
+        x, owner = rows.once(("examples", terms), lambda: self._examples(rows, np.arange(len(rows))))
         used = rows.labelled[owner]
-        x, y = x[used], rows.y[owner][used]
-        if self.task.is_classification:
-            self.present, y = np.unique(y.astype(int), return_inverse=True)
-        else:
-            self.scale = TargetScale.fit(y)
-            y = self.scale.apply(y)
+        x, owner = x[used], owner[used]
+        y = self._targets(rows.y[owner])
         if self.transformer is not None:
             self.transformer = rows.once((repr(self.transformer), terms), lambda: self.transformer.fit(x, y))
             x = self.transformer.transform(x)
-        if hasattr(self.estimator, "get_params"):
-            unseeded = [key for key, value in self.estimator.get_params().items() if _is_unset_seed(key, value)]
-            self.estimator.set_params(**dict.fromkeys(unseeded, self.task.seed))
-        self.estimator.fit(x, y)
-        return {} if self.task.tuning else self._importances()
+        self._seed()
+        _fit(self.estimator, x, y, None if rows.weights is None else rows.weights[owner])
+        return {} if task.tuning else self._importances() | self._kept()
 
     def predict_rows(self, rows: Rows) -> Prediction:
-        x, owner = self._examples(rows)
+        return self.predict_at(rows, np.arange(len(rows)))
+
+    def predict_at(self, rows: Rows, positions: Array) -> Prediction:
+        x, owner = self._examples(rows, positions)
         if self.transformer is not None:
             x = self.transformer.transform(x)
         predicted = np.asarray(self.estimator.predict(x), dtype=float)
@@ -61,41 +72,66 @@ class EstimatorLearner:
             raise ValueError(f"predict returned shape {predicted.shape} for {len(x)} rows. Return one value a row.")
         if self.task.is_classification:
             return self._classes(x, owner, predicted.ravel())
-        bounds = self.estimator.predict_interval(x) if hasattr(self.estimator, "predict_interval") else ()
-        value, *interval = (self.scale.undo(pool(np.ravel(part), owner)) for part in (predicted, *bounds))
-        return Prediction(value, None, *interval)
+
+        def of_rows(values: Array) -> Array:
+            return self.scale.undo(pool(np.ravel(values), owner))
+
+        prediction = Prediction(of_rows(predicted))
+        if not hasattr(self.estimator, "predict_interval"):
+            return prediction
+        low, high = self.estimator.predict_interval(x)
+        return replace(prediction, low=of_rows(low), high=of_rows(high))
+
+    def _targets(self, y: Array) -> Array:
+        if self.task.is_classification:
+            self.present, indices = np.unique(y.astype(int), return_inverse=True)
+            return indices
+        self.scale = TargetScale.fit(y)
+        return self.scale.apply(y)
+
+    def _seed(self) -> None:
+        if hasattr(self.estimator, "get_params"):
+            unset = [key for key, value in self.estimator.get_params().items() if value is None]
+            seeds = [key for key in unset if key.rpartition("__")[2] == "random_state"]
+            self.estimator.set_params(**dict.fromkeys(seeds, self.task.seed))
 
     def _classes(self, x: Array, owner: Array, predicted: Array) -> Prediction:
         if not np.isin(predicted, np.arange(len(self.present))).all():
             raise ValueError("predict returned NaN, or a value that is not one of the classes given to fit.")
-        one_each = len(owner) == owner[-1] + 1
-        value = self.present[predicted.astype(int)].astype(float)
-        if one_each and self.task.tuning:
-            return Prediction(value, np.eye(len(self.task.classes))[value.astype(int)])
+        indices = predicted.astype(int)
         probabilities = np.zeros((len(x), len(self.task.classes)))
-        probabilities[:, self.present] = self._probabilities(x, predicted.astype(int))
-        return Prediction(value, probabilities) if one_each else Prediction.of_classes(pool(probabilities, owner))
+        probabilities[:, self.present] = self._probabilities(x, indices)
+        if len(owner) == owner[-1] + 1:
+            return Prediction(self.present[indices].astype(float), probabilities)
+        return Prediction.of_windows(probabilities, owner)
 
     def _probabilities(self, x: Array, predicted: Array) -> Array:
         if hasattr(self.estimator, "predict_proba"):
             return np.asarray(self.estimator.predict_proba(x))
-        if hasattr(self.estimator, "decision_function"):
-            from scipy.special import softmax
+        if not hasattr(self.estimator, "decision_function"):
+            return np.eye(len(self.present))[predicted]
+        margins = np.asarray(self.estimator.decision_function(x))
+        if margins.ndim == 1:
+            margins = np.c_[np.zeros(len(x)), margins]
+        odds = np.exp(margins - margins.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
-            margins = np.asarray(self.estimator.decision_function(x))
-            return np.asarray(softmax(np.c_[np.zeros(len(x)), margins] if margins.ndim == 1 else margins, axis=1))
-        return np.eye(len(self.present))[predicted]
+    def _examples(self, rows: Rows, positions: Array) -> tuple[Array, Array]:
+        """X, and which of the `positions` each example belongs to.
 
-    def _examples(self, rows: Rows) -> tuple[Array, Array]:
-        """X and the row of each example. Beside another view than features, each other input is a constant channel."""
-        table = self.tabular.apply(rows)
+        Beside another view than features, each other input is a constant channel.
+        """
+        table = self.tabular.apply(rows, positions)
         if not (self.view and rows.sensors):
-            return table, np.arange(len(rows))
-        x, owner = self.view.examples(rows.sensors)
-        axis, own = self.view.channel_axis, x.shape[self.view.channel_axis]
-        scaled = np.empty((*x.shape[:axis], own + table.shape[1], *x.shape[axis + 1 :]), np.float32)
+            return table, np.arange(len(positions))
+        x, owner = self.view.examples(rows.sensors.take(positions))
+        axis, own = self.view.channel_axis, len(self.channels.names)
+        shape = list(x.shape)
+        shape[axis] = own + table.shape[1]
+        scaled = np.empty(shape, np.float32)
         for example, source, row in zip(np.moveaxis(scaled, axis, -1), np.moveaxis(x, axis, -1), owner, strict=True):
-            example[..., :own], example[..., own:] = self.channels.apply(source), table[row]
+            example[..., :own] = self.channels.apply(source)
+            example[..., own:] = table[row]
         return scaled, owner
 
     def _importances(self) -> dict[str, Any]:
@@ -108,12 +144,19 @@ class EstimatorLearner:
         shares = (shares / (shares.sum() or 1)).round(5).tolist()
         return {"importances": {name: share for name, share in zip(self.tabular.names, shares, strict=True) if share}}
 
+    def _kept(self) -> dict[str, Any]:
+        """The features that the lasso keeps."""
+        if self.task.reduce != "lasso":
+            return {}
+        in_sequence = self.channels.names if isinstance(self.view, Sequences) else ()
+        return {"kept": [*in_sequence, *self.tabular.signal.names]}
 
-def _channel_scaler(view: View, sensors: Ragged) -> Scaler:
-    x = np.moveaxis(view.examples(sensors)[0], view.channel_axis, -1)
-    x = x[:: 1 + x.size // SCALER_VALUES]
-    return Scaler.fit(x.reshape(-1, x.shape[-1]), sensors.names)
 
-
-def _is_unset_seed(key: str, value: Any) -> bool:
-    return value is None and key.rpartition("__")[2] == "random_state"
+def _fit(estimator: Any, x: Array, y: Array, weights: Array | None) -> None:
+    if weights is None:
+        estimator.fit(x, y)
+    elif "sample_weight" in inspect.signature(estimator.fit).parameters:
+        estimator.fit(x, y, sample_weight=weights)
+    else:
+        positions = repeated(weights)
+        estimator.fit(x[positions], y[positions])

@@ -1,108 +1,194 @@
-"""A fitted method with its preprocessing: the one way in which anything is trained or asked to predict."""
+"""A fitted method, with all that its predictions on held-out training tools add to it."""
 
 from __future__ import annotations
 
-import random
-import sys
+import functools
+import traceback
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from ..arrays import Array
-from ..errors import NotApplicable
-from .adapter import EstimatorLearner
-from .learner import Learner, Prediction
+from .calibration import Calibration
+from .held_out import held_out
+from .inspections import Correction, informed, rehearsals
+from .intervals import Interval
+from .learner import HeldOut, Learner, Prediction
+from .margins import Lives, Tradeoff, headroom
+from .parts import part
 from .rows import Rows
+from .short_events import Verdict
 from .task import Task
+from .training import Make, bounded, checked, fit_learners, make_learner, predict_with
 
 
+@part("model")
 @dataclass(frozen=True)
 class Model:
-    """A method after training."""
+    """A method after training. Each addition is None where it does not apply, or nothing could be held out."""
 
     task: Task
     learner: Learner
-    diagnostics: Mapping[str, Any]
+    diagnostics: Mapping[str, Any] = field(default_factory=dict)
+    interval: Interval | None = None
+    informed_interval: Interval | None = None  # for rows after an inspection
+    verdict: Verdict | None = None
+    calibration: Calibration | None = None
+    correction: Correction | None = None
+    tradeoff: Tradeoff | None = None  # gives the safety margin
 
     @classmethod
     def fit(cls, method: Callable[..., Any], options: Mapping[str, Any], task: Task, rows: Rows) -> Model:
-        learner = _unfitted(method, options, task, rows)
-        return cls(task, learner, learner.fit_rows(rows) or {})
+        return cls.fit_together(method, [(options, task, rows, None)])[0]
 
     @classmethod
     def fit_together(
-        cls, method: Callable[..., Any], fits: Sequence[tuple[Mapping[str, Any], Task, Rows]]
+        cls, method: Callable[..., Any], fits: Sequence[tuple[Mapping[str, Any], Task, Rows, HeldOut | None]]
     ) -> list[Model]:
-        """Fit several models, each from its options, task and rows: side by side where their learners can."""
-        learners = [_unfitted(method, *fit) for fit in fits]
-        able = [index for index, learner in enumerate(learners) if hasattr(learner, "fit_together")]
-        together = {}
-        if able:
-            found = learners[able[0]].fit_together([learners[i] for i in able], [fits[i][2] for i in able])
-            together = {i: cls(fits[i][1], learners[i], each or {}) for i, each in zip(able, found, strict=True)}
-        return [together.get(index) or cls.fit(method, *fit) for index, fit in enumerate(fits)]
+        """Fit several models, side by side where their learners can.
+
+        Each has its options, its task, its rows, and the held-out predictions that its search left, if any.
+        """
+        plans = [(functools.partial(method, **options), rows, task) for options, task, rows, _ in fits]
+        # Before the real fit, in case the method hands out one and the same estimator each time.
+        refitted = [searched or _by_refitting(*plan) for plan, (*_, searched) in zip(plans, fits, strict=True)]
+        models = []
+        for (learner, diagnostics), (_, rows, task), held in zip(fit_learners(plans), plans, refitted, strict=True):
+            if hasattr(learner, "held_out_rows"):
+                held = learner.held_out_rows(rows)
+            models.append(cls(task, learner, diagnostics)._taught(rows, held))
+        return models
 
     def predict(self, rows: Rows) -> Prediction:
-        _reseed(self.task.seed)
-        prediction = _checked(self.learner.predict_rows(rows), len(rows), len(self.task.classes))
-        if not self.task.monotone:
+        """Predict each row, with its interval or its calibrated probabilities, and corrected by `rows.inspected`."""
+        return self._finished(predict_with(self.learner, rows, self.task), rows)
+
+    def predict_last(self, rows: Rows) -> Prediction:
+        """What `predict` gives for the last row. Where the learner allows, the earlier rows are not predicted again."""
+        last = np.array([len(rows) - 1])
+        if self.task.monotone or not hasattr(self.learner, "predict_at"):
+            return self.predict(rows).take(last)
+        needed = np.union1d(np.flatnonzero(~np.isnan(rows.inspected)), last)
+        some = predict_with(self.learner, rows, self.task, needed)
+        padded = some.take(np.searchsorted(needed, np.arange(len(rows))))
+        return self._finished(padded, rows).take(last)
+
+    def _finished(self, prediction: Prediction, rows: Rows) -> Prediction:
+        if self.verdict:
+            prediction = self.verdict.apply(prediction)
+        prediction = bounded(prediction, rows, self.task)
+        after = rows.last_inspection >= 0
+        if after.any():
+            prediction = self._corrected(prediction, rows)
+        if self.calibration and prediction.probabilities is not None:
+            calibrated = self.calibration.apply(prediction.probabilities)
+            prediction = replace(
+                prediction, probabilities=np.where(after[:, None], prediction.probabilities, calibrated)
+            )
+        if self.interval:
+            half = self.interval.half_width(prediction.value)
+            if self.informed_interval:
+                half = np.where(after, np.minimum(half, self.informed_interval.half_width(prediction.value)), half)
+            prediction = self.interval.around(prediction, half)
+        return bounded(prediction, rows, self.task)
+
+    def _corrected(self, prediction: Prediction, rows: Rows) -> Prediction:
+        if hasattr(self.learner, "condition"):
+            return checked(self.learner.condition(rows, prediction), len(rows), self.task)
+        if self.correction is None:
             return prediction
-        parts = {name: getattr(prediction, name) for name in ("value", "low", "high")}
-        return replace(prediction, **{name: _never_falling(v, rows) for name, v in parts.items() if v is not None})
+        corrected = self.correction.apply(rows, prediction, self.task)
+        if prediction.low is None or prediction.high is None:
+            return corrected
+        shift = corrected.value - prediction.value
+        return replace(corrected, low=prediction.low + shift, high=prediction.high + shift)
+
+    def _taught(self, rows: Rows, held: HeldOut | None) -> Model:
+        """With all that the held-out predictions show."""
+        if held is None or not held.scored(rows).any():
+            return replace(self, correction=self._unrehearsed_correction(rows))
+        if self.task.is_classification:
+            return self._taught_classes(rows, held)
+        return self._taught_numbers(rows, held)
+
+    def _taught_classes(self, rows: Rows, held: HeldOut) -> Model:
+        trained = np.isin(np.arange(len(self.task.classes)), rows.y)
+        scored = held.scored(rows) & _class_was_trained(rows, held)
+        model = self
+        if self._can_be_inspected(rows) and not hasattr(self.learner, "condition"):
+            model = replace(model, correction=Correction.fit(rows, held.prediction, self.task)[0])
+        if not scored.any():
+            return model
+        truth, prediction = rows.y[scored], held.prediction.take(scored)
+        if prediction.peaks is not None and not self.task.kind.from_wear:
+            verdict = Verdict.fit(truth, prediction, rows.group[scored], trained)
+            if verdict:
+                return replace(model, verdict=verdict)  # whose probabilities are fitted to held-out tools already
+        assert prediction.probabilities is not None
+        return replace(model, calibration=Calibration.fit(truth, prediction.probabilities, rows.tool[scored], trained))
+
+    def _taught_numbers(self, rows: Rows, held: HeldOut) -> Model:
+        scored, was_held = held.scored(rows), held.fold >= 0
+        value = np.where(was_held, bounded(held.prediction, rows, self.task).value, np.nan)
+        model = replace(self, interval=Interval.fit(rows.y[scored], value[scored], rows.tool[scored]))
+        if self._can_be_inspected(rows):
+            model, inspected = model._rehearsed(rows, replace(held.prediction, value=value))
+            value = inspected if self.task.inspect else value
+        lives, room = Lives.of(rows), headroom(value, self.task)
+        if lives is None or room is None:
+            return model
+        return replace(model, tradeoff=Tradeoff.fit(lives, room))
+
+    def _rehearsed(self, rows: Rows, held: Prediction) -> tuple[Model, Array]:
+        """With what inspections of the held-out tools show; and their predictions under the task's own schedule."""
+        was_held = ~np.isnan(held.value)
+        if hasattr(self.learner, "condition"):
+            correction = None
+            rows, held = rows.take(was_held), held.take(was_held)
+            rehearsed = [(each, self._corrected(held, each.unlabelled())) for each in rehearsals(rows, self.task)]
+        else:
+            correction, rehearsed = Correction.fit(rows, held, self.task)
+        values = [bounded(prediction, rows, self.task).value for _, prediction in rehearsed] or [held.value]
+        truth, predicted, tools = [], [], []
+        for (each, _), value in zip(rehearsed, values, strict=False):
+            scored = informed(each) & rows.measured & ~np.isnan(value)
+            truth += list(rows.y[scored])
+            predicted += list(value[scored])
+            tools += list(rows.first[scored])
+        interval = Interval.fit(np.array(truth), np.array(predicted), np.array(tools)) if truth else None
+        own = np.full(len(was_held), np.nan)
+        own[was_held] = values[0] if correction is None else values[0][was_held]
+        return replace(self, correction=correction, informed_interval=interval), own
+
+    def _unrehearsed_correction(self, rows: Rows) -> Correction | None:
+        if not self._can_be_inspected(rows):
+            return None
+        nothing = Prediction(np.full(len(rows), np.nan), np.full((len(rows), len(self.task.classes)), np.nan))
+        return Correction.fit(rows, nothing, self.task)[0]
+
+    def _can_be_inspected(self, rows: Rows) -> bool:
+        kind = self.task.kind
+        follows_wear = kind.from_wear or (kind.from_end and not kind.is_classification)
+        return follows_wear and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
 
 
-@dataclass(frozen=True)
-class OnlyLabel:
-    """Stands in for any method where all training rows have one label."""
-
-    label: float
-    classes: int
-
-    def fit_rows(self, rows: Rows) -> None:
+def _by_refitting(make: Make, rows: Rows, task: Task) -> HeldOut | None:
+    """Held-out predictions by a stand-in, unless the learner has its own."""
+    if hasattr(make_learner(make, rows, task), "held_out_rows"):
+        return None
+    try:
+        return held_out(make, rows, replace(task, tuning=True))
+    except (Exception, SystemExit):  # a method may need more rows than an inner fold has; it then gives no interval
+        traceback.print_exc()
         return None
 
-    def predict_rows(self, rows: Rows) -> Prediction:
-        value = np.full(len(rows), self.label)
-        return Prediction(value, np.eye(self.classes)[value.astype(int)] if self.classes else None)
 
-
-def _unfitted(method: Callable[..., Any], options: Mapping[str, Any], task: Task, rows: Rows) -> Any:
-    labels = np.unique(rows.y[rows.labelled])
-    if not len(labels):
-        raise NotApplicable("A fold has no labelled training row.")
-    _reseed(task.seed)
-    made = method(task, **options)
-    if not (hasattr(made, "fit_rows") or hasattr(made, "fit")):
-        raise TypeError(f"The method returned {made!r}. Return an object with fit(X, y) and predict(X).")
-    if len(labels) == 1:
-        return OnlyLabel(float(labels[0]), len(task.classes))
-    return made if hasattr(made, "fit_rows") else EstimatorLearner(made, task)
-
-
-def _reseed(seed: int) -> None:
-    """Workers stay warm, so a method that draws from a global generator would depend on the job before it."""
-    random.seed(seed)
-    np.random.seed(seed)
-    if "torch" in sys.modules:
-        sys.modules["torch"].manual_seed(seed)
-
-
-def _checked(prediction: Prediction, rows: int, classes: int) -> Prediction:
-    if classes and not np.isin(prediction.value, np.arange(classes)).all():
-        raise ValueError("The method returned NaN, or a value that is not a class index.")
-    if classes and prediction.probabilities is None:
-        prediction = replace(prediction, probabilities=np.eye(classes)[np.asarray(prediction.value, dtype=int)])
-    shapes = {"value": (rows,), "low": (rows,), "high": (rows,), "probabilities": (rows, classes)}
-    for name, shape in shapes.items():
-        part = getattr(prediction, name)
-        if part is not None and np.shape(part) != shape:
-            raise ValueError(f"The method returned a {name} of shape {np.shape(part)}, and {shape} was expected.")
-        if part is not None and not np.isfinite(part).all():
-            raise ValueError("The method returned NaN or infinite predictions.")
-    return prediction
-
-
-def _never_falling(values: Array, rows: Rows) -> Array:
-    return np.concatenate([np.maximum.accumulate(values[life]) for life in rows.lives()])
+def _class_was_trained(rows: Rows, held: HeldOut) -> Array:
+    """Marks the rows whose class also occurs outside their fold. No fit could have named the others."""
+    known = np.zeros(len(rows), bool)
+    for number in np.unique(held.fold):
+        inside = held.fold == number
+        known[inside] = np.isin(rows.y[inside], rows.y[~inside])
+    return known

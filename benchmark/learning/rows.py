@@ -3,57 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
 
 from ..arrays import Array
-from ..data.dataset import wear_states
-from ..grouping import deal, later_part
-from .views import Windowing
+from ..data.wear import wear_states
+from ..grouping import deal, later_part, run_starts
+from .censoring import censoring_weights
+from .ragged import Ragged
 
 Value = TypeVar("Value")
-
-
-@dataclass(frozen=True)
-class Ragged:
-    """A view of some rows: row i has the items `values[start[i]:stop[i]]`.
-
-    `values` is shared by all folds and holds other rows' items too. Read it only through these rows' own positions.
-    """
-
-    open: Callable[[], Array]
-    start: Array
-    stop: Array
-    names: tuple[str, ...]  # of the channels or features
-    cut: Windowing | None = None  # None for ready-made features
-
-    @property
-    def values(self) -> Array:
-        return self.open()
-
-    def take(self, rows: Array) -> Ragged:
-        return replace(self, start=self.start[rows], stop=self.stop[rows])
-
-    def slide(self, length: int, stride: int = 1) -> tuple[Array, Array]:
-        """Where each run of `length` items starts in `values`, and its row. A shorter row gives one run."""
-        counts = np.maximum(self.stop - self.start - length, 0) // stride + 1
-        owner = np.repeat(np.arange(len(counts)), counts)
-        within = np.arange(len(owner)) - np.repeat(np.cumsum(counts) - counts, counts)
-        return self.start[owner] + within * stride, owner
-
-    def items(self) -> tuple[Array, Array]:
-        """A copy of these rows' items, and the row of each."""
-        index, owner = self.slide(1)
-        return self.values[index], owner
-
-    def sequences(self, steps: int) -> tuple[Array, Array]:
-        """Positions (sequences × steps) of consecutive items, and the row of each. A short row repeats its first."""
-        starts, owner = self.slide(steps)
-        ends = np.minimum(starts + steps, self.stop[owner])
-        return np.maximum(ends[:, None] + np.arange(-steps, 0), starts[:, None]), owner
 
 
 @dataclass(frozen=True)
@@ -68,22 +30,33 @@ class Rows:
     order: Array  # NaN where recordings have no order
     group: Array  # rows of one group stay on one side of an inner fold
     target: Array  # in the fold's target domain; all false where it has none
-    y: Array  # wear or class index; NaN for an unlabelled row
-    wear: Array  # behind `y`, for `wear` and `state`
+    y: Array  # a number or a class index; NaN for an unlabelled row
+    wear: Array  # NaN where it is unknown
     interpolated: Array  # the label was not measured, but lies between two of these rows' measurements
+    at_least: Array  # the life left that a censored row was seen to have; NaN for the others
+    inspected: Array  # wear that the row reveals to its tool's later rows; NaN for the others
     clock: Array | None = None
     settings: Mapping[str, Array] = field(default_factory=dict)  # numbers or text
     pooled: Ragged | None = None  # the features view, where it is the method's view or `history` needs it
     sensors: Ragged | None = None  # the method's view
-    states: tuple[float, ...] = ()  # turn `wear` into `y`; empty for other tasks than `state`
+    states: tuple[float, ...] = ()  # turn `wear` into `y`; empty where `y` is not a wear state
     classified: bool = False  # `y` is a class index
     forward: bool = False  # inner folds hold out the later part of each tool's life, not groups
+    from_wear: bool = True  # `y` is the wear or its state, and so is interpolated with it
+
+    # What is known of each tool's end. These are labels, so rows to be predicted have none of them.
+    age: Array | None = None  # the row's clock, whether or not that is an input
+    end: Array | None = None  # its tool's end on that clock; for a censored tool, when it was last seen
+    ended: Array | None = None  # its tool reached that end
 
     @classmethod
     def new(cls, tool: Array, recording: Array, order: Array) -> Rows:
         """Rows without labels or inputs, grouped by tool."""
-        nothing, never = np.full(len(tool), np.nan), np.zeros(len(tool), bool)
-        return cls(tool, recording, order, np.unique(tool, return_inverse=True)[1], never, nothing, nothing, never)
+        nothing = np.full(len(tool), np.nan)
+        never = np.zeros(len(tool), bool)
+        group = np.unique(tool, return_inverse=True)[1]
+        unknown = {"y": nothing, "wear": nothing, "at_least": nothing, "inspected": nothing}
+        return cls(tool, recording, order, group, target=never, interpolated=never, **unknown)
 
     def __len__(self) -> int:
         return len(self.tool)
@@ -103,10 +76,27 @@ class Rows:
         return self.labelled & ~self.interpolated
 
     @cached_property
+    def weights(self) -> Array | None:
+        """For a fit on the labelled rows alone: weights that make up for censored lives. None if there are none."""
+        if np.isnan(self.at_least).all() or self.age is None or self.end is None or self.ended is None:
+            return None
+        tools = np.unique(self.first)
+        return censoring_weights(self.age + self.y, self.end[tools], self.ended[tools])
+
+    @cached_property
     def first(self) -> Array:
         """For each row, the position of its tool's first row among these."""
-        begins = np.flatnonzero(np.r_[True, self.tool[1:] != self.tool[:-1]])
-        return np.repeat(begins, np.diff(np.r_[begins, len(self)]))
+        return run_starts(self.tool != np.roll(self.tool, 1))
+
+    @cached_property
+    def last_inspection(self) -> Array:
+        """For each row, the position of its tool's latest earlier inspection, or -1."""
+        positions = np.arange(len(self))
+        so_far = np.maximum.accumulate(np.where(np.isnan(self.inspected), -1, positions))
+        # Rows of one order, such as a recording's windows, are not earlier than each other.
+        same_time = run_starts((positions == self.first) | (self.order != np.roll(self.order, 1)))
+        before = np.r_[-1, so_far][same_time]
+        return np.where(before >= self.first, before, -1)
 
     def lives(self) -> list[Array]:
         """The positions of each tool's rows, earliest first."""
@@ -114,33 +104,54 @@ class Rows:
 
     def take(self, rows: Array) -> Rows:
         """Some of the rows, by mask or rising positions. Interpolated labels are made anew, from those rows alone."""
-        parts = {name: getattr(self, name) for name in self.__dataclass_fields__}
-        changes: dict[str, Any] = {name: part[rows] for name, part in parts.items() if isinstance(part, np.ndarray)}
-        changes |= {name: part.take(rows) for name, part in parts.items() if isinstance(part, Ragged)}
-        taken = replace(self, settings={name: value[rows] for name, value in self.settings.items()}, **changes)
+        changes: dict[str, Any] = {"settings": {name: value[rows] for name, value in self.settings.items()}}
+        for each in fields(self):
+            value = getattr(self, each.name)
+            if isinstance(value, np.ndarray):
+                changes[each.name] = value[rows]
+            elif isinstance(value, Ragged):
+                changes[each.name] = value.take(rows)
+        taken = replace(self, **changes)
         return taken.interpolate(taken.interpolated)
 
     def interpolate(self, missing: Array) -> Rows:
         """The same rows, where each `missing` one that lies between two measurements of its tool is labelled."""
-        if not missing.any():
+        if not self.from_wear or not missing.any():
             return self
         wear = np.where(missing, np.nan, self.wear)
         for life in self.lives():
-            known, wanted = life[~np.isnan(wear[life])], life[missing[life]]
+            known = life[~np.isnan(wear[life])]
+            wanted = life[missing[life]]
             if len(known) and len(wanted):
                 wear[wanted] = np.interp(self.order[wanted], self.order[known], wear[known], np.nan, np.nan)
         y = wear_states(wear, self.states) if self.states else wear
         return replace(self, y=y, wear=wear, interpolated=missing & ~np.isnan(wear))
 
-    def unlabelled(self) -> Rows:
+    def of_wear(self) -> Rows:
+        """The same rows, labelled with their wear."""
         nothing = np.full(len(self), np.nan)
-        return replace(self, y=nothing, wear=nothing, interpolated=np.zeros(len(self), bool))
+        return replace(self, y=self.wear, states=(), classified=False, from_wear=True, at_least=nothing)
+
+    def inspecting(self, every: int, early: int = 0) -> Rows:
+        """The same rows, where each tool's every-th measurement of wear is an inspection, or the one `early` before."""
+        measured = ~np.isnan(self.wear) & ~self.interpolated
+        so_far = np.cumsum(measured)
+        number = so_far - (so_far - measured)[self.first]
+        chosen = measured & ((number + early) % every == 0)
+        return replace(self, inspected=np.where(chosen, self.wear, np.nan))
+
+    def unlabelled(self) -> Rows:
+        """The same rows with no label of any kind. Inspections stay."""
+        nothing = np.full(len(self), np.nan)
+        bare = replace(self, y=nothing, wear=nothing, interpolated=np.zeros(len(self), bool))
+        return replace(bare, at_least=nothing, age=None, end=None, ended=None)
 
     def to_predict(self, test: Array, past: Array) -> tuple[Rows, Array]:
         """The `test` rows without labels, among their tools' earlier rows from `past`; and where they stand."""
         last = np.full(len(self), -np.inf)
         np.fmax.at(last, self.first[test], self.order[test])
-        positions = np.r_[test, past[self.order[past] <= last[self.first[past]]]]
+        earlier = past[self.order[past] <= last[self.first[past]]]
+        positions = np.r_[test, earlier]
         rising = np.argsort(positions, kind="stable")
         return self.unlabelled().take(positions[rising]), np.argsort(rising)[: len(test)]
 
@@ -149,13 +160,14 @@ class Rows:
 
         Each side has a measured row; score on those alone. With one group there is nothing to hold out, and no fold.
         """
+        measured = self.measured
         if self.forward:
             held = [later_part(self.tool, self.order, 1 / max(count, 3))]
         else:
-            strata = self.y if self.classified else np.where(self.labelled, 0.0, np.nan)
-            dealt = deal(self.group, np.where(self.measured, strata, np.nan), count, np.random.default_rng(seed))
+            strata = np.where(measured, self.y if self.classified else 0.0, np.nan)
+            dealt = deal(self.group, strata, count, np.random.default_rng(seed))
             held = [dealt == fold for fold in range(count)]
-        usable = (mask for mask in held if self.measured[mask].any() and self.measured[~mask].any())
+        usable = (mask for mask in held if measured[mask].any() and measured[~mask].any())
         return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in usable]
 
     def once(self, key: Hashable, compute: Callable[[], Value]) -> Value:

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from ..kinds import Count
+from .. import registry
+from ..kinds import Count, Positive
+from ..tasks import wear
+from ..tasks.kind import TaskKind
+from .parts import part
 
 if TYPE_CHECKING:
+    from ..cache import Store
     from .rows import Rows
     from .views import View
 
@@ -16,15 +20,22 @@ Budget = Literal["quick", "standard", "paper"]
 Reduction = Literal["pca", "lasso"]
 OfTarget = Literal["nothing", "recordings", "labels"]
 
+LASSO_ALPHA = 0.025  # as in the LSTM paper
+BY_NAME = TaskKind("", "")  # stands for the registered kind of a task's name
+
+part("task-kind")(TaskKind)
+
 
 @dataclass(frozen=True)
 class CommonOptions:
     """The options that every method has."""
 
-    inputs: tuple[Literal["sensors", "settings", "clock", "history"], ...] = ("sensors",)
-    features: tuple[Literal["lstm", "del", "kd"], ...] = ("lstm", "del", "kd")
+    inputs: tuple[Literal["sensors", "settings", "clock", "history", "all"], ...] = ("sensors",)
+    channels: tuple[str, ...] = ()  # by default, all of them
+    features: tuple[str, ...] = ()  # by default, the default sets
     denoise: bool = False
     reduce: Reduction | None = None
+    lasso_alpha: Positive = LASSO_ALPHA
     window: Count | None = None
     stride: Count | None = None
     interpolate: bool = True
@@ -42,11 +53,12 @@ class SideData:
     digest: str  # equal for equal rows, views and labels
 
 
+@part("task", drops=("side", "store"))
 @dataclass(frozen=True)
 class Task:
     """The task, and the terms on which a method does it."""
 
-    name: str  # wear, state or fault
+    name: str
     classes: tuple[str, ...] = ()
     states: tuple[float, ...] = ()  # the data set's wear thresholds
     unit: str = ""
@@ -58,11 +70,25 @@ class Task:
     budget: Budget = "standard"
     device: str = "cpu"  # as asked for: auto, cpu, cuda or mps
     size: int = 0  # training rows of the outer fold
-    tuning: bool = False  # this fit only scores a trial, so a cheaper stand-in will do
+    tuning: bool = False  # this fit is only scored on held-out training tools, so a cheaper stand-in will do
     of_target: OfTarget = "nothing"  # the most that any fold of the split has of its target domain to train on
     side: SideData | None = None
-    store: Path | None = None  # a folder that the jobs of this method's code share, for work to be done once
+    store: Store | None = None  # shared by the jobs of this method's code, for work to be done once
+    kind: TaskKind = BY_NAME
+    lasso_alpha: float = LASSO_ALPHA
+    limit: float | None = None  # the wear at which life ends
+    cap: float | None = None  # life above this counts as this
+    searched: tuple[str, ...] = ()  # the options that a search set, and not the user
+    inspect: int = 0  # each tested tool is inspected at every so many measurements; 0 where that is not known
+
+    def __post_init__(self) -> None:
+        if self.kind.name != self.name:
+            object.__setattr__(self, "kind", registry.tasks[self.name].kind)
 
     @property
     def is_classification(self) -> bool:
-        return self.name != "wear"
+        return self.kind.is_classification
+
+    def of_wear(self) -> Task:
+        """The task of predicting wear, on the same terms."""
+        return replace(self, name=wear.NAME, classes=())

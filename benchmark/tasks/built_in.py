@@ -2,3 +2,4 @@
 
 from . import wear  # noqa: F401, I001
 from . import fault  # noqa: F401
+from . import life  # noqa: F401

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ..data.wear import wear_states
 from ..errors import NotApplicable
 from .kind import Labels, register_task
 
 if TYPE_CHECKING:
     from ..data.dataset import Dataset
 
+NAME = "wear"
 
-@register_task("wear", from_wear=True, trend="rises")
+
+@register_task(NAME, from_wear=True, trend="rises")
 def wear(dataset: Dataset) -> Labels:
     """How worn the tool is, in the data set's unit."""
     measured = dataset.table["wear"]
@@ -23,8 +26,6 @@ def wear(dataset: Dataset) -> Labels:
 @register_task("state", noun="wear state", output="classes", from_wear=True, trend="rises")
 def state(dataset: Dataset) -> Labels:
     """Between which of the data set's thresholds the wear lies."""
-    from ..data.dataset import wear_states
-
     measured = wear(dataset).values
     if not dataset.states:
         raise NotApplicable("The data set has no state thresholds.")

@@ -60,7 +60,7 @@ def test_an_earlier_row_of_the_same_order_counts_whether_or_not_a_later_row_is_t
 
 def test_history_is_the_change_since_the_tools_first_recording():
     rows = rows_of("aaabb", range(5), features=[10, 11, 13, 50, 54])
-    found = Tabular.fit(rows, Task("wear", inputs=("history",))).apply(rows)
+    found = Tabular.fit(rows, Task("wear", inputs=("history",))).apply(rows)[:, :1]
     np.testing.assert_allclose(found, StandardScaler().fit_transform([[0], [1], [3], [0], [4]]))
 
 
