@@ -8,6 +8,7 @@ from benchmark import BenchError, Dataset, Signals, Source, read_channels, regis
 CHANNELS = ("x", "y", "z")
 MACHINES = ("M01", "M02", "M03")
 OPERATIONS = tuple(f"OP{number:02d}" for number in range(15))
+SPINDLE_HERTZ = dict.fromkeys(OPERATIONS, 250) | {"OP02": 200, "OP05": 200, "OP07": 200, "OP13": 75}
 CLASSES = ("good", "bad")
 
 
@@ -38,15 +39,15 @@ def bosch(folder: Path) -> Dataset:
     table["recording"] = [f"{path.parent.name}/{path.stem}" for path in paths]
     table["capture"] = [re.sub(r"_window_\d+$", "", name) for name in table["recording"]]
     missing = sorted({*MACHINES, *OPERATIONS} - {*table["machine"], *table["condition"]})
-    notes = {
-        f"This copy has {len(table):,} files. It lacks {some(missing, len(missing))}.": missing,
-        f"The files are windows cut from {table['capture'].nunique():,} recordings.": any(
-            table["capture"] != table["recording"]
-        ),
-    }
+    notes = []
+    if missing:
+        notes.append(f"This copy has {len(table):,} files. It lacks {some(missing, len(missing))}.")
+    if (table["capture"] != table["recording"]).any():
+        notes.append(f"The files are windows cut from {table['capture'].nunique():,} recordings.")
+    sources = [Source(read_channels, path, (CHANNELS,)) for path in paths]
     return Dataset.build(
         table,
-        signals=Signals(CHANNELS, 2000, [Source(read_channels, path, (CHANNELS,)) for path in paths], steady=False),
+        signals=Signals(CHANNELS, 2000, sources, steady=False, speed=60 * table["condition"].map(SPINDLE_HERTZ)),
         classes=CLASSES,
-        notes=tuple(note for note, applies in notes.items() if applies),
+        notes=tuple(notes),
     )

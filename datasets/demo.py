@@ -20,7 +20,7 @@ MOST_VALUES = 2**29  # 4 GB of samples
     source="simulated: no real tool was measured",
     tools="8",
     conditions="4",
-    tasks="wear, state, fault",
+    tasks="wear, state, fault, rul",
     unit="mm",
     licence="MIT",
 )

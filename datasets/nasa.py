@@ -19,6 +19,7 @@ SOMETIMES_MISSING = "AE_spindle"  # so it does not help to find the steady cut, 
 COLUMNS = {"case": "tool", "run": "order", "time": "clock", "VB": "wear", "DOC": "depth", "feed": "feed"}
 MATERIALS = {1: "cast iron", 2: "steel"}
 RUNS = 167
+SPEED, INSERTS = 826, 6  # rpm; on the face mill
 
 # Runs are listed as {case: runs}.
 CORRUPT = {2: [1], 12: [1]}  # values near 1e34; 15,360 samples in place of 9,000
@@ -34,7 +35,7 @@ SMOOTHING_SAMPLES = 20
     "nasa",
     tools="16 sets of inserts, one for each case",
     conditions="8: depth of cut, feed and material",
-    tasks="wear, state",
+    tasks="wear, state, rul",
     unit="mm",
     licence="public (NASA Prognostics Data Repository)",
     citation="A. Agogino and K. Goebel (2007). Milling data set. BEST lab, UC Berkeley.",
@@ -71,6 +72,7 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
     for place in smoothed:
         signals[place] = uniform_filter1d(signals[place], SMOOTHING_SAMPLES, axis=1)
     kept = sorted(set(table.index) - corrupt - omitted)
+    sources = [signals[place] for place in kept]
     in_every_copy = tuple(name for name in channels if name != SOMETIMES_MISSING)
     notes = {
         f"This copy lacks the channel {', '.join(sorted({*CHANNELS} - {*channels}))}.": channels != CHANNELS,
@@ -82,7 +84,9 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
     return Dataset.build(
         table.loc[kept],
         settings=("depth", "feed", "material"),
-        signals=Signals(channels, 250, [signals[place] for place in kept], window=1000, steady_from=in_every_copy),
+        signals=Signals(
+            channels, 250, sources, window=1000, steady_from=in_every_copy, speed=SPEED, orders={"teeth": INSERTS}
+        ),
         unit="mm",
         states=(0.2, 0.7),
         limit=0.3,

@@ -7,15 +7,17 @@ import numpy as np
 
 from benchmark import Array, BenchError, Dataset, Remote, Signals, Source, download, reading, register_dataset, some
 
+from .bearings import fault_orders
 from .checksums import PADERBORN
 
 ADDRESS = "https://groups.uni-paderborn.de/kat/BearingDataCenter/{}.rar"
 CHANNELS = ("vibration_1", "phase_current_1", "phase_current_2")
-FILE_NAME = re.compile(r"N(\d\d)_M(\d\d)_F(\d\d)_(K\w\d\d)_\d+")
+FILE_NAME = re.compile(r"N\d\d_M\d\d_F\d\d_K[0IAB]\d\d_\d+")
 FILES_PER_BEARING = 80  # 4 conditions × 20 repeats
 TRUNCATED = "N15_M01_F10_KA08_2"
 FAULTS = {"K0": "normal", "KI": "inner", "KA": "outer", "KB": "inner+outer"}  # by the start of a bearing's code
 ARTIFICIAL = {"KA01", "KA03", "KA05", "KA06", "KA07", "KA08", "KA09", "KI01", "KI03", "KI05", "KI07", "KI08"}
+MADE_BY_FAG = {"KA04", "KA15", "KB24", "KB27", "KI16", "KI21"}  # their pitch diameter is 28.55 mm, not 29.05
 
 
 def read(path: Path) -> Array:
@@ -47,37 +49,51 @@ def paderborn(folder: Path, *, bearings: tuple[str, ...] = ()) -> Dataset:
     codes = bearings or tuple(PADERBORN)
     if unknown := [code for code in codes if code not in PADERBORN]:
         raise BenchError(f"paderborn: there is no bearing {some(unknown)}. There are: {', '.join(PADERBORN)}.")
-    if not any(folder.rglob("N*.mat")):
-        download([Remote(ADDRESS.format(code), PADERBORN[code]) for code in codes], folder)
-    paths = {path.stem: path for path in sorted(folder.rglob("N*.mat"))}
-    rows = [
-        {
-            "recording": name,
-            "tool": (code := parts[4]),
-            "speed": int(parts[1]) * 100,  # rpm
-            "torque": int(parts[2]) / 10,  # Nm
-            "force": int(parts[3]) * 100,  # N
-            "label": FAULTS[code[:2]],
-            "origin": "none" if code.startswith("K0") else "artificial" if code in ARTIFICIAL else "real",
-        }
-        for name in paths
-        if (parts := FILE_NAME.fullmatch(name)) and parts[4] in codes and name != TRUNCATED
-    ]
+    at_hand = {name.split("_")[3] for name in _files(folder)}
+    missing = [Remote(ADDRESS.format(code), PADERBORN[code]) for code in codes if code not in at_hand]
+    download(missing, folder, own_copy="add" if bearings else "keep")
+    paths = _files(folder)
+    rows = [row for row in map(_described, paths) if row["tool"] in codes and row["recording"] != TRUNCATED]
     if not rows:
         raise BenchError(
             f"{folder} has no file of {some(codes)}. Unpack {ADDRESS.format(codes[0])} and its like there."
         )
     table = pd.DataFrame(rows)
-    short = [code for code in codes if (table["tool"] == code).sum() < FILES_PER_BEARING - (code in TRUNCATED)]
+    counts = table["tool"].value_counts()
+    expected = {code: FILES_PER_BEARING - 1 if code in TRUNCATED else FILES_PER_BEARING for code in codes}
+    short = [code for code in codes if counts.get(code, 0) < expected[code]]
     notes = {
-        f"This copy has {len(table):,} recordings. Some or all are missing for {some(short, len(codes))}.": short,
+        f"This copy has {len(table):,} recordings. Some or all are missing for {some(short, len(codes))}. "
+        "A bearing that has none is downloaded when it is named under bearings=.": short,
         f"Left out as truncated: {TRUNCATED}.mat.": TRUNCATED in paths and "KA08" in codes,
     }
     sources = [Source(read, paths[name]) for name in table["recording"]]
+    pitch_diameter = np.where(table["tool"].isin(MADE_BY_FAG), 28.55, 29.05)
+    orders = fault_orders(elements=8, element_diameter=6.75, pitch_diameter=pitch_diameter)
     return Dataset.build(
         table,
         settings=("speed", "torque", "force"),
-        signals=Signals(CHANNELS, 64_000, sources, window=4096, steady=False),
+        signals=Signals(CHANNELS, 64_000, sources, window=4096, steady=False, speed=table["speed"], orders=orders),
         classes=tuple(fault for fault in FAULTS.values() if fault in set(table["label"])),
         notes=tuple(note for note, applies in notes.items() if applies),
     )
+
+
+def _files(folder: Path) -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder.rglob("N*.mat")) if FILE_NAME.fullmatch(path.stem)}
+
+
+def _described(name: str) -> dict[str, str | float]:
+    """What a name such as N15_M07_F10_KA01_1 says."""
+    speed, torque, force, code, _ = name.split("_")
+    label = FAULTS[code[:2]]
+    damage = "artificial" if code in ARTIFICIAL else "real"
+    return {
+        "recording": name,
+        "tool": code,
+        "speed": int(speed[1:]) * 100,  # rpm
+        "torque": int(torque[1:]) / 10,  # Nm
+        "force": int(force[1:]) * 100,  # N
+        "label": label,
+        "origin": "none" if label == "normal" else damage,
+    }

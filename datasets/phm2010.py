@@ -8,6 +8,7 @@ from benchmark import BenchError, Dataset, Signals, Source, read_channels, regis
 CUTTERS = (1, 4, 6)  # 2, 3 and 5 have no labels
 FLUTES = ("flute_1", "flute_2", "flute_3")
 CHANNELS = ("force_x", "force_y", "force_z", "vib_x", "vib_y", "vib_z", "ae_rms")
+SPEED = 10_400  # rpm
 WHERE = "Get the data set rabahba/phm-data-challenge-2010 from Kaggle, and unpack it into the folder phm2010"
 
 
@@ -15,7 +16,7 @@ WHERE = "Get the data set rabahba/phm-data-challenge-2010 from Kaggle, and unpac
     "phm2010",
     tools="3 ball-nose cutters with labels: c1, c4 and c6",
     conditions="1",
-    tasks="wear, state",
+    tasks="wear, state, rul",
     unit="µm",
     licence="none stated; published for the challenge",
     citation="PHM Society (2010). 2010 PHM Society Conference Data Challenge.",
@@ -35,7 +36,8 @@ def phm2010(folder: Path, *, flutes: Literal["max", "mean"] = "max") -> Dataset:
         raise BenchError(f"{folder} has no c1_wear.csv, c4_wear.csv or c6_wear.csv. {WHERE}.")
     parts = []
     for cutter, path in labels.items():
-        cut, *_ = (numbers := read_table(path, ["cut", *FLUTES]).numbers(["cut", *FLUTES])).columns
+        numbers = read_table(path, ["cut", *FLUTES]).numbers(["cut", *FLUTES])
+        cut = numbers.columns[0]  # as the file spells it
         wear = numbers.drop(columns=cut).agg(flutes, axis=1, skipna=False)
         names = [f"c_{cutter}_{number:03.0f}.csv" for number in numbers[cut]]
         parts.append(pd.DataFrame({"recording": names, "tool": f"c{cutter}", "order": numbers[cut], "wear": wear}))
@@ -52,7 +54,7 @@ def phm2010(folder: Path, *, flutes: Literal["max", "mean"] = "max") -> Dataset:
             notes.append(f"This copy lacks {(~present).sum()} signal files: {some(table['recording'][~present])}.")
         table = table[present]
         sources = [Source(read_channels, files[name], (CHANNELS,)) for name in table["recording"]]
-        signals = Signals(CHANNELS, 50_000, sources, window=4096)
+        signals = Signals(CHANNELS, 50_000, sources, window=4096, speed=SPEED, orders={"teeth": len(FLUTES)})
     return Dataset.build(
         table,
         signals=signals,

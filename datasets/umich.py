@@ -1,8 +1,9 @@
 """The CNC mill data of the University of Michigan's SMART lab."""
 
 from pathlib import Path
+from typing import Literal
 
-from benchmark import BenchError, Dataset, Signals, Source, read_channels, register_dataset, some
+from benchmark import Array, BenchError, Dataset, Signals, Source, read_channels, register_dataset, some
 
 SETTINGS = ("feedrate", "clamp_pressure")
 # What the drives measure. Commands, positions and program lines describe the part, and are left out.
@@ -13,6 +14,15 @@ CHANNELS = tuple(
                      "OutputVoltage", "OutputPower")
     if axis != "Z" or quantity.startswith("Actual")  # the Z drive's electrical columns are all 0
 )  # fmt: skip
+UNRELIABLE_AT = {"M1_CURRENT_FEEDRATE": 50, "X1_ActualPosition": 198}  # by the publisher's own notes
+
+
+def read_reliable(path: Path) -> Array:
+    """Without the rows that the publisher calls unreliable. In most of those, the spindle reads as standing still."""
+    columns = read_channels(path, (*CHANNELS, *UNRELIABLE_AT))
+    signal, markers = columns[: len(CHANNELS)], columns[len(CHANNELS) :]
+    reliable = (list(UNRELIABLE_AT.values()) != markers.T).all(axis=1)
+    return signal[:, reliable]
 
 
 @register_dataset(
@@ -24,8 +34,11 @@ CHANNELS = tuple(
     licence="CC0, as reported by mirrors",
     citation="System-level Manufacturing and Automation Research Testbed (SMART), University of Michigan (2018).",
 )
-def umich(folder: Path) -> Dataset:
-    """Milling of wax blocks with worn and unworn tools: 18 runs of drive signals at 10 Hz."""
+def umich(folder: Path, *, rows: Literal["reliable", "all"] = "reliable") -> Dataset:
+    """Milling of wax blocks with worn and unworn tools: 18 runs of drive signals at 10 Hz.
+
+    rows: whether to keep those that the publisher calls unreliable, with a feed rate of 50 or an X position of 198.
+    """
     import pandas as pd
 
     from benchmark import read_table
@@ -41,9 +54,15 @@ def umich(folder: Path) -> Dataset:
     numbers = listed.numbers(["No", *SETTINGS]).set_axis(["tool", *SETTINGS], axis=1)
     names = numbers["tool"].map("experiment_{:02.0f}.csv".format)
     table = pd.concat([numbers, pd.DataFrame({"recording": names, "label": listed.text("tool_condition")})], axis=1)
-    missing, table = names[~names.isin(files)], table[names.isin(files)]
-    sources = [Source(read_channels, files[name], (CHANNELS,)) for name in table["recording"]]
+    missing = names[~names.isin(files)]
+    table = table[names.isin(files)]
+    paths = [files[name] for name in table["recording"]]
     notes = ["Each experiment counts as a tool. Experiments may share a cutter, which no split here can hold out."]
+    if rows == "reliable":
+        sources = [Source(read_reliable, path) for path in paths]
+        notes.append("Rows with a feed rate of 50 or an X position of 198 are left out: the publisher distrusts them.")
+    else:
+        sources = [Source(read_channels, path, (CHANNELS,)) for path in paths]
     if len(missing):
         notes.append(f"This copy lacks {some(missing, len(names))}.")
     return Dataset.build(

@@ -3,9 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from benchmark import BenchError, Dataset, register_dataset
+from benchmark import Dataset, register_dataset
 
-FILE = "Dataset_Machine_tool_wear.csv"
+from .github import Repository
+
+REPOSITORY = Repository("Vicomtech/dataset-machine-tool-wear", "fa7941101847541cdd31339d6481ee61d152d80f")
+FILES = {"Dataset_Machine_tool_wear.csv": "0199bc69cae5e74be3d668244f708da78450c669be641d254b5ca6aa712dda56"}
 ROWS = 2054
 
 
@@ -13,7 +16,7 @@ ROWS = 2054
     "vicomtech",
     tools="13 inserts",
     conditions="1",
-    tasks="wear, state",
+    tasks="wear, state, rul",
     unit="µm (not stated by the publisher, but implied by the range)",
     licence="CC BY-SA 4.0",
     citation="Vicomtech. Machine tool wear data set. https://github.com/Vicomtech/dataset-machine-tool-wear",
@@ -22,9 +25,7 @@ def vicomtech(folder: Path) -> Dataset:
     """Turning: 2,054 rows of ready-made features of force, vibration, sound and current, with flank wear."""
     from benchmark import read_table
 
-    path = min(folder.rglob(FILE), default=None)
-    if path is None:
-        raise BenchError(f"{folder} has no {FILE}. Get it from https://github.com/Vicomtech/dataset-machine-tool-wear")
+    (path,) = REPOSITORY.files(FILES, folder)
     dataset = Dataset.from_frame(
         read_table(path, ["tool", "Vb"]), order="row", wear="Vb", features="*", unit="µm", states=(150, 300)
     )

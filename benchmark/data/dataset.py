@@ -67,6 +67,7 @@ class Dataset:
     limit: float | None = None  # life ends where wear first reaches this
     cap: float | None = None  # life above this counts as this
     clock_from_first: bool = False  # the clock was counted from each tool's first recording
+    clock_unit: str = ""  # such as s or cycles, if it is known
     order_is_date: bool = False
     clock_is_date: bool = False
     labels_interpolated: bool = False  # so one label tells of the next

@@ -42,8 +42,8 @@ class Signals:
     picked: tuple[int, ...] | None = None  # which of a source's channels are `channels`; by default all
     stored: tuple[str, ...] = ()  # the names of all of a source's channels, once some have been picked
     steady_from: tuple[str, ...] | None = None  # the channels that find the steady cut; by default `all_channels`
-    speed: Array | None = None  # revolutions a minute
-    orders: Mapping[str, Array] = field(default_factory=dict)  # events per revolution, such as teeth
+    speed: Any = None  # revolutions a minute
+    orders: Mapping[str, Any] = field(default_factory=dict)  # events per revolution, such as teeth
     reading: Mapping[str, Any] | None = None  # how a card read each file, as plain values that a model can keep
 
     def __post_init__(self) -> None:
@@ -78,7 +78,7 @@ class Signals:
             orders={name: order[rows] for name, order in self.orders.items()},
         )
 
-    def _for_each_recording(self, what: str, given: Array) -> Array:
+    def _for_each_recording(self, what: str, given: Any) -> Array:
         values = np.asarray(given, dtype=float)
         if values.ndim and values.shape != (len(self.sources),):
             raise BenchError(f"The {what} has {values.size} values, but there are {len(self.sources)} recordings.")

@@ -6,8 +6,8 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from benchmark import BenchError
-from benchmark.signals.features import FEATURE_SETS, statistic_names, window_features
+from benchmark import BenchError, Features, Windowing
+from benchmark.plugins import load_installed
 from benchmark.signals.steady import steady_cut
 from benchmark.signals.windows import cut_windows
 from benchmark_datasets.demo import demo
@@ -22,9 +22,10 @@ def data():
 def views(data):
     cuts = [signal[:, slice(*steady_cut(signal))] for signal in data.signals.sources]
     windows = [cut_windows(cut, 256, 128) for cut in cuts]
-    names = statistic_names(tuple(FEATURE_SETS))
+    load_installed()
+    windowing = Windowing(data.signals.rate, 256, 128)
     return {
-        "statistics": np.array([window_features(w, data.signals.rate, names).mean(axis=0).ravel() for w in windows]),
+        "statistics": np.array([Features().compute(cut, windowing).ravel() for cut in cuts]),
         "spectra": np.array([np.log(np.abs(np.fft.rfft(w)).mean(axis=0)).ravel() for w in windows]),
     }
 

@@ -6,23 +6,35 @@ import pytest
 from scipy.io import loadmat, savemat
 
 from benchmark import BenchError, registry
-from benchmark.data.checks.findings import findings
+from benchmark.data.checks.review import findings
 from benchmark.data.load import load_dataset
-from benchmark.data.survey import read_signal
+from benchmark.data.sources import read_signal
 from benchmark.plugins import load_installed
 
-PUBLIC = ["nasa", "phm2010", "cwru", "paderborn", "bosch", "umich", "vicomtech"]
+PUBLIC = [
+    "nasa",
+    "phm2010",
+    "cwru",
+    "paderborn",
+    "bosch",
+    "umich",
+    "vicomtech",
+    "ksf",
+    "femto",
+    "cwru-faults",
+    "phm2010-features",
+]
 
 
 @pytest.fixture
 def load(tmp_path, monkeypatch):
     """Loads with the network cut off: every download fails."""
 
-    def refuse(url, *_):
+    def refuse(_, url, *rest):
         raise BenchError(f"Would download {url}")
 
     load_installed()
-    monkeypatch.setattr("pooch.retrieve", refuse)
+    monkeypatch.setattr("benchmark.data.transfer.Transfers.fetch", refuse)
     return lambda name, folder: load_dataset(name, folder, tmp_path / "cache")
 
 
@@ -116,7 +128,7 @@ def test_vicomtech_has_its_counts_and_its_labels_are_seen_to_be_interpolated(loa
     dataset = load("vicomtech", data_dir)
     assert (dataset.table["tool"].nunique(), dataset.features.shape) == (13, (2054, 152))
     assert dataset.features.isna().sum(axis=None) == 1142
-    assert any("interpolated" in sentence for sentence in findings(dataset, None))
+    assert any("interpolated" in finding.text for finding in findings(dataset, None))
 
 
 @pytest.mark.parametrize("level", ["c1/c1", "c1"], ids=["original", "mirror"])
