@@ -20,7 +20,7 @@ from .windowing import Rotation
 from .windowing import Windowing as Windowing
 
 if TYPE_CHECKING:
-    from .rows import Ragged
+    from .ragged import Ragged
 
 Options = Mapping[str, Any]
 ANY_WINDOWS = Windowing(1000, 1024, 512)

@@ -22,10 +22,12 @@ FEWEST_BLOCKS = 32  # with fewer, noise can pass for a pass
 SMOOTHING = 5  # blocks in a running median, which a single impact does not move
 SHORTEST_STRETCH = 0.04  # of the recording: a shorter pass is an impact, and a shorter pause is part of the cut
 FEWEST_SAMPLES = 256  # of a pass or a pause
-RAMP_AHEAD = 0.1  # of the recording: a ramp goes on while this much ahead of it is mostly higher
+RAMP_AHEAD = 0.15  # of the recording: a ramp goes on while this much ahead of it is mostly higher
 LONGEST_RAMP = 0.3  # of its pass
 CLEAR = 6  # a rise must be this many times the envelope's scatter
-SETTLED = 0.04  # of the rise: a ramp has ended when there is less still to come
+PLAIN_RISE = 10  # times idle. After a smaller rise, the envelope must also stay level
+MOST_SWING = 0.15  # of the rise: the median distance from the working level
+SETTLED = 0.05  # of the rise: a ramp has ended when there is less still to come
 IN_THE_WORK = 0.3  # the share of the channels that must be above idle
 AGREEMENT = 0.7  # the share of the envelopes whose ramp must have ended
 LOUDER = 1.2  # than all that is kept. In a channel that the cut leaves as it is, chance alone gives a little over 1
@@ -61,17 +63,21 @@ def steady_spans(signal: Array) -> list[Span]:
     spread = np.sqrt(np.vecdot(centred, centred) / size)
     shortest = max(round(SHORTEST_STRETCH * count), -(-FEWEST_SAMPLES // size))
     envelopes = [
-        *_showing_idle(spread, LEAST_RISE_OF_SPREAD, shortest),
-        *_showing_idle(np.abs(mean), LEAST_RISE_OF_OFFSET, shortest),
+        *_showing_idle(spread, LEAST_RISE_OF_SPREAD, np.zeros(len(signal)), shortest),
+        *_showing_idle(np.abs(mean), LEAST_RISE_OF_OFFSET, _median(spread), shortest),
     ]
-    kept = np.zeros(count, bool)
-    for start, stop in _passes(envelopes, count, shortest):
-        entry = _ramp(envelopes, np.arange(start, stop)) if start else 0
-        leaving = _ramp(envelopes, np.arange(start, stop)[::-1]) if stop < count else 0
-        kept[start + entry : stop - leaving] = True
-    if kept.all() or not kept.any():
+    passes = _passes(envelopes, shortest) if envelopes else []
+    idle, kept = np.ones(count, bool), np.zeros(count, bool)
+    for start, stop in passes:
+        inward = np.arange(start, stop)
+        idle[start:stop] = False
+        kept[start + _ramp(envelopes, inward) : stop - _ramp(envelopes, inward[::-1])] = True
+    if not (idle.any() and kept.any()):
         return [(0, samples)]
-    kept = _bridged(kept | _louder(signal, mean, spread, kept, size), shortest)
+    at_rest = _median(mean[:, idle])[:, None]
+    kept |= _louder(signal, size, at_rest, np.hypot(spread, mean - at_rest), kept)
+    if np.count_nonzero(kept & idle) > shortest:  # what seemed idle is loud in another channel
+        return [(0, samples)]
     return [(start * size, samples if stop == count else stop * size) for start, stop in _runs(kept)]
 
 
@@ -87,14 +93,16 @@ def join_spans(signal: Array, spans: list[Span]) -> Array:
     return parts[0] if len(parts) == 1 else np.hstack(parts)
 
 
-def _showing_idle(levels: Array, least_rise_if_mostly_quiet: tuple[float, ...], shortest: int) -> list[_Envelope]:
-    """Of one envelope for each channel, those that show idle running."""
+def _showing_idle(
+    levels: Array, least_rise_if_mostly_quiet: tuple[float, ...], least_step: Array, shortest: int
+) -> list[_Envelope]:
+    """Of one envelope for each channel, those that show idle running. A channel's must rise by its `least_step`."""
     padded = np.pad(levels, ((0, 0), (SMOOTHING // 2, SMOOTHING // 2)), mode="edge")
     smooth = _median(sliding_window_view(padded, SMOOTHING, axis=1))
     ranked, steps = np.sort(smooth), np.abs(np.diff(levels, append=levels[:, -2:-1]))
     idles, tops = ranked[:, 1], ranked[:, -shortest]
     found = []
-    for channel in np.flatnonzero(tops > min(LEAST_RISE_IF_MOSTLY_LOUD) * idles):
+    for channel in np.flatnonzero(tops > np.maximum(min(LEAST_RISE_IF_MOSTLY_LOUD) * idles, idles + least_step)):
         level, top = smooth[channel], tops[channel]
         quiet = level <= idles[channel] + _idle_margin(idles[channel], top)
         idle, idle_scatter = _median(level[quiet]), _median(steps[channel, quiet])
@@ -104,8 +112,10 @@ def _showing_idle(levels: Array, least_rise_if_mostly_quiet: tuple[float, ...], 
         working, scatter = _median(level[engaged]), _median(steps[channel, engaged])
         least_rise = LEAST_RISE_IF_MOSTLY_LOUD if engaged.mean() > 0.5 else least_rise_if_mostly_quiet
         quiet_ends = 2 - int(engaged[0]) - int(engaged[-1])
-        if working / least_rise[quiet_ends] > idle and working - idle > CLEAR * max(scatter / 2, idle_scatter):
-            found.append(_Envelope(int(channel), levels[channel], float(idle), float(scatter), engaged))
+        rises = working / least_rise[quiet_ends] > idle and working - idle > CLEAR * max(scatter / 2, idle_scatter)
+        is_level = _median(np.abs(level[engaged] - working)) < MOST_SWING * (working - idle)
+        if rises and (is_level or working > PLAIN_RISE * idle):
+            found.append(_Envelope(int(channel), level, float(idle), float(scatter), engaged))
     return found
 
 
@@ -114,13 +124,11 @@ def _idle_margin(idle: float, top: float) -> float:
     return float(np.clip(idle, 0.03 * (top - idle), 0.15 * (top - idle)))
 
 
-def _passes(envelopes: list[_Envelope], count: int, shortest: int) -> list[Span]:
+def _passes(envelopes: list[_Envelope], shortest: int) -> list[Span]:
     """The runs of blocks in which the tool is in the work."""
     by_channel: dict[int, Array] = {}
     for envelope in envelopes:
         by_channel[envelope.channel] = envelope.engaged | by_channel.get(envelope.channel, False)
-    if not by_channel:
-        return [(0, count)]
     engaged = _bridged(np.mean(list(by_channel.values()), axis=0) >= IN_THE_WORK, shortest)
     return [(start, stop) for start, stop in _runs(engaged) if stop - start >= shortest]
 
@@ -133,7 +141,11 @@ def _ramp(envelopes: list[_Envelope], inward: Array) -> int:
     for envelope in envelopes:
         level = envelope.level[inward]
         coming = _median(sliding_window_view(level, ahead)[: longest + 1])
-        margin = SETTLED * (_median(level) - envelope.idle) + envelope.scatter
+        rise = _median(level) - envelope.idle
+        if inward[0] in (0, len(envelope.level) - 1) and level[0] - envelope.idle > rise / 2:
+            lengths.append(0)  # the recording starts or stops in the cut
+            continue
+        margin = SETTLED * rise + envelope.scatter / 2
         in_the_work = envelope.engaged[inward][: len(coming)]
         settled = np.flatnonzero(in_the_work & (level[: len(coming)] >= coming - margin))
         if len(settled):
@@ -142,12 +154,11 @@ def _ramp(envelopes: list[_Envelope], inward: Array) -> int:
     return int(sorted(lengths)[round(AGREEMENT * (len(lengths) - 1))]) if lengths else 0
 
 
-def _louder(signal: Array, mean: Array, spread: Array, kept: Array, size: int) -> Array:
+def _louder(signal: Array, size: int, at_rest: Array, power: Array, kept: Array) -> Array:
     """The blocks in which some channel is louder than in any that is kept, in its power or its peak."""
     starts = np.arange(len(kept)) * size
-    rest = _median(mean[:, ~kept])[:, None]
-    peak = np.maximum(np.maximum.reduceat(signal, starts, 1) - rest, rest - np.minimum.reduceat(signal, starts, 1))
-    loudness = np.vstack([peak, np.hypot(spread, mean - rest)])
+    highs, lows = np.maximum.reduceat(signal, starts, axis=1), np.minimum.reduceat(signal, starts, axis=1)
+    loudness = np.vstack([power, np.maximum(highs - at_rest, at_rest - lows)])
     louder: Array = (loudness > LOUDER * loudness[:, kept].max(axis=1, keepdims=True)).any(axis=0)
     return louder
 

@@ -19,7 +19,7 @@ from ...data.dataset import Dataset
 from ...data.sources import Signals, Source, channel_of
 from ...data.survey import Survey, feature_digests
 from ...errors import BenchError
-from ...learning.rows import Ragged
+from ...learning.ragged import Ragged
 from ...registry import OWN_PACKAGES
 from ..running.calls import Call, Executor, Failure
 from ..running.progress import progress
