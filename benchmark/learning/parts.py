@@ -77,6 +77,11 @@ def part_of(fitted: Any) -> Part | None:
     return _BY_CLASS.get(type(fitted))
 
 
+def dropped_by(kind: type) -> set[str]:
+    """The fields that a class's ancestors do not save."""
+    return {name for ancestor in kind.__mro__ if ancestor in _BY_CLASS for name in _BY_CLASS[ancestor].drops}
+
+
 def part_named(name: str, last_seen: str = "") -> Part:
     """Imports as little as it can: the module where the part was `last_seen`, and only if it has moved, the others."""
     modules = _modules(last_seen)

@@ -73,7 +73,7 @@ def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
         "unseen_tools": _score(scored, executor),
         "versions": versions(plan.code),
     }
-    cuts = {field: (request.view, request.cut) for field, request in entry.requests.items()}
+    cuts = dict(entry.requests)
     call = method_call(functools.partial(_train_and_pack, job, card, cuts), recipe, study, plan.code)
     ((_, outcome),) = executor.run([(None, call)])
     if isinstance(outcome, Failure):
@@ -117,7 +117,7 @@ def _train_and_pack(job: Job, card: dict[str, Any], cuts: Any) -> bytes:
     before = model.predict(sample)
     chosen = {name: repr(value) for name, value in {**tuned.params, **job.options}.items()}
     saved = replace(model, diagnostics={}, task=replace(model.task, side=None, store=None))
-    packed = pack(card | {"options": chosen}, {"model": saved, "views": cuts})
+    packed = pack(card | {"options": chosen}, {"model": saved, "requests": cuts})
     after = unpack(io.BytesIO(packed))[1]["model"].predict(sample)
     if not np.allclose(before.value, after.value, rtol=1e-6):
         raise BenchError("The model predicts differently once it is saved and loaded, so it was not saved.")

@@ -18,7 +18,6 @@ from ..data.load import load_dataset
 from ..data.survey import read_signal, steady_part
 from ..engine.caching.cache import Cache
 from ..engine.caching.fingerprints import Fingerprints
-from ..engine.caching.requests import Request
 from ..engine.caching.view_store import ViewStore
 from ..engine.planning.contenders import with_inputs
 from ..engine.planning.contests import labelled_rows
@@ -51,9 +50,9 @@ class SavedModel:
 
     def __init__(self, path: Path) -> None:
         self.card, content = unpack(path)
-        model, cuts = content["model"], content["views"]
+        model = content["model"]
         self._model: Model = model
-        self._requests = {field: Request(*cut) for field, cut in cuts.items()}
+        self._requests = content["requests"]
         self._history: dict[str, list[_Recording]] = {}
         self._data, self._ranges = self.card["dataset"], self.card["ranges"]
 

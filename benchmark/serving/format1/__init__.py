@@ -10,6 +10,7 @@ import pkgutil
 import zipfile
 from typing import Any
 
+from ...engine.caching.requests import Request
 from ..trust import Trust
 from .migration import Migration
 from .records import stored_json
@@ -25,4 +26,4 @@ def read_card(archive: zipfile.ZipFile) -> dict[str, Any]:
 def read(archive: zipfile.ZipFile, trust: Trust) -> dict[str, Any]:
     """The content as format 2 has it."""
     model, views = Migration(archive, trust).content()
-    return {"model": model, "views": views}
+    return {"model": model, "requests": {field: Request(*view) for field, view in views.items()}}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ...learning.parts import part_named
+from ...learning.views import View
 from .. import objects
 from ..trust import ANY, CLASSES, CONTAINERS, Trust
 from .estimators import old_stand_in
@@ -92,4 +93,6 @@ class Migration:
             made = Trust().find(old.kind, BUILDERS)(*arguments)
         self.made[old] = made  # its state may refer back to it
         objects.fill(made, self.value(old.raw), self.value(old.items), self.value(old.pairs))
+        if isinstance(made, View):
+            vars(made)["events"] = False
         return made

@@ -23,6 +23,7 @@ class Old:
     kind: str  # "module:Class"
     made_by: str  # "new" for a bare instance, "build" for a call, and "name" for the class or function itself
     migrate: Callable[[Any], Any]
+    card: dict[str, Any]  # of the model that it belongs to
     arguments: list[Any] = field(default_factory=list)
     raw: Any = None
     items: list[Any] = field(default_factory=list)
@@ -68,6 +69,7 @@ class Records:
 
     def __init__(self, archive: zipfile.ZipFile, migrate: Callable[[Any], Any]) -> None:
         self.archive, self.migrate = archive, migrate
+        self.card = stored_json(archive, "card")
         self.made: dict[int, Any] = {}
 
     def value(self, node: Any) -> Any:
@@ -106,11 +108,11 @@ class Records:
                 dtype = str(self.value(dtype)).removeprefix("torch.")
                 return objects.tensor(_stored_array(self.archive, name), dtype, learnt)
             case {"name": kind}:
-                return Old(kind, "name", self.migrate)
+                return Old(kind, "name", self.migrate, self.card)
             case {"new": kind}:
-                return self._filled(Old(kind, "new", self.migrate), node)
+                return self._filled(Old(kind, "new", self.migrate, self.card), node)
             case {"build": kind}:
-                return self._filled(Old(kind, "build", self.migrate), node)
+                return self._filled(Old(kind, "build", self.migrate, self.card), node)
         raise ValueError("an unknown kind of entry")
 
     def _filled(self, old: Old, node: dict[str, Any]) -> Old:

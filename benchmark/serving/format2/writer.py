@@ -19,7 +19,7 @@ import safetensors.numpy
 
 from ...arrays import Array
 from ...errors import BenchError
-from ...learning.parts import part_of
+from ...learning.parts import dropped_by, part_of
 from ..estimators.choice import stand_in
 from ..trust import ANY, CLASSES, CONTAINERS, FUNCTIONS, Trust
 from . import ARRAYS, CARD, MODEL, skops_files
@@ -156,6 +156,8 @@ class _Writer:
             node = {"object": self.trust.name(kind, CLASSES)}
         else:
             node = {"container": Trust().name(maker, CONTAINERS)}
+        if isinstance(state, dict):  # a plugin's subclass of a part leaves out what that part does
+            state = {name: each for name, each in state.items() if name not in dropped_by(type(value))}
         contents = {"with": list(arguments), "state": state, "items": list(items or ()), "entries": list(pairs or ())}
         return node | {name: self.node(content, path) for name, content in contents.items()}
 
