@@ -12,6 +12,7 @@ import numpy as np
 from .. import registry
 from ..arrays import Array
 from ..errors import NotApplicable
+from ..grouping import evenly
 from ..signals.scalograms import Spacing, picture
 from ..signals.windows import cut_windows, window_starts
 from .feature_sets import Statistic, as_columns, column_names, compute_sets, feature_sets, needs, windows_of
@@ -229,7 +230,7 @@ class Scalograms(View):
         windows = cut_windows(_filled(signal, cut, to_end=self.events), cut.window, cut.stride)
         if cut.recut or self.most is None or len(windows) <= self.most:
             return windows
-        chosen = (2 * np.arange(self.most) + 1) * len(windows) // (2 * self.most)
+        chosen = evenly(len(windows), self.most, centred=True)
         if self.events and (event := _event(windows)) is not None:
             chosen[np.abs(chosen - event).argmin()] = event
         return windows[chosen]

@@ -30,6 +30,7 @@ MOST_SWING = 0.15  # of the rise: the median distance from the working level
 SETTLED = 0.05  # of the rise: a ramp has ended when there is less still to come
 IN_THE_WORK = 0.3  # the share of the channels that must be above idle
 AGREEMENT = 0.7  # the share of the envelopes whose ramp must have ended
+FRAGMENT = 0.2  # of the longest span: a shorter one is no pass
 LOUDER = 1.2  # than all that is kept. In a channel that the cut leaves as it is, chance alone gives a little over 1
 
 # The rise over a quiet stretch that shows it to be idle running, by the number of ends of the recording at which it
@@ -88,9 +89,21 @@ def steady_cut(signal: Array) -> Span:
 
 
 def join_spans(signal: Array, spans: list[Span]) -> Array:
-    """These samples of each channel, end to end."""
+    """These samples of each channel, end to end.
+
+    An impact that was kept from a ramp lies on less of an offset than the cut, and the join would add a step that the
+    tool never made. So a short span's offset is raised to the cut's.
+    """
     parts = [signal[:, start:stop] for start, stop in spans]
-    return parts[0] if len(parts) == 1 else np.hstack(parts)
+    if len(parts) == 1:
+        return parts[0]
+    longest = max(parts, key=lambda part: part.shape[1])
+    level = longest.mean(axis=1, keepdims=True)
+    for index, part in enumerate(parts):
+        if part.shape[1] < FRAGMENT * longest.shape[1]:
+            own = part.mean(axis=1, keepdims=True)
+            parts[index] = part + np.where(np.abs(own) < np.abs(level), level - own, 0)
+    return np.hstack(parts)
 
 
 def _showing_idle(
