@@ -20,7 +20,6 @@ TABLE_KEY = ["dataset", "task", "split"]
 ROW_KEY = [*TABLE_KEY, "method"]
 FIT_KEY = [*ROW_KEY, "seed", "repeat", "fold"]
 FIXED = "fixed"  # in the replay, the method that changes every tool at one age
-DEFAULT_LATE_COST = 5.0
 
 # The columns of a run's frames. Class probabilities follow a prediction as p_0, p_1, ...
 PREDICTION_COLUMNS = [*FIT_KEY, "recording", "window", "case", "tool", "order", "y_true", "y_pred", "y_low", "y_high"]
@@ -86,6 +85,7 @@ class DatasetRecord:
     ordered: bool = False
     limit: float | None = None
     cap: float | None = None
+    clock_unit: str = ""
     settings: tuple[str, ...] = ()
     labels_interpolated: bool = False
     facts: dict[str, str] = field(default_factory=dict)
@@ -111,7 +111,10 @@ class TableRecord:
     inspect: int | None = None
     train: int | None = None
     variant_of: str = ""  # the split without `inspect` and `train`, where it has one of them
-    unlabelled: int = 0  # tested rows that go unscored for want of a label, in one repeat
+    by: str = ""  # the column whose groups of several tools are held out, such as "condition"
+    official: bool = False  # it is the publisher's own partition
+    unlabelled: int = 0  # rows of the data set that go unscored for want of a label
+    passed_over: int = 0  # tested rows with a label that the publisher does not score
     inspections: int = 0  # tested rows that go unscored because their wear was revealed
     censored_tools: int = 0  # tested tools that were not seen to reach their end, in a table with an end of life
     late_cost: float | None = None  # in tools; None where the table was not replayed
@@ -158,7 +161,6 @@ class EntryRecord:
     developed_here: bool = False  # this is one of them, so its score is a development score
     hides: tuple[str, ...] = ()  # the built-ins in whose place this row ran a plugin, such as 'method "minirocket"'
     audited: bool = True  # false for predictions that were made elsewhere
-    published: bool = False  # it was not run here, but added from the published results
     log: str = ""
     hyperparameters: tuple[Hyperparameters, ...] = ()
     metrics: dict[str, float | None] = field(default_factory=dict)  # of plugins
@@ -222,7 +224,10 @@ def _from_format_1(stored: Mapping[str, Any]) -> dict[str, Any]:
     entries = []
     for entry in stored["entries"]:
         table = tables[entry["dataset"], entry["task"], entry["split"]]
+        data = stored["datasets"][entry["dataset"]]
+        suspected = [text for text in data["findings"] if text.startswith("May give")]
         understood = {
+            "warnings": suspected if {"sensors", "settings", "history"} & set(entry["inputs"].split("+")) else [],
             "inputs": [name for name in entry["inputs"].split("+") if name],
             "budget": entry.get("budget", stored["study"]["budget"]),
             "leaky": table["leaky"],

@@ -7,19 +7,32 @@ import os
 import shlex
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Protocol, runtime_checkable
 
 import pydantic
 
+from .cache import default_root
 from .errors import BenchError, did_you_mean
 from .kinds import Count, Positive
+from .learning.margins import LATE_COST
 from .learning.task import Budget
 from .options import is_quoted, split_list, split_unquoted, typed
-from .registry import TASKS, choose
 
 DEFAULT_METHODS = ("linear", "knn", "svm", "forest", "xgboost", "lightgbm")
 MAX_GRID = 10_000
-RESULT_FLAGS = ("datasets", "tasks", "splits", "methods", "trials", "seeds", "noise", "budget", "device", "plugins")
+RESULT_FLAGS = (
+    "datasets", "tasks", "splits", "methods", "trials", "seeds", "noise", "lost_sensor", "gain_drift", "importance",
+    "late_cost", "budget", "device", "plugins",
+)  # fmt: skip
+EACH_SENSOR = "each"  # in a sensor fault: one at a time
+ALL_SENSORS = "all"  # at once
+
+
+@runtime_checkable
+class HoldsDataset(Protocol):
+    """What `benchmark.load_dataset` returns."""
+
+    def as_dataset(self) -> Any: ...
 
 
 def listed(given: Any) -> list[Any]:
@@ -46,6 +59,24 @@ def _alternatives(piece: str) -> list[str]:
     return [key + sign + value for value in values.split("|")]
 
 
+def _datasets(given: Any) -> list[Any]:
+    def bare(item: Any) -> Any:
+        if isinstance(item, tuple):
+            return tuple(map(bare, item))
+        return item.as_dataset() if isinstance(item, HoldsDataset) else item
+
+    return [bare(item) for item in listed(given)]
+
+
+def _drifts(given: Any) -> list[tuple[str, Any]]:
+    """Pairs of a sensor and a gain, from `1.2`, `force=1.2` or {"force": 1.2}."""
+    pairs = []
+    for item in listed(given):
+        sensor, _, gain = str(item).rpartition("=")
+        pairs.append(item if isinstance(item, tuple) else (sensor or EACH_SENSOR, gain))
+    return pairs
+
+
 Listed = pydantic.BeforeValidator(listed)
 Decibels = Annotated[float, pydantic.Field(ge=-60, le=200)]
 Folder = Annotated[Path, pydantic.AfterValidator(lambda path: Path(os.path.expanduser(path)))]  # noqa: PTH111 (never raises)
@@ -53,12 +84,6 @@ Folder = Annotated[Path, pydantic.AfterValidator(lambda path: Path(os.path.expan
 
 def _default_data() -> Path | None:
     return Path(folder) if (folder := os.environ.get("BENCH_DATA")) else None
-
-
-def _default_cache() -> Path:
-    import platformdirs
-
-    return Path(os.environ.get("BENCH_CACHE") or platformdirs.user_cache_dir("wearbench"))
 
 
 def _cores() -> int:
@@ -73,13 +98,16 @@ class Part(pydantic.BaseModel):
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False, defer_build=True)
 
     name: str = ""
-    datasets: Annotated[tuple[Any, ...], Listed] = ("demo",)
+    datasets: Annotated[tuple[Any, ...], pydantic.BeforeValidator(_datasets)] = ("demo",)
     tasks: Annotated[tuple[str, ...], Listed] = ()  # by default, each data set's first
     splits: Annotated[tuple[str, ...], Listed] = ("tool",)
     methods: Annotated[tuple[Any, ...], Listed] = DEFAULT_METHODS
     trials: Annotated[int, pydantic.Field(ge=0)] | None = None
     seeds: Count = 1
     noise: Annotated[tuple[Decibels, ...], Listed] = ()  # signal-to-noise ratios
+    lost_sensor: Annotated[tuple[str, ...], Listed] = ()
+    gain_drift: Annotated[tuple[tuple[str, Positive], ...], pydantic.BeforeValidator(_drifts)] = ()
+    importance: bool = False  # by permutation, of each channel and input
     only_at: Annotated[tuple[Budget, ...], Listed] = ()  # left out at any other budget
     published: dict[str, dict[str, float]] = {}  # by method and metric
 
@@ -90,6 +118,7 @@ class Study(Part):
     about: str = ""
     parts: tuple[Part, ...] = ()  # where there are any, they run in its place
     plugins: Annotated[tuple[Path, ...], Listed] = ()
+    late_cost: Annotated[float, pydantic.Field(ge=1, le=1e6)] = LATE_COST  # in tools
     budget: Budget = "standard"
     device: Literal["auto", "cpu", "cuda", "mps"] = "auto"
 
@@ -99,7 +128,7 @@ class Study(Part):
     cluster: str | None = None
     data_dir: Folder | None = pydantic.Field(default_factory=_default_data, validate_default=True)
     cache_dir: Annotated[Folder, pydantic.AfterValidator(Path.absolute)] = pydantic.Field(
-        default_factory=_default_cache, validate_default=True
+        default_factory=default_root, validate_default=True
     )
     out: Folder | None = None
 
@@ -109,7 +138,8 @@ class Study(Part):
     def resolve(cls, file: str | Path | None = None, **given: Any) -> Study:
         """A study file's settings, overridden by those that are given and not None."""
         given = {name: value for name, value in given.items() if value is not None}
-        fields, where = given, f"{file}: " if file else ""
+        fields = given
+        where = f"{file}: " if file else ""
         if file:
             from .study_files import read_study
 
@@ -119,7 +149,6 @@ class Study(Part):
         except pydantic.ValidationError as error:
             raise BenchError(where + _explained(error.errors()[0])) from None
         for part in study.all_parts:
-            choose("task", part.tasks, TASKS)
             if empty := [name for name in ("datasets", "splits", "methods") if not getattr(part, name)]:
                 raise BenchError(f"{where}The study lists no {empty[0]}.")
         if not any(map(study.runs, study.all_parts)):
@@ -153,7 +182,8 @@ def _overridden(fields: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
 def _explained(problem: Mapping[str, Any]) -> str:
     path = problem["loc"]
     in_part = path[0] == "parts" and len(path) > 2
-    name, owner = typed(str(path[2 if in_part else 0])), f"Part {path[1] + 1}" if in_part else "A study"
+    name = typed(str(path[2 if in_part else 0]))
+    owner = f"Part {path[1] + 1}" if in_part else "A study"
     if problem["type"] == "extra_forbidden":
         hint = did_you_mean(name, map(typed, (Part if in_part else Study).model_fields))
         return f'{owner} has no setting "{name}".{hint}'
@@ -161,10 +191,13 @@ def _explained(problem: Mapping[str, Any]) -> str:
 
 
 def _command(file: str | Path | None, given: Mapping[str, Any]) -> str:
-    words = ["bench", "run", *([str(file)] if file else [])]
-    for flag in RESULT_FLAGS:
-        values = given.get(flag, ())
-        items = split_list(values if isinstance(values, list | tuple) else [values])
-        texts = [str(item) if isinstance(item, str | int | float | Path) else "<from Python>" for item in items]
-        words += ["--plugin" if flag == "plugins" else f"--{flag}", *texts] if texts else []
+    words = ["bench", "run", str(file)] if file else ["bench", "run"]
+    for name in RESULT_FLAGS:
+        flag = "--plugin" if name == "plugins" else f"--{typed(name)}"
+        values = given.get(name, False)
+        if isinstance(values, bool):
+            words += [flag] if values else []
+        elif items := split_list(values if isinstance(values, list | tuple) else [values]):
+            words.append(flag)
+            words += [str(item) if isinstance(item, str | int | float | Path) else "<from Python>" for item in items]
     return shlex.join(words)

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import itertools
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from ..data.wording import counted
 from .arguments import add_machine, add_plugins, add_training
 
 if TYPE_CHECKING:
+    from ..engine.planning.contenders import Contender
     from ..engine.planning.plan import Plan
 
 DEFAULT_OUT = Path("results/local")
 LISTS = {
     "datasets": "names or cards (default: demo)",
-    "tasks": "wear, state or fault (default: wear where there is one, else fault)",
+    "tasks": "wear, state, fault or rul (default: the first that a data set has)",
     "methods": "default: linear knn svm forest xgboost lightgbm",
     "splits": "default: tool",
 }
@@ -27,7 +30,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name}", nargs="+", action="extend", metavar="NAME", help=text)
     add_training(parser)
     parser.add_argument("--seeds", type=int, metavar="N", help="training seeds (default: 1)")
-    parser.add_argument("--noise", nargs="+", metavar="DB", help="also score test signals with noise at these ratios")
+    parser.add_argument("--late-cost", type=float, metavar="N", help="what a late change costs, in tools (default: 5)")
+    _add_probes(parser)
     add_plugins(parser)
     add_machine(parser)
     parser.add_argument("--timeout", type=float, metavar="SECONDS", help="limit for one fit, tuning included")
@@ -35,6 +39,26 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--cluster", metavar="ADDRESS", help="a Dask scheduler to send the jobs to")
     parser.add_argument("--out", type=Path, metavar="DIR", help=f"default: {DEFAULT_OUT}")
     parser.add_argument("--dry-run", action="store_true", help="list the work, and train nothing")
+
+
+def _add_probes(parser: ArgumentParser) -> None:
+    """Further ways to test the same trained models."""
+    parser.add_argument("--noise", nargs="+", metavar="DB", help="also score test signals with noise at these ratios")
+    parser.add_argument(
+        "--lost-sensor",
+        nargs="+",
+        metavar="CHANNEL",
+        help='also score with this sensor dead; "each" takes them in turn',
+    )
+    parser.add_argument(
+        "--gain-drift",
+        nargs="+",
+        metavar="[CHANNEL=]GAIN",
+        help="also score with each sensor's gain times this, such as 1.2; or force=1.2, or all=1.2",
+    )
+    parser.add_argument(
+        "--importance", action="store_const", const=True, help="measure what each channel and input adds, by shuffling"
+    )
 
 
 def execute(arguments: Namespace) -> int:
@@ -52,24 +76,32 @@ def execute(arguments: Namespace) -> int:
     out = study.out or DEFAULT_OUT
     results = api.run_study(study.model_copy(update={"out": out}))
     print_leaderboard(results, Console())
-    jobs = results.record["jobs"]
-    print(f"Jobs: {jobs['computed']} computed, {jobs['cached']} cached, {jobs['failed']} failed.")
+    jobs = results.record.jobs
+    print(f"Jobs: {jobs.computed} computed, {jobs.cached} cached, {jobs.failed} failed.")
     print(f"Report: {out / 'leaderboard.html'}")
-    return 1 if jobs["failed"] else 0
+    return 1 if jobs.failed else 0
 
 
 def _print_plan(plan: Plan) -> None:
-    heading = None
-    for entry in plan.entries:
-        *table, method = entry.names.values()
-        if table != heading:
-            heading, marks = table, ["simulated"] * entry.views.dataset.simulated
-            marks += (
-                [f"{len(entry.table.folds)} folds", "leaky" if entry.table.leak else "clean"] if entry.table else []
-            )
-            print(", ".join(table), f"({', '.join(marks)})" if marks else "")
-        cached = sum(job.key in entry.outcomes for job in entry.jobs)
-        work = f"{len(entry.jobs)} jobs, {entry.trials} trials each, {cached} cached"
-        print(f"  {method:24} {f'{entry.status}: {entry.failure.reason}' if entry.failure else work}")
-    jobs = [job.key in entry.outcomes for entry in plan.entries for job in entry.jobs]
-    print(f"{len(jobs)} jobs: {len(jobs) - sum(jobs)} to compute, {sum(jobs)} cached.")
+    for heading, contenders in itertools.groupby(plan.contenders, _heading):
+        print(heading)
+        for contender in contenders:
+            print(f"  {contender.method.name:24} {_work(contender)}")
+    total = sum(len(contender.fits) for contender in plan.contenders)
+    missing = sum(len(contender.missing) for contender in plan.contenders)
+    print(f"{total} jobs: {missing} to compute, {total - missing} cached.")
+
+
+def _heading(contender: Contender) -> str:
+    marks = ["simulated"] if contender.store.dataset.simulated else []
+    if contest := contender.contest:
+        marks += [counted(len(contest.folds), "fold"), "leaky" if contest.leak else "clean"]
+    table = "{dataset}, {task}, {split}".format(**contender.names)
+    return f"{table} ({', '.join(marks)})" if marks else table
+
+
+def _work(contender: Contender) -> str:
+    if contender.failure:
+        return f"{contender.status}: {contender.failure.reason}"
+    cached = len(contender.fits) - len(contender.missing)
+    return f"{len(contender.fits)} jobs, {contender.trials} trials each, {cached} cached"

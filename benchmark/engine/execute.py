@@ -1,70 +1,71 @@
-"""Runs a plan's jobs: from the cache where it has them, and otherwise on the workers. Each is stored as it ends."""
+"""Runs a plan's fits: from the cache where it has them, and otherwise on the workers. Each is stored as it ends."""
 
 from __future__ import annotations
 
+import math
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any
 
+from ..cache import digest
+from ..records import JobCounts
 from ..study import Study
-from .caching.cache import digest
 from .caching.fingerprints import Fingerprints
 from .planning.choices import MethodChoice
-from .planning.contenders import Contender, PlannedJob
+from .planning.contenders import Contender, PlannedFit
 from .planning.plan import Plan
 from .running.calls import Call, Executor, Failure
 from .running.progress import progress
 
-
-def from_cache(plan: Plan) -> list[tuple[Contender, list[PlannedJob]]]:
-    """Fill in the outcomes that the cache has, and return each entry's other jobs."""
-    for entry in plan.entries:
-        stored = ((job.key, plan.cache.read_bytes("jobs", job.key)) for job in entry.jobs)
-        entry.outcomes.update((key, outcome) for key, outcome in stored if outcome is not None)
-    return [(entry, [job for job in entry.jobs if job.key not in entry.outcomes]) for entry in plan.entries]
+Work = tuple[Contender, list[PlannedFit]]  # what one call fits
 
 
-def execute(plan: Plan, executor: Executor) -> dict[str, int]:
-    """Complete every entry, and count the jobs that were computed, cached and failed."""
-    remaining = from_cache(plan)
-    total = sum(len(jobs) for _, jobs in remaining)
-    counts = Counter(computed=0, cached=sum(len(entry.jobs) for entry in plan.entries) - total, failed=0)
-    counts["failed"] += sum(entry.status == "failed" for entry in plan.entries)
-    with progress("Training", total) as advance:
-        for (entry, job), outcome in executor.run(_calls(plan, remaining, advance)):
-            advance(1)
-            if isinstance(outcome, Failure):
-                counts["failed"] += not outcome.skipped
-                if entry.status != "failed":
-                    entry.failure = outcome
-            else:
-                counts["computed"] += 1
-                plan.cache.write_bytes("jobs", job.key, outcome)
-                entry.outcomes[job.key] = outcome
-    for entry in plan.entries:
-        if entry.failure and not entry.failure.skipped:
-            log = plan.cache.path("logs", f"{digest(entry.names, entry.failure)}.log")
-            log.parent.mkdir(exist_ok=True)
-            log.write_text(f"{entry.failure.log}\n{entry.failure.reason}\n", "utf-8", "replace")
-            entry.log = str(log)
-    return dict(counts)
+def from_cache(plan: Plan) -> None:
+    """Fill in the outcomes that the cache has."""
+    for contender in plan.contenders:
+        for fit in contender.missing:
+            if (outcome := plan.cache.read_bytes("jobs", fit.key)) is not None:
+                contender.outcomes[fit.key] = outcome
 
 
-def method_call(function: Callable[[], Any], recipe: MethodChoice, study: Study, code: Fingerprints) -> Call:
+def execute(plan: Plan, executor: Executor) -> JobCounts:
+    """Complete every contender, and count the fits that were computed, cached and failed."""
+    from_cache(plan)
+    missing = sum(len(contender.missing) for contender in plan.contenders)
+    cached = sum(len(contender.fits) for contender in plan.contenders) - missing
+    failed = sum(contender.status == "failed" for contender in plan.contenders)
+    computed = 0
+    with progress("Training", missing) as advance:
+        for (contender, fits), outcomes in executor.run(_calls(plan, advance)):
+            advance(len(fits))
+            if isinstance(outcomes, Failure):
+                failed += 0 if outcomes.skipped else len(fits)
+                if contender.status != "failed":
+                    contender.failure = outcomes
+                continue
+            computed += len(fits)
+            for fit, outcome in zip(fits, outcomes, strict=True):
+                plan.cache.write_bytes("jobs", fit.key, outcome)
+                contender.outcomes[fit.key] = outcome
+    for contender in plan.contenders:
+        _write_log(contender, plan)
+    return JobCounts(computed=computed, cached=cached, failed=failed)
+
+
+def method_call(function: Callable[[], Any], method: MethodChoice, study: Study, code: Fingerprints) -> Call:
     """A call that fits a method, within the study's limits.
 
     Built-in methods leave nothing behind, so they share workers and their imports. They do not where a memory limit
     would charge one for another's libraries, nor on macOS, where the libraries' OpenMP runtimes clash.
     """
-    plugins = dict.fromkeys(each.function.__module__ for each in recipe.plugins())
-    if recipe.is_estimator:
-        family = f"estimator {recipe.name}"
+    plugins = dict.fromkeys(each.function.__module__ for each in method.plugins())
+    if method.is_estimator:
+        family = f"estimator {method.name}"
     elif plugins or study.memory or sys.platform == "darwin":
-        family = f"method {[each.name for each in recipe.entries()]}"
+        family = f"method {[each.name for each in method.entries()]}"
     else:
-        family = "networks" if recipe.entry.network else ""
+        family = "networks" if method.entry.network else ""
     return Call(
         function,
         study.timeout,
@@ -72,23 +73,40 @@ def method_call(function: Callable[[], Any], recipe: MethodChoice, study: Study,
         code.snapshot,
         tuple(name for name in plugins if code.can_import(name)),
         family,
-        gpu=recipe.entry.network and study.device in ("auto", "cuda"),
+        gpu=method.entry.network and study.device in ("auto", "cuda"),
     )
 
 
-def _calls(
-    plan: Plan, remaining: list[tuple[Contender, list[PlannedJob]]], advance: Callable[[int], None]
-) -> Iterator[tuple[tuple[Contender, PlannedJob], Call]]:
+def _calls(plan: Plan, advance: Callable[[int], None]) -> Iterator[tuple[Work, Call]]:
     """The longest kinds first, and each family's together. Jobs are built as they are drawn."""
-    families: dict[str, list[tuple[Contender, list[PlannedJob], Call]]] = {}
-    for entry, jobs in sorted(remaining, key=lambda each: (not each[0].recipe.entry.network, -each[0].trials)):
-        if jobs:
-            terms = method_call(list, entry.recipe, plan.study, plan.code)
-            families.setdefault(terms.family, []).append((entry, jobs, terms))
-    for entry, jobs, terms in (each for members in families.values() for each in members):
-        for job in jobs:
-            if entry.failure:  # it can have no score
-                advance(1)
+    families: dict[str, list[tuple[Contender, Call]]] = {}
+    for contender in sorted(plan.contenders, key=lambda each: (not each.method.entry.network, -each.trials)):
+        if contender.missing:
+            terms = method_call(list, contender.method, plan.study, plan.code)
+            families.setdefault(terms.family, []).append((contender, terms))
+    for contender, terms in (each for members in families.values() for each in members):
+        for fits in _grouped(contender, plan.study.jobs):
+            if contender.failure:  # it can have no score
+                advance(len(fits))
             else:
-                seconds = terms.seconds and terms.seconds * len(job.fits)
-                yield (entry, job), replace(terms, function=entry.job(job), seconds=seconds)
+                seconds = terms.seconds and terms.seconds * len(fits)
+                yield (contender, fits), replace(terms, function=contender.job(fits).run, seconds=seconds)
+
+
+def _grouped(contender: Contender, workers: int) -> list[list[PlannedFit]]:
+    """Its missing fits, in even groups of as many as its method trains side by side. Searches run one at a time."""
+    missing = contender.missing
+    most = 1 if contender.trials else contender.method.entry.together
+    rounds = math.ceil(len(missing) / (most * workers))
+    count = min(rounds * workers, len(missing))  # so that no worker stands idle in the last round
+    return [missing[first::count] for first in range(count)]
+
+
+def _write_log(contender: Contender, plan: Plan) -> None:
+    failure = contender.failure
+    if failure is None or failure.skipped:
+        return
+    log = plan.cache.writable / "logs" / f"{digest(contender.names, failure)}.log"
+    log.parent.mkdir(exist_ok=True)
+    log.write_text(f"{failure.log}\n{failure.reason}\n", "utf-8", "replace")
+    contender.log = str(log)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,28 +13,139 @@ from ..arrays import Array
 if TYPE_CHECKING:
     import pandas as pd
 
+    from ..records import HeldOut
+    from ..tasks.kind import TaskKind
 
-def find_leak(table: pd.DataFrame, digests: Array, folds: Iterable[tuple[Array, Array]]) -> str:
-    """A sentence on the first leak among folds of (training, scored) positions; empty where there is none.
+Sides = tuple[Array, Array]  # the training and the scored positions of a fold
+HOLD_OUT_TOOLS = "Hold out whole tools, with the split tool."
 
-    `digests` are equal for rows of recordings with the same content, and empty where that is unknown.
+
+@dataclass(frozen=True)
+class Leak:
+    """What training gives away, and what would stop it."""
+
+    text: str
+    advice: str
+
+
+@dataclass(frozen=True)
+class _Grouping:
+    """Rows that belong together, numbered. A row with the code -1 belongs with no other."""
+
+    code: Array
+    names: Array
+
+    @classmethod
+    def of(cls, column: Array) -> _Grouping:
+        names, code = np.unique(np.asarray(column, dtype=str), return_inverse=True)
+        return cls(np.where(names[code] == "", -1, code), names)
+
+    def shared(self, train: Array, test: Array) -> Array:
+        """The tested positions whose group is in training too."""
+        trained_on = np.zeros(len(self.names) + 1, bool)
+        trained_on[self.code[train]] = True
+        trained_on[-1] = False
+        found: Array = test[trained_on[self.code[test]]]
+        return found
+
+    def name(self, row: int) -> str:
+        return str(self.names[self.code[row]])
+
+
+class Audit:
+    """The checks on the folds of one table.
+
+    `contents` are equal for rows whose recordings are copies of each other, and empty where that is unknown.
     """
-    recording, order = table["recording"].to_numpy(), table["order"].to_numpy()
-    (tool, tools), capture = table["tool"].factorize(), table["capture"].factorize()[0]
-    content = np.unique(digests, return_inverse=True)[1]
-    for train, test in folds:
-        shared = test[np.isin(capture[test], capture[train])]
-        if len(shared):
-            return f'Training holds part of the tested recording "{recording[shared[0]]}".'
-        copied = test[np.isin(content[test], content[train]) & (digests[test] != "")]
-        if len(copied):
-            twin = train[content[train] == content[copied[0]]][0]
-            return f'Training holds "{recording[twin]}", a duplicate of the tested recording "{recording[copied[0]]}".'
-        latest = np.full(len(tools), -np.inf)
-        np.maximum.at(latest, tool[train], np.nan_to_num(order[train], nan=np.inf))
-        trained_on = np.isin(tool[test], tool[train])
-        not_after = test[trained_on & ~(order[test] > latest[tool[test]])]
-        if len(not_after):
-            name = tools[tool[not_after[0]]]
-            return f'Training holds recordings of the tested tool "{name}" that are not known to be earlier.'
-    return ""
+
+    def __init__(self, table: pd.DataFrame, contents: Array, kind: TaskKind, labels: Array) -> None:
+        self.kind, self.labels = kind, labels
+        self.order = table["order"].to_numpy(float)
+        self.content = _Grouping.of(contents)
+        self.recording = _Grouping.of(table["recording"].to_numpy())
+        self.capture = _Grouping.of(table["capture"].to_numpy())
+        self.case = _Grouping.of(table["case"].to_numpy())
+        self.tool = _Grouping.of(table["tool"].to_numpy())
+
+    def first_leak(self, folds: Iterable[Sides]) -> Leak | None:
+        checks = (self._same_recording, self._copy, self._not_earlier, self._known_end, self._recognised_tool)
+        found = (check(train, test) for train, test in folds for check in checks)
+        return next(filter(None, found), None)
+
+    def holds_out(self, folds: Iterable[Sides]) -> HeldOut:
+        """The largest unit that stands on one side alone in every fold."""
+        sides = list(folds)
+
+        def apart(grouping: _Grouping) -> bool:
+            return not any(len(grouping.shared(train, test)) for train, test in sides)
+
+        if apart(self.tool):
+            return "tools"
+        if apart(self.case):
+            return "cases"
+        if not any(self._not_earlier(train, test) for train, test in sides):
+            return "later recordings"
+        return "recordings" if apart(self.recording) else "windows"
+
+    def _same_recording(self, train: Array, test: Array) -> Leak | None:
+        shared = self.capture.shared(train, test)
+        if not len(shared):
+            return None
+        return Leak(f'Training holds part of the tested recording "{self.recording.name(shared[0])}".', HOLD_OUT_TOOLS)
+
+    def _copy(self, train: Array, test: Array) -> Leak | None:
+        copied = self.content.shared(train, test)
+        if not len(copied):
+            return None
+        twin = train[self.content.code[train] == self.content.code[copied[0]]][0]
+        copy, tested = self.recording.name(twin), self.recording.name(copied[0])
+        return Leak(
+            f'Training holds "{copy}", a duplicate of the tested recording "{tested}".',
+            f'Remove the copy, "{copy}" or "{tested}", from the table. `bench check` lists every duplicate.',
+        )
+
+    def _not_earlier(self, train: Array, test: Array) -> Leak | None:
+        seen = self.tool.shared(train, test)
+        if not len(seen):
+            return None
+        latest = np.full(len(self.tool.names), -np.inf)
+        np.maximum.at(latest, self.tool.code[train], np.nan_to_num(self.order[train], nan=np.inf))
+        later = self.order[seen] > latest[self.tool.code[seen]]
+        if later.all():
+            return None
+        tool = self.tool.name(seen[~later][0])
+        text = f'Training holds recordings of the tested tool "{tool}" that are not known to be earlier.'
+        return Leak(text, HOLD_OUT_TOOLS)
+
+    def _known_end(self, train: Array, test: Array) -> Leak | None:
+        """A label that counts down to a tool's end tells that end, however early its row is."""
+        seen = self.tool.shared(train, test)
+        if not (self.kind.from_end and len(seen)):
+            return None
+        tool = self.tool.name(seen[0])
+        return Leak(f'The training labels of the tested tool "{tool}" tell when its life ends.', HOLD_OUT_TOOLS)
+
+    def _recognised_tool(self, train: Array, test: Array) -> Leak | None:
+        """Where a tool's label never changes, a method has only to recognise the tool."""
+        train = train[~np.isnan(self.labels[train])]
+        seen = np.unique(self.tool.code[self.tool.shared(train, test)])
+        if not len(seen):
+            return None
+        rows = np.concatenate([train, test])
+        lowest, highest = np.full(len(self.tool.names), np.inf), np.full(len(self.tool.names), -np.inf)
+        np.fmin.at(lowest, self.tool.code[rows], self.labels[rows])
+        np.fmax.at(highest, self.tool.code[rows], self.labels[rows])
+        constant = seen[lowest[seen] == highest[seen]]
+        # A short life may stay within one wear state by chance. Tools that were worn beforehand all do.
+        if self.kind.from_wear and len(constant) <= len(seen) / 2:
+            return None
+        # Guessing the commonest label takes no recognition, so tools that stay healthy give nothing away.
+        values, counts = np.unique(self.labels[train], return_counts=True)
+        telling = constant[lowest[constant] != values[counts.argmax()]]
+        if not len(telling):
+            return None
+        return Leak(
+            f'The {self.kind.noun} of the tested tool "{self.tool.names[telling[0]]}" never changes, and training holds'
+            " its earlier recordings, so a method has only to recognise the tool.",
+            HOLD_OUT_TOOLS,
+        )

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+from annotated_types import Ge
 
+from .. import registry
 from ..arrays import Array
 from ..errors import NotApplicable, did_you_mean
 from ..kinds import Count
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from ..tasks.kind import TaskKind
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,8 @@ class SplitOptions:
 
     draw: bool = False  # one of the folds, in place of all
     repeats: Count = 1
+    train: Count | None = None  # this many of each fold's training tools, at random
+    inspect: Annotated[int, Ge(2)] | None = None  # every Nth measurement of a tool is revealed to its later rows
 
 
 @dataclass(frozen=True)
@@ -37,11 +43,15 @@ class Recordings:
 
     table: pd.DataFrame  # the data set's columns
     task: str
-    strata: Array  # each row's class, or its wear state under `wear`; NaN where it has no label
+    strata: Array  # each row's class, or its wear state under `wear`, or else 0; NaN where it has no label
     rng: np.random.Generator  # seeded by the repeat alone
 
     def __len__(self) -> int:
         return len(self.table)
+
+    @property
+    def kind(self) -> TaskKind:
+        return registry.tasks[self.task].kind
 
     @property
     def labelled(self) -> Array:
@@ -76,6 +86,7 @@ class Fold:
     forward: bool = False  # inner folds hold out later recordings instead
     target: Array | pd.Series | None = None  # the rows of the target domain
     withheld: Array | pd.Series | None = None  # training rows that are given without their labels
+    scored: Array | pd.Series | None = None  # the test rows that a publisher scores; such a fold is not replayed
 
 
 def positions(rows: Array | pd.Series | None) -> Array:

@@ -1,4 +1,4 @@
-"""The seven built-in splits."""
+"""The built-in splits."""
 
 from __future__ import annotations
 
@@ -52,9 +52,9 @@ def leave_one_tool_out(recordings: Recordings, *, test: tuple[str, ...] = ()) ->
 @register_split("loco")
 def leave_one_case_out(recordings: Recordings, *, by: str = "case") -> Iterator[Fold]:
     """Test on each case in turn, or on each value of the column `by`, and train on all the others."""
-    groups = recordings.groups(by)
-    for group in groups.unique():
-        yield Fold(group, train=groups != group, test=groups == group, by=by)
+    group, names = recordings.groups(by).factorize()
+    for number, name in enumerate(names):
+        yield Fold(name, train=group != number, test=group == number, by=by)
 
 
 @register_split("cross-condition")
@@ -79,7 +79,8 @@ def across_conditions(
     for tool, condition in dict.fromkeys(zip(tools, conditions, strict=True)):
         if target not in (None, condition):
             continue
-        domain, own = (conditions == condition).to_numpy(), (tools == tool).to_numpy()
+        domain = (conditions == condition).to_numpy()
+        own = (tools == tool).to_numpy()
         test = domain & own
         adapt = domain & ~own
         if same_tool:
@@ -96,7 +97,7 @@ def folds_of_recordings(recordings: Recordings, *, folds: Folds = 7) -> Iterator
     """Seven stratified folds of whole recordings. Leaky: each tool is on both sides."""
     captures, strata = recordings.groups("capture"), recordings.strata
     testable = recordings.labelled
-    if recordings.task != "wear":  # a class with one recording stays in training
+    if recordings.kind.is_classification:  # a class with one recording stays in training
         testable = (captures.groupby(strata).transform("nunique") > 1).to_numpy()
     fold_of = deal(captures.to_numpy(str), np.where(testable, strata, np.nan), folds, recordings.rng)
     for fold in range(folds):
@@ -124,15 +125,26 @@ def later_life(recordings: Recordings, *, share: Part = 0.3) -> Iterator[Fold]:
     """Test on the last 30% of each tool's recordings, and train on the earlier ones."""
     order = recordings.table["order"].to_numpy()
     if np.isnan(order).any():
-        raise NotApplicable("The recordings have no order.")
+        raise NotApplicable("The recordings have no order. Name the column under `order:` in the card.")
     later = later_part(recordings.table["tool"].to_numpy(str), order, share)
     yield Fold("1", train=~later, test=later, forward=True)
+
+
+@register_split("official")
+def publishers_partition(recordings: Recordings) -> Iterator[Fold]:
+    """The publisher's own training and test sets, scored on the rows that the publisher scores."""
+    part = recordings.table["official"]
+    test = part.isin(["test", "scored"])
+    if not test.any():
+        raise NotApplicable("The data set declares no official partition. The split tool suits any data set.")
+    scored = part == "scored"
+    yield Fold("1", train=part == "train", test=test, scored=scored if scored.any() else test)
 
 
 def _dealt(recordings: Recordings, by: str, count: int) -> Iterator[Fold]:
     """Folds of whole groups. Faults are balanced; wear labels play no part in who is held out."""
     groups = recordings.groups(by).to_numpy(str)
-    strata = recordings.strata if recordings.task == "fault" else np.where(recordings.labelled, 0.0, np.nan)
+    strata = recordings.strata if _has_named_classes(recordings) else np.where(recordings.labelled, 0.0, np.nan)
     fold_of = deal(groups, strata, count, recordings.rng)
     for fold in range(count):
         yield Fold(str(fold + 1), train=fold_of != fold, test=fold_of == fold, by=by)
@@ -140,10 +152,15 @@ def _dealt(recordings: Recordings, by: str, count: int) -> Iterator[Fold]:
 
 def _single_classes(recordings: Recordings, tools: pd.Series) -> pd.Series | None:
     """Each tool's fault, where every tool has just one."""
-    if recordings.task != "fault":
+    if not _has_named_classes(recordings):
         return None
-    faults = recordings.table["label"][recordings.labelled].groupby(tools)
+    faults = recordings.table.assign(fault=recordings.strata)["fault"].dropna().groupby(tools)
     return faults.first() if (faults.nunique() == 1).all() else None
+
+
+def _has_named_classes(recordings: Recordings) -> bool:
+    """Whether the labels are classes that a tool may have or lack, and not stages that every life goes through."""
+    return recordings.kind.is_classification and recordings.kind.trend is None
 
 
 def _draw(recordings: Recordings, among: Array, share: float, *, at_least: int) -> Array:
@@ -151,8 +168,10 @@ def _draw(recordings: Recordings, among: Array, share: float, *, at_least: int) 
     rows = recordings.rng.permutation(np.flatnonzero(among & recordings.labelled))
     rows = rows[np.argsort(recordings.strata[rows], kind="stable")]
     count = min(max(at_least, round(share * len(rows))), len(rows))
+    # Even steps through the rows, which are sorted by stratum, from a random start.
+    steps = (np.arange(count) + recordings.rng.random()) * len(rows) / max(count, 1)
     drawn = np.zeros(len(among), bool)
-    drawn[rows[((np.arange(count) + recordings.rng.random()) * len(rows) / max(count, 1)).astype(int)]] = True
+    drawn[rows[steps.astype(int)]] = True
     return drawn
 
 

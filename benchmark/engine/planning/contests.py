@@ -2,98 +2,68 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ... import registry
 from ...arrays import Array
-from ...data.dataset import Dataset, as_text, wear_states
+from ...cache import digest
+from ...data.checks.duplicates import duplicates
+from ...data.dataset import Dataset
 from ...data.wording import some
 from ...errors import BenchError, NotApplicable
 from ...learning.rows import Rows
-from ...learning.views import Windowing
-from ...options import bind, parse
+from ...learning.task import OfTarget
+from ...learning.windowing import Windowing
+from ...records import HeldOut
 from ...signals.windows import count_windows
-from ...splits.audit import find_leak
-from ...splits.folds import Fold, Recordings, RecutOptions, SplitOptions, positions
-from ..caching.cache import digest
-from ..caching.requests import cut_of
+from ...splits.audit import Audit, Leak
+from ...splits.folds import positions
+from ...splits.variants import inspections
+from ...tasks.kind import TaskKind
 from ..caching.view_store import ViewStore
-
-
-@dataclass(frozen=True)
-class Split:
-    """A split as it was asked for."""
-
-    name: str  # as typed
-    entry: registry.SplitEntry
-    options: Mapping[str, Any]
-    common: SplitOptions
-
-    @classmethod
-    def of(cls, text: str) -> Split:
-        spec = parse(text)
-        entry = registry.splits[spec.name]
-        kind = RecutOptions if entry.recut else SplitOptions
-        own, common = bind(text, spec.options, entry.function, kind)
-        return cls(spec.text, entry, own, kind(**common))
-
-    def recut(self, dataset: Dataset) -> Windowing | None:
-        """The windows that become rows, if any do."""
-        if not isinstance(self.common, RecutOptions):
-            return None
-        if dataset.signals is None:
-            raise NotApplicable("The split cuts raw signals into windows, and the data set has none.")
-        return replace(cut_of(dataset.signals, self.common.window, self.common.stride), recut=True)
-
-
-@dataclass(frozen=True)
-class PlannedFold:
-    """A fold in positions, with a digest of all that it and its table's labels hold."""
-
-    repeat: int
-    name: str
-    train: Array
-    test: Array
-    scored: Array  # the test rows that have a label
-    group: Array
-    forward: bool
-    target: Array
-    withheld: Array
-    digest: str
+from .folds import PlannedFold, SplitChoice
+from .replays import why_not_replayed
+from .rows import labelled_rows, with_ends
 
 
 @dataclass(frozen=True)
 class Contest:
     """Rows with all their labels, which stay in this process, and the folds over them."""
 
+    kind: TaskKind
     frame: pd.DataFrame
     source: Array  # each row's recording, as a position in the data set
     window: Array | None  # each row's window, after a recut
     rows: Rows
     folds: list[PlannedFold]
-    leak: str
+    leak: Leak | None = None
+    holds_out: HeldOut = ""
+    replayed: bool = False  # its tested tools' lives are run again, with each method deciding when they come out
+    not_replayed: str = ""  # why, where life has an end
 
     @classmethod
-    def build(cls, views: ViewStore, task: str, split: Split) -> Contest:
-        dataset = views.dataset
-        source, window = _rows_of(views, split.recut(dataset))
+    def build(cls, store: ViewStore, task: str, split: SplitChoice) -> Contest:
+        dataset, kind = store.dataset, registry.tasks[task].kind
+        source, window = _rows_of(store, split.recut(dataset))
         frame = dataset.table.iloc[source].reset_index(drop=True)
-        rows = labelled_rows(dataset, task).take(source)
-        strata = wear_states(rows.y, dataset.states) if task == "wear" else rows.y
-        content = digest(rows.tool, rows.recording, rows.order, rows.clock, rows.y, rows.wear, rows.states)
-        content = digest(content, list(rows.settings), *rows.settings.values())
-        folds = [
-            fold
-            for repeat in range(split.common.repeats)
-            for fold in _draw(split, Recordings(frame, task, strata, np.random.default_rng(repeat)), repeat, content)
-        ]
-        leak = find_leak(frame, views.digests[source], ((fold.train, fold.scored) for fold in folds))
-        return cls(frame, source, window, rows, folds, leak)
+        rows = rows_to_split(dataset, task, split).take(source)
+        folds = [fold for fold in split.draw(dataset, task, frame, rows) if len(fold.kept)]
+
+        audit = Audit(frame, duplicates(dataset, store.surveys)[source], kind, rows.y)
+        sides = [(fold.train, fold.kept) for fold in folds]
+        leak, holds_out = audit.first_leak(sides), audit.holds_out(sides)
+
+        has_end = dataset.has_end and not kind.is_classification and (kind.from_wear or kind.from_end)
+        obstacle = why_not_replayed(dataset, kind, rows, folds) if has_end else ""
+        replayed = has_end and not obstacle
+        # Elsewhere the end of a training tool's life could tell of its tested rows.
+        if replayed or kind.from_end:
+            rows = with_ends(rows, dataset)
+        return cls(kind, frame, source, window, rows, folds, leak, holds_out, replayed, obstacle)
 
     @classmethod
     def whole(cls, dataset: Dataset, task: str, target: str | None) -> Contest:
@@ -102,71 +72,72 @@ class Contest:
         if target is not None and target not in (known := list(conditions.unique())):
             quoted = some((f'"{name}"' for name in known), 20)
             raise BenchError(f'{dataset.name} has no condition "{target}". It has: {quoted}.')
-        rows, domain = labelled_rows(dataset, task), positions(conditions.isin([target]))
+        rows, kind = labelled_rows(dataset, task), registry.tasks[task].kind
+        if kind.from_wear or kind.from_end:
+            rows = with_ends(rows, dataset)
         every, none = np.arange(len(rows)), np.arange(0)
-        fold = PlannedFold(0, "all", every, none, none, rows.group, False, domain, withheld=none, digest="")
-        return cls(dataset.table, every, None, rows, [fold], leak="")
+        fold = PlannedFold(0, "all", every, none, none, none, rows.group, target=positions(conditions.isin([target])))
+        return cls(kind, dataset.table, every, None, rows, [fold])
+
+    @property
+    def inspected(self) -> Array:
+        """Marks the rows whose wear is revealed to their tools' later rows."""
+        return ~np.isnan(self.rows.inspected)
+
+    @cached_property
+    def of_target(self) -> OfTarget:
+        """The most that any fold has of its target domain to train on."""
+        most: OfTarget = "nothing"
+        for fold in self.folds:
+            adapted_on = np.intersect1d(fold.train, fold.target) if len(fold.target) else fold.target
+            if self.rows.labelled[np.setdiff1d(adapted_on, fold.withheld)].any():
+                return "labels"
+            if len(adapted_on):
+                most = "recordings"
+        return most
+
+    @cached_property
+    def fold_keys(self) -> list[str]:
+        """For each fold, a digest of all that it and its table's labels hold."""
+        rows = self.rows
+        labels = rows.y, rows.wear, rows.at_least, rows.inspected, rows.end, rows.ended, rows.states
+        content = digest(rows.tool, rows.recording, rows.order, rows.clock, *labels, list(rows.settings))
+        content = digest(content, *rows.settings.values())
+        return [
+            digest(content, fold.train, fold.test, fold.kept, fold.group, fold.forward, fold.target, fold.withheld)
+            for fold in self.folds
+        ]
 
     @property
     def folds_digest(self) -> str:
         """Equal for tables whose folds hold the same rows."""
         parts = ((fold.repeat, fold.name, fold.train, fold.test, fold.withheld) for fold in self.folds)
-        return digest(self.rows.recording, *(part for each in parts for part in each))
+        # A data set's checksum covers its wear and its faults. Other labels follow from its options, such as `cap`.
+        labels = [self.rows.y] if self.kind.from_end else []
+        return digest(self.rows.recording, *(part for each in parts for part in each), *labels)
 
 
-def labelled_rows(dataset: Dataset, task: str | None) -> Rows:
-    """A data set's rows with the labels of a task, or with none, and as yet without sensors."""
-    table = dataset.table
-    numeric = {name: pd.api.types.is_numeric_dtype(table[name]) for name in dataset.settings}
-    bare = Rows.new(table["tool"].to_numpy(str), table["recording"].to_numpy(str), table["order"].to_numpy(float))
-    return replace(
-        bare,
-        y=bare.y if task is None else dataset.labels(task),
-        wear=table["wear"].to_numpy(float) if task in ("wear", "state") else bare.wear,
-        clock=table["clock"].to_numpy(float),
-        settings={
-            n: table[n].to_numpy(float) if is_n else as_text(table[n]).to_numpy(str) for n, is_n in numeric.items()
-        },
-        states=dataset.states if task == "state" else (),
-        classified=task != "wear",
-    )
+def rows_to_split(dataset: Dataset, task: str, split: SplitChoice) -> Rows:
+    """A data set's labelled rows, with the split's inspections."""
+    rows, kind = labelled_rows(dataset, task), registry.tasks[task].kind
+    if split.common.inspect is None:
+        return rows
+    if not (kind.from_wear or kind.from_end):
+        raise NotApplicable(f"An inspection reveals wear, which the {kind.name} task does not use.")
+    if split.entry.recut:
+        raise NotApplicable("Inspections are of whole recordings, and the split cuts them into windows.")
+    return replace(rows, inspected=np.where(inspections(dataset.table, split.common.inspect), rows.wear, np.nan))
 
 
-def _rows_of(views: ViewStore, recut: Windowing | None) -> tuple[Array, Array | None]:
-    recordings = np.arange(len(views.dataset.table))
-    if recut is None or views.surveys is None:
+def _rows_of(store: ViewStore, recut: Windowing | None) -> tuple[Array, Array | None]:
+    """Each row's recording and, after a recut, its window."""
+    recordings = np.arange(len(store.dataset.table))
+    if recut is None or store.surveys is None:
         return recordings, None
-    counts = count_windows(np.array([each.stop - each.start for each in views.surveys]), recut.window, recut.stride)
+    counts = count_windows(np.array([survey.kept for survey in store.surveys]), recut.window, recut.stride)
     source = np.repeat(recordings, counts)
-    return source, np.arange(len(source)) - (np.cumsum(counts) - counts)[source]
+    first_rows = np.cumsum(counts) - counts
+    return source, np.arange(len(source)) - first_rows[source]
 
 
-def _draw(split: Split, recordings: Recordings, repeat: int, content: str) -> list[PlannedFold]:
-    """One repeat's folds. A fold with nothing to score is left out."""
-    try:
-        folds = list(_planned(split.entry.function(recordings, **split.options), recordings, repeat, content))
-    except (NotApplicable, BenchError):
-        raise
-    except Exception as error:
-        raise BenchError(f'{split.entry.source}: the split "{split.name}" failed with {error!r}') from error
-    if not folds:
-        raise NotApplicable("The split leaves no labelled row to test on.")
-    if len({fold.name for fold in folds}) < len(folds):
-        raise BenchError(f'{split.entry.source}: the split "{split.name}" gives two folds the same name.')
-    for fold in folds:
-        if not recordings.labelled[np.setdiff1d(fold.train, fold.withheld)].any():
-            raise NotApplicable(f'The fold "{fold.name}" leaves no labelled row to train on.')
-    return [folds[recordings.rng.integers(len(folds))]] if split.common.draw else folds
-
-
-def _planned(folds: Iterator[Fold], recordings: Recordings, repeat: int, content: str) -> Iterator[PlannedFold]:
-    groups: dict[str | None, Array] = {None: np.arange(len(recordings))}
-    labelled = recordings.labelled
-    for fold in folds:
-        train, test, target, withheld = map(positions, (fold.train, fold.test, fold.target, fold.withheld))
-        if fold.by and fold.by not in groups:
-            groups[fold.by] = recordings.column(fold.by).factorize(use_na_sentinel=False)[0]
-        if labelled[test].any():
-            parts = (groups[fold.by], fold.forward, target, withheld)
-            key = digest(content, train, test, *parts)
-            yield PlannedFold(repeat, str(fold.name), train, test, test[labelled[test]], *parts, key)
+Split = SplitChoice  # OLD

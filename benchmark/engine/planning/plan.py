@@ -1,207 +1,236 @@
-"""Turns a study into entries and jobs. All bad input shows here, before any training."""
+"""Turns a study into contenders and their fits. All bad input shows here, before any training."""
 
 from __future__ import annotations
 
 import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from ... import registry
+from ...cache import Cache, digest
 from ...data.dataset import Dataset
-from ...data.load import load_dataset
 from ...errors import BenchError, NotApplicable
-from ...learning.task import Task
 from ...study import Part, Study
+from ...tasks.kind import TaskKind
 from .. import jobs
-from ..caching.cache import Cache, digest
 from ..caching.fingerprints import Fingerprints
 from ..caching.requests import Request
 from ..caching.view_store import ViewStore
 from ..running.calls import Executor, Failure
 from .choices import MethodChoice
 from .contenders import Contender
-from .contests import Contest, Split
+from .contests import Contest
+from .faults import faults_of, named_sensors, require_sensors
+from .folds import SplitChoice
 from .side_data import Side
+from .stores import Stores
 
-BASELINES = ("dummy", "clock")
+TableKey = tuple[str, str, str]  # the data set, the task and the split
 
 
 class NothingCanRun(BenchError):
-    """Every entry of a study is skipped."""
+    """Every row of a study is skipped."""
 
 
 @dataclass(frozen=True)
 class Plan:
-    """A study's entries, in the leaderboard's order."""
+    """A study's contenders, in the leaderboard's order."""
 
     study: Study
     cache: Cache
     code: Fingerprints
-    datasets: list[ViewStore]
-    entries: list[Contender]
-    parts: list[tuple[Part, list[Contender]]]  # an entry may stand in several; a part that is left out has none
+    stores: list[ViewStore]
+    contenders: list[Contender]
+    parts: list[tuple[Part, list[Contender]]]  # a contender may stand in several; a part that is left out has none
+
+    @property
+    def entries(self) -> list[Contender]:  # OLD
+        return self.contenders
 
 
 def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> Plan:
     """Read the data and draw the folds. Without views, the plan can be listed but not run."""
     running = [part for part in study.all_parts if study.runs(part)]
-    recipes = [_recipes(part.methods) for part in running]
-    splits = {text: Split.of(text) for part in running for text in part.splits}
-    load = _Loader(study)
-    datasets = _distinct([load(given) for part in running for given in part.datasets])
-    for text in filter(None, (recipe.side_data() for each in recipes for recipe in each)):
-        load(text)  # a bad one is refused before any view is computed
-    tables: dict[tuple[str, str, str], dict[str, Contender]] = {}
+    # Names and options are checked first, since loading a data set may take minutes.
+    methods = {id(part): _methods(part.methods) for part in running}
+    splits = {text: SplitChoice.of(text) for part in running for text in part.splits}
+    for part in running:
+        registry.choose("task", part.tasks, tuple(registry.tasks.entries))
+    stores = Stores(study)
+    named = stores.by_name(given for part in running for given in part.datasets)
+
+    tables: dict[TableKey, dict[str, Contender]] = {}
     parts: dict[int, list[Contender]] = {id(part): [] for part in study.all_parts}
-    for part, own in zip(running, recipes, strict=True):
-        for views in (datasets[load(given).dataset.name] for given in part.datasets):
-            for task, split in itertools.product(_tasks(part, views.dataset), part.splits):
-                table = tables.setdefault((views.dataset.name, task, split), {})
-                parts[id(part)] += [
-                    _joined(table, new) for new in _entries(study, part, views, task, splits[split], own)
-                ]
-    entries = [entry for members in tables.values() for entry in members.values()]
-    _refuse_if_all_skipped(entries)
-    for views in datasets.values():
-        wanted = (request for entry in entries if entry.views is views for request in entry.all_requests())
-        views.prepare(wanted if with_views else (), executor)
-    for (name, task, split), members in tables.items():
-        with _skipping(*members.values()):
-            built = Contest.build(datasets[name], task, splits[split])
-            for entry in members.values():
-                entry.table = built
-    for entry in entries:
-        _plan_jobs(entry, load, executor, with_views=with_views)
-    _refuse_if_all_skipped(entries)
+    for part in running:
+        own = [named[stores.of(given).dataset.name] for given in part.datasets]
+        _check_names(part, methods[id(part)], own, stores)
+        for store in own:
+            for kind, split in itertools.product(_kinds(part, store.dataset), part.splits):
+                table = tables.setdefault((store.dataset.name, kind.name, split), {})
+                entering = _contenders(study, part, store, kind, splits[split], methods[id(part)])
+                parts[id(part)] += [_joined(table, new) for new in entering]
+    contenders = [contender for table in tables.values() for contender in table.values()]
+    refuse_if_all_skipped(contenders)
+    _refuse_unused_faults(running, contenders)
+
+    for store in named.values():
+        wanted = (request for each in contenders if each.store is store for request in each.all_requests())
+        store.prepare(wanted if with_views else (), executor)
+    for (name, task, split), table in tables.items():
+        with _skipping(*table.values()):
+            contest = Contest.build(named[name], task, splits[split])
+            for contender in table.values():
+                contender.contest = contest
+    for contender in contenders:
+        _plan_fits(contender, stores, executor, with_views=with_views)
+    refuse_if_all_skipped(contenders)
     by_part = [(part, parts[id(part)]) for part in study.all_parts]
-    return Plan(study, load.cache, load.code, list(datasets.values()), entries, by_part)
+    return Plan(study, stores.cache, stores.code, list(named.values()), contenders, by_part)
 
 
 def plan_final_fit(study: Study, target: str | None, executor: Executor) -> Plan:
-    """One entry of the study's one method, with one job that trains on all of its data set and tests nothing."""
-    recipe, load = MethodChoice.of(study.methods[0]), _Loader(study)
-    views = load(study.datasets[0])
-    entry = Contender(views, _tasks(study, views.dataset)[0], "all", recipe, recipe.trials(study.trials), seeds=1)
-    with _skipping(entry):
-        entry.table = Contest.whole(views.dataset, entry.task_name, target)
-        entry.plan_task(study.budget, study.device)
-        views.prepare(entry.all_requests(), executor)
-    _plan_jobs(entry, load, executor, with_views=True)
-    return Plan(study, load.cache, load.code, [views], [entry], [(study, [entry])])
+    """The study's one method, with one fit that trains on all of its data set and tests nothing."""
+    method, stores = MethodChoice.of(study.methods[0]), Stores(study)
+    registry.choose("task", study.tasks, tuple(registry.tasks.entries))
+    store = stores.of(study.datasets[0])
+    kind = _kinds(study, store.dataset)[0]
+    contender = Contender(store, kind, SplitChoice.of(study.splits[0]), method, method.trials(study.trials), seeds=1)
+    with _skipping(contender):
+        contender.contest = Contest.whole(store.dataset, kind.name, target)
+        contender.plan_task(study.budget, _device(study, method))
+        store.prepare(contender.all_requests(), executor)
+    _plan_fits(contender, stores, executor, with_views=True)
+    return Plan(study, stores.cache, stores.code, [store], [contender], [(study, [contender])])
 
 
-def _tasks(part: Part, dataset: Dataset) -> tuple[str, ...]:
-    return part.tasks or dataset.tasks[:1] or ("wear",)
+def default_task(dataset: Dataset) -> str:
+    """Its first task. Where it has none, the one whose refusal says best what it lacks."""
+    if tasks := dataset.tasks:
+        return tasks[0]
+    kinds = [entry.kind for entry in registry.tasks.entries.values()]
+    return next((kind for kind in kinds if kind.from_end and dataset.has_end), kinds[0]).name
 
 
-def _recipes(methods: tuple[Any, ...]) -> list[MethodChoice]:
-    """One recipe for each distinct method. Estimators of one class are told apart by their parameters."""
-    recipes = [MethodChoice.of(given) for given in methods]
-    uses = Counter(recipe.name for recipe in recipes)
+def baselines() -> list[str]:
+    return [name for name, entry in registry.methods.entries.items() if entry.baseline]
+
+
+def refuse_if_all_skipped(contenders: Sequence[Contender]) -> None:
+    if any(contender.status != "skipped" for contender in contenders):
+        return
+    first_with: dict[str, Contender] = {}
+    for contender in contenders:
+        assert contender.failure is not None
+        first_with.setdefault(contender.failure.reason, contender)
+    lines = ("{dataset}, {task}, {split}: ".format(**each.names) + reason for reason, each in first_with.items())
+    raise NothingCanRun(f"Nothing can run. {' '.join(lines)}")
+
+
+def _kinds(part: Part, dataset: Dataset) -> list[TaskKind]:
+    return [registry.tasks[name].kind for name in part.tasks or [default_task(dataset)]]
+
+
+def _device(study: Study, method: MethodChoice) -> str:
+    return study.device if method.entry.network else "cpu"
+
+
+def _methods(given: tuple[Any, ...]) -> list[MethodChoice]:
+    """One choice for each distinct method. Estimators of one class are told apart by their parameters."""
+    choices = [MethodChoice.of(each) for each in given]
+    uses = Counter(method.name for method in choices)
     named: dict[str, tuple[Any, MethodChoice]] = {}
-    for given, recipe in zip(methods, recipes, strict=True):
-        if uses[recipe.name] > 1 and not isinstance(given, str | tuple):
-            recipe = replace(recipe, name=" ".join(repr(given).split()))
-        if named.setdefault(recipe.name, (given, recipe))[0] != given:
-            raise BenchError(f'Two methods are named "{recipe.name}". Name them: methods={{"a": first, "b": second}}.')
-        if recipe.name in BASELINES and given != recipe.name:
-            raise BenchError(f'"{recipe.name}" is the name of a baseline. Give your method another.')
-    return [recipe for _, recipe in named.values()]
+    for each, method in zip(given, choices, strict=True):
+        if uses[method.name] > 1 and not isinstance(each, str | tuple):
+            method = replace(method, name=" ".join(repr(each).split()))
+        first, _ = named.setdefault(method.name, (each, method))
+        if first != each:
+            raise BenchError(f'Two methods are named "{method.name}". Name them: methods={{"a": first, "b": second}}.')
+        if method.name in baselines() and each != method.name:
+            raise BenchError(f'"{method.name}" is the name of a baseline. Give your method another.')
+    return [method for _, method in named.values()]
 
 
-class _Loader:
-    """Loads each data set once, however many parts name it."""
-
-    def __init__(self, study: Study) -> None:
-        self.study, self.cache = study, Cache(study.cache_dir)
-        self.code, self.loaded = Fingerprints(self.cache), dict[Any, ViewStore]()
-
-    def __call__(self, given: Any) -> ViewStore:
-        name, source = given if isinstance(given, tuple) else (None, given)
-        key = (name, source if isinstance(source, str) else id(source))
-        if key not in self.loaded:
-            dataset = load_dataset(source, self.study.data_dir, self.cache.root)
-            named = replace(dataset, name=str(name or dataset.name))
-            self.loaded[key] = ViewStore(named, self.cache, self.code, self.study.timeout, self.study.memory)
-        return self.loaded[key]
+def _check_names(part: Part, methods: list[MethodChoice], own: list[ViewStore], stores: Stores) -> None:
+    """Refuse a misspelt sensor or teacher before any view is computed."""
+    datasets = [store.dataset for store in own]
+    require_sensors("A sensor fault", named_sensors(part), datasets)
+    for method in methods:
+        require_sensors(method.name, method.common.channels, datasets)
+        if text := method.side_data():
+            stores.of(text)
 
 
-def _distinct(datasets: list[ViewStore]) -> dict[str, ViewStore]:
-    named: dict[str, ViewStore] = {}
-    for views in datasets:
-        first = named.setdefault(views.dataset.name, views)
-        same_labels = first.dataset.table.equals(views.dataset.table) and first.dataset.states == views.dataset.states
-        if first.content != views.content or not same_labels:
-            raise BenchError(f'Two data sets are named "{views.dataset.name}". Give each a name of its own.')
-    return named
+def _contenders(
+    study: Study, part: Part, store: ViewStore, kind: TaskKind, split: SplitChoice, methods: list[MethodChoice]
+) -> list[Contender]:
+    """A table's rows: the part's methods, and each baseline that the data set has the inputs for."""
+    dataset, asked = store.dataset, {method.name for method in methods}
+    added = [MethodChoice.of(name) for name in baselines() if name not in asked]
+    suited = [each for each in added if each.entry.does(kind) and set(each.entry.inputs) <= set(dataset.inputs)]
+    contenders = [
+        Contender(store, kind, split, each, each.trials(part.trials), part.seeds) for each in methods + suited
+    ]
+    for contender in contenders:
+        with _skipping(contender):
+            contender.plan_task(study.budget, _device(study, contender.method), split.recut(dataset))
+            contender.faults = tuple(filter(contender.can_suffer, faults_of(part, dataset)))
+            contender.importances = part.importance and bool(contender.method.inputs(dataset))
+    return contenders
 
 
 def _joined(table: dict[str, Contender], new: Contender) -> Contender:
-    """The table's entry of that name. Where several parts ask for one, it has the most seeds and all their noise."""
-    entry = table.setdefault(new.recipe.name, new)
-    if (entry.recipe, entry.trials) != (new.recipe, new.trials) and entry is not new:
-        raise BenchError(f'Two parts run "{new.recipe.name}" differently in one table. Give one another name.')
-    entry.seeds, entry.noise = max(entry.seeds, new.seeds), tuple(dict.fromkeys(entry.noise + new.noise))
-    return entry
+    """The table's contender of that name. Where several parts ask for one, it has the most that any of them asks."""
+    known = table.setdefault(new.method.name, new)
+    if known is not new and (known.method, known.trials) != (new.method, new.trials):
+        raise BenchError(f'Two parts run "{new.method.name}" differently in one table. Give one another name.')
+    known.seeds = max(known.seeds, new.seeds)
+    known.faults = tuple(dict.fromkeys(known.faults + new.faults))
+    known.importances = known.importances or new.importances
+    return known
 
 
-def _entries(
-    study: Study, part: Part, views: ViewStore, task: str, split: Split, recipes: list[MethodChoice]
-) -> list[Contender]:
-    """A table's entries: the part's methods, and the baselines that every table has."""
-    dataset, asked = views.dataset, [recipe.name for recipe in recipes]
-    baselines = [MethodChoice.of(name) for name in BASELINES[: 1 + dataset.ordered] if name not in asked]
-    entries = [
-        Contender(views, task, split.name, each, each.trials(part.trials), part.seeds) for each in recipes + baselines
-    ]
-    for entry in entries:
-        with _skipping(entry):
-            dataset.labels(task)
-            entry.plan_task(study.budget, study.device, split.recut(dataset))
-            entry.noise = tuple(dict.fromkeys(part.noise)) if entry.requests and dataset.signals else ()
-    return entries
-
-
-def _side(task: Task, own: ViewStore, other: ViewStore, executor: Executor, *, with_views: bool) -> Side:
-    """Another data set, in the task's view."""
-    if task.view is None or "sensors" not in other.dataset.inputs:
-        raise NotApplicable(f"It needs sensors, in its own inputs and in {other.dataset.name}.")
-    request = Request.of(task.view, other.dataset)
-    other.prepare([request] if with_views else (), executor)
-    return Side.of(other, request, task.name, own)
-
-
-def _plan_jobs(entry: Contender, load: _Loader, executor: Executor, *, with_views: bool) -> None:
-    """Give an entry its other data set, and then its jobs, unless a view that it needs has failed."""
-    if entry.task and not entry.failure and (text := entry.recipe.side_data()):
-        with _skipping(entry):
-            entry.side = _side(entry.task, entry.views, load(text), executor, with_views=with_views)
-    needed = [entry.views.ready.get(request) for request in entry.all_requests()]
-    needed += [entry.side.views.ready.get(entry.side.request)] if entry.side else []
-    entry.failure = entry.failure or next((view for view in needed if isinstance(view, Failure)), None)
-    if entry.failure is None and entry.task is not None:
-        code = digest(
-            entry.recipe.code_digest(load.code), *map(load.code.module, (jobs.__name__, Contender.__module__))
+def _refuse_unused_faults(parts: list[Part], contenders: list[Contender]) -> None:
+    suffered = {fault.kind for contender in contenders for fault in contender.faults}
+    if any(part.lost_sensor for part in parts) and "lost" not in suffered:
+        raise BenchError(
+            "No row can be scored with a sensor lost. That needs a method that reads sensors, and raw signals or"
+            " features named channel__statistic."
         )
-        entry.task = replace(entry.task, store=load.cache.path("shared", code))
-        entry.plan_jobs(code)
+    if any(part.gain_drift for part in parts) and "gain" not in suffered:
+        raise BenchError("No row can be scored with a gain drifted. That needs a method that reads raw signals.")
+
+
+def _plan_fits(contender: Contender, stores: Stores, executor: Executor, *, with_views: bool) -> None:
+    """Give a contender its other data set, and then its fits, unless a view that it needs has failed."""
+    if contender.failure is None and (text := contender.method.side_data()):
+        with _skipping(contender):
+            contender.side = _side(contender, stores.of(text), executor, with_views=with_views)
+    needed = [contender.store.ready.get(request) for request in contender.all_requests()]
+    if contender.side:
+        needed.append(contender.side.store.ready.get(contender.side.request))
+    contender.failure = contender.failure or next((view for view in needed if isinstance(view, Failure)), None)
+    if contender.failure is None:
+        harness = [stores.code.module(name) for name in (jobs.__name__, Contender.__module__)]
+        contender.plan_fits(digest(contender.method.code_digest(stores.code), *harness))
+
+
+def _side(contender: Contender, other: ViewStore, executor: Executor, *, with_views: bool) -> Side:
+    """Another data set, in the contender's view."""
+    assert contender.task is not None
+    if contender.task.view is None or "sensors" not in other.dataset.inputs:
+        raise NotApplicable(f"It needs sensors, in its own inputs and in {other.dataset.name}.")
+    request = Request.of(contender.task.view, other.dataset)
+    other.prepare([request] if with_views else (), executor)
+    return Side.of(other, request, contender.kind, contender.store)
 
 
 @contextlib.contextmanager
-def _skipping(*entries: Contender) -> Iterator[None]:
+def _skipping(*contenders: Contender) -> Iterator[None]:
     try:
         yield
     except NotApplicable as error:
-        for entry in entries:
-            entry.failure = entry.failure or Failure(str(error), skipped=True)
-
-
-def _refuse_if_all_skipped(entries: list[Contender]) -> None:
-    if all(entry.status == "skipped" for entry in entries):
-        reasons = {each.failure.reason: each.names for each in reversed(entries) if each.failure}
-        lines = (
-            f"{names['dataset']}, {names['task']}, {names['split']}: {reason}" for reason, names in reasons.items()
-        )
-        raise NothingCanRun(f"Nothing can run. {' '.join(lines)}")
+        for contender in contenders:
+            contender.failure = contender.failure or Failure(str(error), skipped=True)

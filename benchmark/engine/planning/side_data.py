@@ -5,57 +5,95 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from ...learning.rows import Ragged, Rows
+from ...arrays import Array
+from ...cache import digest
+from ...data.checks.duplicates import copies_between
+from ...learning.ragged import Ragged
+from ...learning.rows import Rows
 from ...learning.task import SideData
-from ..caching.cache import digest
+from ...tasks.kind import TaskKind
 from ..caching.requests import Request
 from ..caching.view_store import ViewStore
-from .contests import labelled_rows
+from .contests import Contest
+from .folds import PlannedFold
+from .rows import labelled_rows
+
+FEWEST_SHARED_MEASUREMENTS = 5  # distinct values of wear that two tools must have in common to be one specimen
+SHARED_MEASUREMENTS = 0.9  # and the share of the shorter record that those must make up
 
 
 @dataclass(frozen=True)
 class Side:
     """The other data set, in the method's view."""
 
-    views: ViewStore
+    store: ViewStore
     request: Request
     rows: Rows
-    twins: dict[str, set[str]]  # for each tool of the study's data set, the tools here that are the same specimen
+    copies: tuple[Array, Array]  # pairs of positions, in the study's data set and in this one, of the same recording
+    twins: pd.DataFrame  # pairs of tools, `own` and `other`, that are the same specimen
 
     @classmethod
-    def of(cls, views: ViewStore, request: Request, task: str, own: ViewStore) -> Side:
-        rows = labelled_rows(views.dataset, "fault" if task == "fault" else "wear")
-        return cls(views, request, rows, _twins(own, views))
+    def of(cls, store: ViewStore, request: Request, kind: TaskKind, own: ViewStore) -> Side:
+        # Wear states are given as the wear, since the two data sets need not share their thresholds.
+        rows = labelled_rows(store.dataset, "wear" if kind.from_wear else kind.name)
+        copies = copies_between((own.dataset, own.surveys), (store.dataset, store.surveys))
+        return cls(store, request, rows, copies, _twins(own, store, copies))
 
     @property
     def digest(self) -> str:
-        twins = sorted((tool, sorted(others)) for tool, others in self.twins.items())
-        labels = self.rows.y, self.views.dataset.states, self.views.dataset.classes
-        return digest(self.views.key(self.request), self.rows.tool, self.rows.order, *labels, twins)
+        dataset, rows = self.store.dataset, self.rows
+        labels = rows.y, rows.at_least, dataset.states, dataset.classes
+        twins = sorted(self.twins.itertuples(index=False, name=None))
+        return digest(self.store.key(self.request), rows.tool, rows.order, *labels, *self.copies, twins)
 
-    def for_fold(self, train: Rows, test: Rows) -> SideData:
-        """Of a tested tool's twin, only those recordings stay that the fold itself trains on and does not test."""
-        kept = np.ones(len(self.rows), bool)
-        given = train.labelled | ~train.target  # labels that the split withholds are kept from the teacher too
-        for tool in self.twins.keys() & {*test.tool, *train.tool[~given]}:
-            allowed = np.setdiff1d(train.order[given & (train.tool == tool)], test.order[test.tool == tool])
-            kept &= ~np.isin(self.rows.tool, list(self.twins[tool])) | np.isin(self.rows.order, allowed)
-        sensors, dataset = self.views.ready[self.request], self.views.dataset
-        assert isinstance(sensors, Ragged)
+    def for_fold(self, contest: Contest, fold: PlannedFold, sensors: Ragged) -> SideData:
+        """Of a tested tool's twin, only those recordings stay that the fold itself trains on, with their labels."""
+        hidden = np.union1d(fold.test, fold.withheld)
+        own, other = self.copies
+        trained_on = np.isin(own, contest.source[np.setdiff1d(fold.train, hidden)])
+        tested = np.isin(own, contest.source[hidden])
+        twins = self.twins["other"][self.twins["own"].isin(contest.rows.tool[hidden])]
+
+        kept = ~np.isin(self.rows.tool, twins.to_numpy(str))
+        kept[other[trained_on]] = True
+        kept[other[tested]] = False
+
+        dataset = self.store.dataset
         rows = replace(self.rows, sensors=sensors, clock=None, settings={}).take(kept)
         return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept))
 
 
-def _twins(own: ViewStore, other: ViewStore) -> dict[str, set[str]]:
-    """Tools that share a recording's content, or their name and their number of recordings, as two exports would."""
-    own_tools, other_tools = own.dataset.table["tool"], other.dataset.table["tool"]
-    holders: dict[str, set[str]] = {}
-    for content, tool in zip(other.digests, other_tools, strict=True):
-        holders.setdefault(content, set()).add(tool)
-    sizes = other_tools.value_counts()
-    twins = {tool: {tool} for tool, size in own_tools.value_counts().items() if sizes.get(tool) == size}
-    for content, tool in zip(own.digests, own_tools, strict=True):
-        if content and content in holders:
-            twins.setdefault(tool, set()).update(holders[content])
-    return twins
+def _twins(own: ViewStore, other: ViewStore, copies: tuple[Array, Array]) -> pd.DataFrame:
+    """Tools that share a recording, a record of wear, or a name where that is likely to mean the same specimen."""
+    own_table, other_table = own.dataset.table, other.dataset.table
+    pairs = set(zip(own_table["tool"].to_numpy()[copies[0]], other_table["tool"].to_numpy()[copies[1]], strict=True))
+    pairs.update(_same_wear(own_table, other_table))
+    one_source = bool(own.dataset.source) and own.dataset.source == other.dataset.source
+    sizes = other_table["tool"].value_counts()
+    for tool, size in own_table["tool"].value_counts().items():
+        # Two exports of one experiment give a tool the same name and the same number of recordings.
+        if tool in sizes and (one_source or sizes[tool] == size):
+            pairs.add((tool, tool))
+    return pd.DataFrame(sorted(pairs), columns=["own", "other"])
+
+
+def _same_wear(own: pd.DataFrame, other: pd.DataFrame) -> list[tuple[str, str]]:
+    """Tools with the same measurements, as a table of features has with the raw signals that it was made from."""
+    ours, theirs = _measurements(own), _measurements(other)
+    shared = ours.merge(theirs, on=["order", "digits"], suffixes=("_own", "_other"))
+    counts = shared.groupby(["tool_own", "tool_other"])["digits"].nunique()
+    our_counts, their_counts = (each.groupby("tool")["digits"].nunique() for each in (ours, theirs))
+    return [
+        (one, another)
+        for (one, another), count in counts.items()
+        if count >= max(FEWEST_SHARED_MEASUREMENTS, SHARED_MEASUREMENTS * min(our_counts[one], their_counts[another]))
+    ]
+
+
+def _measurements(table: pd.DataFrame) -> pd.DataFrame:
+    """Each measured wear by its first three digits, which are the same in mm and in µm."""
+    measured = table[table["wear"] > 0]
+    digits = [f"{wear * (1 + 1e-9):.2e}".partition("e")[0] for wear in measured["wear"]]
+    return measured[["tool", "order"]].assign(digits=digits).astype({"digits": str}).drop_duplicates()

@@ -1,4 +1,4 @@
-"""Run a study from Python. The command line does the same through these functions."""
+"""Run a study."""
 
 from __future__ import annotations
 
@@ -8,22 +8,23 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from .data.dataset import Dataset
-from .data.load import load_dataset
-from .data.survey import Survey
-from .engine.caching.cache import Cache
-from .engine.caching.fingerprints import Fingerprints
-from .engine.caching.view_store import ViewStore
-from .engine.collect import collect
-from .engine.execute import execute, from_cache
-from .engine.planning.plan import Plan, make_plan
-from .engine.running.calls import Executor
-from .engine.running.workers import LocalExecutor
-from .folder import check_writable
-from .plugins import using
-from .report.write import write_report
-from .results import Results
-from .study import Study
+from ..cache import Cache
+from ..data.dataset import Dataset
+from ..data.load import load_dataset
+from ..data.survey import Survey
+from ..engine.caching.fingerprints import Fingerprints
+from ..engine.caching.view_store import ViewStore
+from ..engine.collecting.collect import collect
+from ..engine.execute import execute, from_cache
+from ..engine.planning.plan import Plan, make_plan
+from ..engine.rehearsal import rehearse
+from ..engine.running.calls import Executor
+from ..engine.running.workers import LocalExecutor
+from ..folder import check_writable
+from ..plugins import using
+from ..report.write import write_report
+from ..results import Results
+from ..study import Study
 
 
 def run(
@@ -40,8 +41,9 @@ def run(
     study: a study file. The other arguments override what it says.
     datasets: names, cards, DataFrames or `Dataset`s.
     methods: names or scikit-learn estimators, or a dictionary of them by row name.
-    settings: as on the command line: trials, seeds, budget, noise, device, jobs, timeout, memory, cluster, plugins,
-        data_dir, cache_dir and out. The report is written only where `out` is given.
+    settings: as on the command line: trials, seeds, budget, late_cost, noise, lost_sensor, gain_drift, importance,
+        device, jobs, timeout, memory, cluster, plugins, data_dir, cache_dir and out.
+        The report is written only where `out` is given.
     """
     return run_study(Study.resolve(study, datasets=datasets, tasks=tasks, splits=splits, methods=methods, **settings))
 
@@ -65,10 +67,11 @@ def run_study(study: Study) -> Results:
 
 
 def dry_run(study: Study) -> Plan:
-    """The study's entries and jobs, with the outcomes that the cache already has. Nothing is trained."""
+    """The study's contenders and their fits, with the outcomes that the cache already has. Nothing is trained."""
     with workers(study) as executor:
         plan = make_plan(study, executor, with_views=False)
-    from_cache(plan)
+        from_cache(plan)
+        rehearse(plan, executor)
     return plan
 
 
@@ -93,6 +96,6 @@ def _job_executor(study: Study, local: Executor) -> Executor:
     """Where jobs run. Views are always computed here, where the files are."""
     if study.cluster is None:
         return local
-    from .engine.running.cluster import ClusterExecutor
+    from ..engine.running.cluster import ClusterExecutor
 
-    return ClusterExecutor(study.cluster, study.cache_dir)
+    return ClusterExecutor(study.cluster)

@@ -1,0 +1,69 @@
+"""The replay: after each recording of an unseen tool, whether a method would have it come out.
+
+Margins and the fixed interval come from each fold's training tools. They are chosen here, and not in the workers, so
+that another cost of a late change retrains nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Array
+from ...learning.margins import Lives, fixed_interval, headroom
+from ...records import FIXED, TABLE_KEY, TableRecord
+from ..planning.contenders import PlannedFit
+from ..planning.contests import Contest
+from ..planning.rows import training_rows
+from .frames import Finished, fit_columns
+
+
+def method_replay(finished: Finished, late_cost: float) -> pd.DataFrame:
+    """A method that predicted no held-out tool to its end has nothing to choose a margin from, and gets none."""
+    task = finished.contender.task
+    assert task is not None
+    predicted = np.concatenate([outcome.every_row for outcome in finished.outcomes], dtype=float)
+    margins = [outcome.tradeoff.margin(late_cost) if outcome.tradeoff else 0.0 for outcome in finished.outcomes]
+    margin = np.repeat(margins, [len(fit.fold.test) for fit in finished.fits])
+    room = headroom(predicted, task)
+    assert room is not None
+    return _frame(finished.contender.names, finished.contest, finished.fits, predicted, margin, room <= margin)
+
+
+def fixed_replay(table: TableRecord, contest: Contest) -> pd.DataFrame:
+    """Its `margin` is the age at which a tool comes out: NaN, and never, where no training tool reached its end."""
+    assert table.late_cost is not None
+    intervals = []
+    for fold in contest.folds:
+        train = training_rows(contest.rows.take(fold.train), np.isin(fold.train, fold.withheld), interpolate=False)
+        lives = Lives.of(train)
+        assert lives is not None
+        intervals.append(fixed_interval(lives, table.late_cost) or np.nan)
+    fits = [PlannedFit("", fold, seed=0) for fold in contest.folds]
+    interval = np.repeat(intervals, [len(fold.test) for fold in contest.folds])
+    age = contest.frame["clock"].to_numpy(float)[np.concatenate([fold.test for fold in contest.folds])]
+    names = dict(zip(TABLE_KEY, table.key, strict=True)) | {"method": FIXED}
+    return _frame(names, contest, fits, np.full(len(age), np.nan), interval, age >= interval)
+
+
+def _frame(
+    names: Mapping[str, str], contest: Contest, fits: Sequence[PlannedFit], y_pred: Array, margin: Array, change: Array
+) -> pd.DataFrame:
+    lives = Lives.of(contest.rows)
+    assert lives is not None
+    tested = np.concatenate([fit.fold.test for fit in fits])
+    frame = pd.DataFrame(
+        {
+            **names,
+            **fit_columns(fits, [len(fit.fold.test) for fit in fits]),
+            **{name: contest.frame[name].array[tested] for name in ("recording", "tool", "order", "clock", "wear")},
+            "end": lives.end[tested],
+            "ended": lives.ended[tested],
+            "y_pred": y_pred,
+            "margin": margin,
+            "change": change,
+        }
+    )
+    return frame[frame["end"].notna()]
