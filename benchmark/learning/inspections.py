@@ -51,74 +51,63 @@ class Correction:
     spread: float  # of what error remains
 
     @classmethod
-    def fit(cls, rows: Rows, held: Prediction, task: Task) -> tuple[Correction, list[tuple[Rows, Prediction]]]:
-        """From held-out predictions, which are NaN where there are none.
+    def plain(cls, rows: Rows, task: Task) -> Correction:
+        """Before any gain is learnt: wear is shifted by the last surprise, and life is left alone."""
+        measured = np.flatnonzero(~np.isnan(rows.wear))
+        wear = rows.wear[measured]
+        same_tool = np.diff(rows.first[measured]) == 0
+        rate = np.diff(wear)[same_tool].sum() / max(np.diff(measured)[same_tool].sum(), 1)
+        gains = np.zeros(TERMS)
+        implied = np.array([0.0, wear.mean()])
+        if task.kind.from_wear:
+            gains[0] = 1
+            implied = _wear_of_states(rows, task) if task.is_classification else np.array([1.0, 0.0])
+        return cls(implied, float(wear.mean()), float(rate), np.inf, gains, spread=float(wear.std()) / 2)
 
-        Also gives each rehearsal with its predictions, each tool's corrected with gains fitted on the other tools.
-        """
-        plain = cls._plain(rows, held, task)
+    @classmethod
+    def fit(cls, rows: Rows, held: Prediction, task: Task) -> Correction | None:
+        """From held-out rows and their predictions. None where they have no wear."""
+        known = ~np.isnan(rows.wear)
+        if not known.any():
+            return None
+        plain = cls.plain(rows, task)
+        if not task.kind.from_wear and np.ptp(held.value[known]):
+            plain = replace(plain, implied=np.polyfit(held.value[known], rows.wear[known], 1))
+        schedules = list(rehearsals(rows, task))
+        schedule, row = np.nonzero([informed(each) & rows.measured for each in schedules])
+        if not len(row):
+            return plain
+        terms = np.array([plain._terms(each, held, task) for each in schedules])[schedule, row]
         truth = rows.wear if task.is_classification else rows.y
-        errors = np.where(rows.interpolated, np.nan, truth - plain._start(held, task))
-        rehearsed = list(rehearsals(rows, task))
-        terms = [plain._terms(each, held, task) for each in rehearsed]
-        usable = [
-            informed(each) & np.isfinite(x.sum(axis=1) + errors) for each, x in zip(rehearsed, terms, strict=True)
-        ]
-        x = np.vstack([x[used] for x, used in zip(terms, usable, strict=True)])
-        positions = np.concatenate([np.flatnonzero(used) for used in usable])
-        if not len(positions):
-            return plain, []
-        tools, tool = np.unique(rows.first, return_inverse=True)
-        gains, without = _ridge(x, errors[positions], tool[positions], len(tools), plain.gains)
-        left = errors[positions] - (x * without[tool[positions]]).sum(axis=1)
-        spread = np.sqrt(np.average(left**2, weights=tool_weights(tool[positions])))
-        longest = max(
-            (np.arange(len(rows)) - each.last_inspection)[informed(each)].max(initial=1) for each in rehearsed
-        )
-        fitted = replace(plain, gains=gains, spread=float(spread), longest=float(longest))
-        corrected = [
-            (
-                each,
-                replace(
-                    held,
-                    value=np.where(each.last_inspection >= 0, held.value + (x * without[tool]).sum(axis=1), held.value),
-                ),
-            )
-            for each, x in zip(rehearsed, terms, strict=True)
-        ]
-        return fitted, corrected
+        errors = (truth - plain._start(held, task))[row]
+        gains = plain.gains + _ridge(terms, errors - terms @ plain.gains, rows.first[row])
+        spread = np.sqrt(np.average((errors - terms @ gains) ** 2, weights=tool_weights(rows.first[row])))
+        since = row - np.array([each.last_inspection for each in schedules])[schedule, row]
+        return replace(plain, gains=gains, spread=float(spread), longest=float(since.max()))
 
     def apply(self, rows: Rows, prediction: Prediction, task: Task) -> Prediction:
         """Rows before their tool's first inspection stay as they are."""
         after = rows.last_inspection >= 0
         corrected = self._start(prediction, task) + (self._terms(rows, prediction, task) * self.gains).sum(axis=1)
-        if not task.is_classification:
-            if task.kind.from_wear:
-                corrected = np.maximum(corrected, 0)
-            return replace(prediction, value=np.where(after, corrected, prediction.value))
+        if task.is_classification:
+            assert prediction.probabilities is not None
+            return replace(
+                prediction,
+                value=np.where(after, wear_states(corrected, task.states), prediction.value),
+                probabilities=np.where(after[:, None], self._shares(corrected, task), prediction.probabilities),
+            )
+        value = np.where(after, np.maximum(corrected, 0), prediction.value)
+        if prediction.low is None or prediction.high is None:
+            return replace(prediction, value=value)
+        shift = value - prediction.value
+        return replace(prediction, value=value, low=prediction.low + shift, high=prediction.high + shift)
+
+    def _shares(self, wear: Array, task: Task) -> Array:
+        """The probability of each state, where the true wear is spread normally about this."""
         from scipy.special import ndtr
 
-        assert prediction.probabilities is not None
         edges = np.array([-np.inf, *task.states, np.inf])
-        shares = np.diff(ndtr((edges - corrected[:, None]) / max(self.spread, 1e-12)), axis=1)
-        return replace(
-            prediction,
-            value=np.where(after, wear_states(corrected, task.states), prediction.value),
-            probabilities=np.where(after[:, None], shares, prediction.probabilities),
-        )
-
-    @classmethod
-    def _plain(cls, rows: Rows, held: Prediction, task: Task) -> Correction:
-        """Before any gain is learnt: wear is shifted by the last surprise, and life is left alone."""
-        known = ~np.isnan(rows.wear)
-        gains = np.zeros(TERMS)
-        gains[0] = task.kind.from_wear
-        measured = np.flatnonzero(known)
-        same_tool = np.diff(rows.first[measured]) == 0
-        steps = np.diff(measured)[same_tool].sum()
-        rate = np.diff(rows.wear[measured])[same_tool].sum() / max(steps, 1)
-        wear = rows.wear[known]
-        return cls(_implied(rows, held, task), float(wear.mean()), float(rate), np.inf, gains, float(wear.std()) / 2)
+        return np.diff(ndtr((edges - wear[:, None]) / max(self.spread, 1e-12)), axis=1)
 
     def _expected(self, prediction: Prediction, task: Task) -> Array:
         if task.is_classification:
@@ -152,41 +141,33 @@ class Correction:
         )
 
 
-def _implied(rows: Rows, held: Prediction, task: Task) -> Array:
-    if task.is_classification:
-        edges = [task.states[0], *task.states, task.states[-1]]
-        middles = np.convolve(edges, [0.5, 0.5], "valid")  # for a state that training lacks
-        found = [rows.wear[rows.y == state] for state in range(len(middles))]
-        return np.array([wear.mean() if len(wear) else middle for wear, middle in zip(found, middles, strict=True)])
-    if task.kind.from_wear:
-        return np.array([1.0, 0.0])
-    both = np.isfinite(rows.wear + held.value)
-    if not both.any() or not np.ptp(held.value[both]):
-        return np.array([0.0, np.nanmean(rows.wear)])
-    return np.asarray(np.polyfit(held.value[both], rows.wear[both], 1))
+def _wear_of_states(rows: Rows, task: Task) -> Array:
+    """Each state's mean wear. For one that these rows lack, the middle between its thresholds."""
+    edges = np.array([task.states[0], *task.states, task.states[-1]])
+    means = (edges[:-1] + edges[1:]) / 2
+    for state in np.unique(rows.y[rows.labelled]):
+        means[int(state)] = rows.wear[rows.y == state].mean()
+    return means
 
 
-def _ridge(x: Array, y: Array, tool: Array, tools: int, prior: Array) -> tuple[Array, Array]:
-    """Gains drawn towards `prior`, as firmly as suits left-out tools best; and for each tool, the gains without it."""
-    weights = tool_weights(tool)
+def _ridge(x: Array, y: Array, tools: Array) -> Array:
+    """Ridge regression, with the penalty that does best when each tool is left out in turn."""
+    weights = tool_weights(tools)
     size = np.sqrt(np.average(x**2, axis=0, weights=weights))
-    size = np.where(size > 0, size, 1)
+    # A term that is nothing but rounding error must not be blown up.
+    size = np.where(size > 1e-9 * size[0], size, np.inf)
     scaled = x / size
-    left = y - x @ prior
-    grams = np.zeros((tools, TERMS, TERMS))
-    moments = np.zeros((tools, TERMS))
-    for term in range(TERMS):
-        weighted = scaled[:, term] * weights
-        moments[:, term] = np.bincount(tool, weighted * left, tools)
-        grams[:, term] = np.column_stack([np.bincount(tool, weighted * other, tools) for other in scaled.T])
+    _, starts, tool = np.unique(tools, return_index=True, return_inverse=True)
+    grams = np.zeros((len(starts), TERMS, TERMS))
+    moments = np.zeros((len(starts), TERMS))
+    for term, weighted in enumerate(scaled.T * weights):
+        moments[:, term] = np.bincount(tool, weighted * y)
+        grams[:, term] = np.column_stack([np.bincount(tool, weighted * other) for other in scaled.T])
+    gram, moment = grams.sum(axis=0), moments.sum(axis=0)
 
-    def without_each(penalty: float) -> Array:
-        others = grams.sum(axis=0) - grams + penalty * np.eye(TERMS)
-        return np.asarray(np.linalg.solve(others, (moments.sum(axis=0) - moments)[..., None])[..., 0])
+    def left_out_loss(penalty: float) -> float:
+        gains = np.linalg.solve(gram - grams + penalty * np.eye(TERMS), (moment - moments)[..., None])[..., 0]
+        return float(weights @ (y - (scaled * gains[tool]).sum(axis=1)) ** 2)
 
-    def loss(penalty: float) -> float:
-        return float(weights @ (left - (scaled * without_each(penalty)[tool]).sum(axis=1)) ** 2)
-
-    penalty = min(PENALTIES, key=loss)
-    gains = np.linalg.solve(grams.sum(axis=0) + penalty * np.eye(TERMS), moments.sum(axis=0))
-    return prior + gains / size, prior + without_each(penalty) / size
+    penalty = min(PENALTIES, key=left_out_loss)
+    return np.asarray(np.linalg.solve(gram + penalty * np.eye(TERMS), moment) / size)

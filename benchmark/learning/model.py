@@ -96,82 +96,55 @@ class Model:
 
     def _corrected(self, prediction: Prediction, rows: Rows) -> Prediction:
         if hasattr(self.learner, "condition"):
-            return checked(self.learner.condition(rows, prediction), len(rows), self.task)
-        if self.correction is None:
-            return prediction
-        corrected = self.correction.apply(rows, prediction, self.task)
-        if prediction.low is None or prediction.high is None:
-            return corrected
-        shift = corrected.value - prediction.value
-        return replace(corrected, low=prediction.low + shift, high=prediction.high + shift)
+            prediction = checked(self.learner.condition(rows, prediction), len(rows), self.task)
+        elif self.correction:
+            prediction = self.correction.apply(rows, prediction, self.task)
+        return bounded(prediction, rows, self.task)
 
     def _taught(self, rows: Rows, held: HeldOut | None) -> Model:
         """With all that the held-out predictions show."""
+        corrects = _can_be_inspected(rows, self.task) and not hasattr(self.learner, "condition")
         if held is None or not held.scored(rows).any():
-            return replace(self, correction=self._unrehearsed_correction(rows))
-        if self.task.is_classification:
-            return self._taught_classes(rows, held)
-        return self._taught_numbers(rows, held)
-
-    def _taught_classes(self, rows: Rows, held: HeldOut) -> Model:
-        trained = np.isin(np.arange(len(self.task.classes)), rows.y)
+            return replace(self, correction=Correction.plain(rows, self.task) if corrects else None)
+        was_held = held.fold >= 0
+        unseen = rows.take(was_held)
+        prediction = bounded(held.prediction.take(was_held), unseen, self.task)
+        model = replace(self, correction=Correction.fit(unseen, prediction, self.task) if corrects else None)
+        if not self.task.is_classification:
+            return model._taught_numbers(unseen, prediction)
         scored = held.scored(rows) & _class_was_trained(rows, held)
-        model = self
-        if self._can_be_inspected(rows) and not hasattr(self.learner, "condition"):
-            model = replace(model, correction=Correction.fit(rows, held.prediction, self.task)[0])
-        if not scored.any():
-            return model
-        truth, prediction = rows.y[scored], held.prediction.take(scored)
-        if prediction.peaks is not None and not self.task.kind.from_wear:
-            verdict = Verdict.fit(truth, prediction, rows.group[scored], trained)
+        return model._taught_classes(rows, held.prediction.take(scored), scored) if scored.any() else model
+
+    def _taught_classes(self, rows: Rows, held: Prediction, scored: Array) -> Model:
+        assert held.probabilities is not None
+        trained = np.isin(np.arange(len(self.task.classes)), rows.y)
+        if held.peaks is not None and not self.task.kind.from_wear:
+            verdict = Verdict.fit(rows.y[scored], held, rows.group[scored], trained)
             if verdict:
-                return replace(model, verdict=verdict)  # whose probabilities are fitted to held-out tools already
-        assert prediction.probabilities is not None
-        return replace(model, calibration=Calibration.fit(truth, prediction.probabilities, rows.tool[scored], trained))
+                return replace(self, verdict=verdict)  # its probabilities are fitted to held-out tools already
+        calibration = Calibration.fit(rows.y[scored], held.probabilities, rows.tool[scored], trained)
+        return replace(self, calibration=calibration)
 
-    def _taught_numbers(self, rows: Rows, held: HeldOut) -> Model:
-        scored, was_held = held.scored(rows), held.fold >= 0
-        value = np.where(was_held, bounded(held.prediction, rows, self.task).value, np.nan)
-        model = replace(self, interval=Interval.fit(rows.y[scored], value[scored], rows.tool[scored]))
-        if self._can_be_inspected(rows):
-            model, inspected = model._rehearsed(rows, replace(held.prediction, value=value))
-            value = inspected if self.task.inspect else value
-        lives, room = Lives.of(rows), headroom(value, self.task)
-        if lives is None or room is None:
-            return model
-        return replace(model, tradeoff=Tradeoff.fit(lives, room))
+    def _taught_numbers(self, rows: Rows, held: Prediction) -> Model:
+        measured = rows.measured
+        interval = Interval.fit(rows.y[measured], held.value[measured], rows.tool[measured])
+        informed_interval, acted_on = None, held.value
+        if _can_be_inspected(rows, self.task):
+            schedules = list(rehearsals(rows, self.task))
+            corrected = np.array([self._corrected(held, each.unlabelled()).value for each in schedules])
+            schedule, row = np.nonzero([informed(each) & measured for each in schedules])
+            if len(row):
+                informed_interval = Interval.fit(rows.y[row], corrected[schedule, row], rows.tool[row])
+            if self.task.inspect:
+                acted_on = corrected[0]
+        lives, room = Lives.of(rows), headroom(acted_on, self.task)
+        tradeoff = None if lives is None or room is None else Tradeoff.fit(lives, room)
+        return replace(self, interval=interval, informed_interval=informed_interval, tradeoff=tradeoff)
 
-    def _rehearsed(self, rows: Rows, held: Prediction) -> tuple[Model, Array]:
-        """With what inspections of the held-out tools show; and their predictions under the task's own schedule."""
-        was_held = ~np.isnan(held.value)
-        if hasattr(self.learner, "condition"):
-            correction = None
-            rows, held = rows.take(was_held), held.take(was_held)
-            rehearsed = [(each, self._corrected(held, each.unlabelled())) for each in rehearsals(rows, self.task)]
-        else:
-            correction, rehearsed = Correction.fit(rows, held, self.task)
-        values = [bounded(prediction, rows, self.task).value for _, prediction in rehearsed] or [held.value]
-        truth, predicted, tools = [], [], []
-        for (each, _), value in zip(rehearsed, values, strict=False):
-            scored = informed(each) & rows.measured & ~np.isnan(value)
-            truth += list(rows.y[scored])
-            predicted += list(value[scored])
-            tools += list(rows.first[scored])
-        interval = Interval.fit(np.array(truth), np.array(predicted), np.array(tools)) if truth else None
-        own = np.full(len(was_held), np.nan)
-        own[was_held] = values[0] if correction is None else values[0][was_held]
-        return replace(self, correction=correction, informed_interval=interval), own
 
-    def _unrehearsed_correction(self, rows: Rows) -> Correction | None:
-        if not self._can_be_inspected(rows):
-            return None
-        nothing = Prediction(np.full(len(rows), np.nan), np.full((len(rows), len(self.task.classes)), np.nan))
-        return Correction.fit(rows, nothing, self.task)[0]
-
-    def _can_be_inspected(self, rows: Rows) -> bool:
-        kind = self.task.kind
-        follows_wear = kind.from_wear or (kind.from_end and not kind.is_classification)
-        return follows_wear and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
+def _can_be_inspected(rows: Rows, task: Task) -> bool:
+    follows_wear = task.kind.from_wear or (task.kind.from_end and not task.is_classification)
+    return follows_wear and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
 
 
 def _by_refitting(make: Make, rows: Rows, task: Task) -> HeldOut | None:
