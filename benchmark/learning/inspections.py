@@ -1,12 +1,11 @@
 """Corrects any method's predictions from the wear that a tool's earlier inspections revealed.
 
-A prediction implies some wear, and an inspection finds more or less: the *surprise*. How much of it carries over to
-later rows is learnt by replaying inspections on held-out training tools.
+How far to trust an inspection is learnt by rehearsing inspections on held-out training tools.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -20,125 +19,172 @@ from .rows import Rows
 from .task import Task
 
 SCHEDULES = (2, 4, 12)  # measurements from one inspection to the next, where the task does not say
-PHASES = 3  # the most ways in which a schedule is shifted, for more examples of it
-PENALTIES = (100.0, 3.0, 0.3, 0.03)  # in tools: how firmly the gains are held to a plain shift
-TERMS = 7
+PHASES = 3  # the most ways in which the task's own schedule is shifted, for more examples of it
+PENALTIES = (100.0, 3.0, 0.3, 0.03)  # in tools: how firmly wear's correction is held to a plain shift
+LIFE_PENALTY = 1.0  # in tools: how firmly life is held to the method's own prediction
+PLAIN_SHIFT = np.eye(7)[0]  # the gains that shift by the last surprise, and do no more
 
 
-def rehearsals(rows: Rows, task: Task) -> Iterator[Rows]:
-    """Training rows, inspected as tested tools will be. The first is the tested tools' own schedule."""
-    for every in (task.inspect,) if task.inspect else SCHEDULES:
-        phases = min(every, PHASES) if task.inspect else 1
-        for phase in range(phases):
-            yield rows.inspecting(every, early=phase * every // phases)
-
-
-def informed(rows: Rows) -> Array:
-    """Marks the rows that an inspection can help to predict: those after one, that are not one themselves."""
-    return np.asarray((rows.last_inspection >= 0) & np.isnan(rows.inspected))
-
-
-@part("correction")
 @dataclass(frozen=True)
-class Correction:
-    """A linear correction of wear, of the wear behind a state, or of the life left."""
+class Rehearsal:
+    """Held-out training rows, inspected as tested tools will be, under a few schedules.
 
-    implied: Array  # the wear that a prediction implies: of each class, or a line's slope and intercept
+    Its examples are the measured rows that come after an inspection, and are not one themselves.
+    """
+
+    schedules: list[Rows]  # without labels; the first is the tested tools' own
+    schedule: Array  # of each example
+    row: Array  # of each example
+
+    @classmethod
+    def of(cls, rows: Rows, task: Task) -> Rehearsal:
+        if task.inspect:
+            shifts = np.unique(np.arange(PHASES) * task.inspect // PHASES)
+            schedules = [rows.inspecting(task.inspect, early) for early in shifts]
+        else:
+            schedules = [rows.inspecting(every) for every in SCHEDULES]
+        informed = [(each.last_inspection >= 0) & np.isnan(each.inspected) for each in schedules]
+        schedule, row = np.nonzero(informed & rows.measured)
+        return cls([each.unlabelled() for each in schedules], schedule, row)
+
+    def examples(self, compute: Callable[[Rows], Array]) -> Array:
+        """For each example, what `compute` gives its row under its schedule."""
+        return np.array([compute(each) for each in self.schedules])[self.schedule, self.row]
+
+
+def can_be_inspected(rows: Rows, task: Task) -> bool:
+    follows_wear = task.kind.from_wear or (task.kind.from_end and not task.is_classification)
+    return follows_wear and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
+
+
+@part("wear-correction")
+@dataclass(frozen=True)
+class WearCorrection:
+    """A linear correction of wear, or of the wear behind a state.
+
+    A prediction implies some wear, and an inspection finds more or less: the *surprise*. Most of that lasts.
+    """
+
+    of_states: Array | None  # the wear that each state implies
     usual_wear: float
-    usual_rate: float  # of wear, from one recording to the next
-    longest: float  # recordings since an inspection: no more were rehearsed
+    usual_rate: float
+    spread: float  # of the error that remains
     gains: Array  # of each term
-    spread: float  # of what error remains
+    longest: float = np.inf  # recordings since an inspection: no more were rehearsed
 
     @classmethod
-    def plain(cls, rows: Rows, task: Task) -> Correction:
-        """Before any gain is learnt: wear is shifted by the last surprise, and life is left alone."""
-        measured = np.flatnonzero(~np.isnan(rows.wear))
-        wear = rows.wear[measured]
-        same_tool = np.diff(rows.first[measured]) == 0
-        rate = np.diff(wear)[same_tool].sum() / max(np.diff(measured)[same_tool].sum(), 1)
-        gains = np.zeros(TERMS)
-        implied = np.array([0.0, wear.mean()])
-        if task.kind.from_wear:
-            gains[0] = 1
-            implied = _wear_of_states(rows, task) if task.is_classification else np.array([1.0, 0.0])
-        return cls(implied, float(wear.mean()), float(rate), np.inf, gains, spread=float(wear.std()) / 2)
+    def plain(cls, rows: Rows, task: Task) -> WearCorrection:
+        """For when nothing can be held out."""
+        of_states = _wear_of_states(rows, task) if task.is_classification else None
+        mean, spread = float(np.nanmean(rows.wear)), float(np.nanstd(rows.wear))
+        return cls(of_states, mean, _usual_rate(rows), spread / 2, PLAIN_SHIFT)
 
     @classmethod
-    def fit(cls, rows: Rows, held: Prediction, task: Task) -> Correction | None:
-        """From held-out rows and their predictions. None where they have no wear."""
-        known = ~np.isnan(rows.wear)
-        if not known.any():
-            return None
-        plain = cls.plain(rows, task)
-        if not task.kind.from_wear and np.ptp(held.value[known]):
-            plain = replace(plain, implied=np.polyfit(held.value[known], rows.wear[known], 1))
-        schedules = list(rehearsals(rows, task))
-        schedule, row = np.nonzero([informed(each) & rows.measured for each in schedules])
-        if not len(row):
+    def fit(cls, rows: Rows, held: Prediction, task: Task) -> WearCorrection:
+        """From held-out rows and their predictions."""
+        plain, rehearsal = cls.plain(rows, task), Rehearsal.of(rows, task)
+        if not len(rehearsal.row):
             return plain
-        terms = np.array([plain._terms(each, held, task) for each in schedules])[schedule, row]
-        truth = rows.wear if task.is_classification else rows.y
-        errors = (truth - plain._start(held, task))[row]
-        gains = plain.gains + _ridge(terms, errors - terms @ plain.gains, rows.first[row])
-        spread = np.sqrt(np.average((errors - terms @ gains) ** 2, weights=tool_weights(rows.first[row])))
-        since = row - np.array([each.last_inspection for each in schedules])[schedule, row]
-        return replace(plain, gains=gains, spread=float(spread), longest=float(since.max()))
+        expected, tools = plain._expected(held), rows.first[rehearsal.row]
+        terms = rehearsal.examples(lambda each: plain._terms(each, expected))
+        errors = (rows.wear - expected)[rehearsal.row]
+        gains = PLAIN_SHIFT + _ridge(terms, errors - terms @ PLAIN_SHIFT, tools)
+        spread = np.sqrt(np.average((errors - terms @ gains) ** 2, weights=tool_weights(tools)))
+        return replace(plain, gains=gains, spread=float(spread), longest=float(rehearsal.examples(_since).max()))
 
     def apply(self, rows: Rows, prediction: Prediction, task: Task) -> Prediction:
         """Rows before their tool's first inspection stay as they are."""
-        after = rows.last_inspection >= 0
-        corrected = self._start(prediction, task) + (self._terms(rows, prediction, task) * self.gains).sum(axis=1)
-        if task.is_classification:
-            assert prediction.probabilities is not None
-            return replace(
-                prediction,
-                value=np.where(after, wear_states(corrected, task.states), prediction.value),
-                probabilities=np.where(after[:, None], self._shares(corrected, task), prediction.probabilities),
-            )
-        value = np.where(after, np.maximum(corrected, 0), prediction.value)
-        if prediction.low is None or prediction.high is None:
-            return replace(prediction, value=value)
-        shift = value - prediction.value
-        return replace(prediction, value=value, low=prediction.low + shift, high=prediction.high + shift)
-
-    def _shares(self, wear: Array, task: Task) -> Array:
-        """The probability of each state, where the true wear is spread normally about this."""
+        expected = self._expected(prediction)
+        wear = np.maximum(expected + (self._terms(rows, expected) * self.gains).sum(axis=1), 0)
+        if prediction.probabilities is None:
+            return _moved(rows, prediction, wear)
         from scipy.special import ndtr
 
         edges = np.array([-np.inf, *task.states, np.inf])
-        return np.diff(ndtr((edges - wear[:, None]) / max(self.spread, 1e-12)), axis=1)
+        shares = np.diff(ndtr((edges - wear[:, None]) / max(self.spread, 1e-12)), axis=1)
+        after = rows.last_inspection >= 0
+        probabilities = np.where(after[:, None], shares, prediction.probabilities)
+        return replace(_moved(rows, prediction, wear_states(wear, task.states)), probabilities=probabilities)
 
-    def _expected(self, prediction: Prediction, task: Task) -> Array:
-        if task.is_classification:
-            return np.asarray((prediction.probabilities * self.implied).sum(axis=1))
-        slope, intercept = self.implied
-        return np.asarray(slope * prediction.value + intercept)
+    def _expected(self, prediction: Prediction) -> Array:
+        if self.of_states is None:
+            return prediction.value
+        return np.asarray((prediction.probabilities * self.of_states).sum(axis=1))
 
-    def _start(self, prediction: Prediction, task: Task) -> Array:
-        """What is corrected: the prediction itself, or the wear behind a state."""
-        return self._expected(prediction, task) if task.is_classification else prediction.value
-
-    def _terms(self, rows: Rows, prediction: Prediction, task: Task) -> Array:
+    def _terms(self, rows: Rows, expected: Array) -> Array:
         """Rows × terms, from each row's last two inspections. They mean nothing for a row that has none."""
-        expected = self._expected(prediction, task)
         surprise = rows.inspected - expected
         last = rows.last_inspection
         before_last = np.where(last[last] >= 0, last[last], last)
-        since = np.clip(np.arange(len(rows)) - last, 1, self.longest)
+        since = np.minimum(_since(rows), self.longest)
         between = last - before_last
         excess_growth = rows.inspected[last] - rows.inspected[before_last] - self.usual_rate * between
         return np.column_stack(
             [
                 surprise[last],
-                surprise[last] * np.log(since),  # it fades, or grows
-                surprise[last] * (expected - self.usual_wear),  # with the stage of life
+                surprise[last] * np.log(since),  # it may fade, or grow
+                surprise[last] * (expected / (self.usual_wear or 1) - 1),  # or depend on the stage of life
                 surprise[before_last] - surprise[last],  # two measurements average out some noise
                 expected - expected[last],  # how far to believe the change that the method sees
                 self.usual_rate * since,
                 excess_growth / np.maximum(between, 1) * since,  # this tool wears faster than is usual
             ]
         )
+
+
+@part("life-correction")
+@dataclass(frozen=True)
+class LifeCorrection:
+    """Moves the life left some of the way towards what training tools had left at the inspected wear.
+
+    Few tools reach their end, and they could not settle more than this one share.
+    """
+
+    line: Array  # the slope and the intercept of life left against wear
+    usual_rate: float
+    share: float
+
+    @classmethod
+    def fit(cls, rows: Rows, held: Prediction, task: Task) -> LifeCorrection | None:
+        """From held-out rows and their predictions. None where they do not show what wear says of life."""
+        both, rehearsal = rows.labelled & ~np.isnan(rows.wear), Rehearsal.of(rows, task)
+        if not len(rehearsal.row) or len(np.unique(rows.wear[both])) < 2:
+            return None
+        line = np.polyfit(rows.wear[both], rows.y[both], 1, w=np.sqrt(tool_weights(rows.first[both])))
+        whole_way = cls(line, _usual_rate(rows), 1.0)
+        step = rehearsal.examples(lambda each: whole_way.apply(each, held, task).value - held.value)
+        weights = tool_weights(rows.first[rehearsal.row])
+        size = np.average(step**2, weights=weights) * (weights.sum() + LIFE_PENALTY)
+        share = weights @ (step * (rows.y - held.value)[rehearsal.row]) / (size or 1)
+        return replace(whole_way, share=float(np.clip(share, 0, 1)))
+
+    def apply(self, rows: Rows, prediction: Prediction, task: Task) -> Prediction:
+        """Rows before their tool's first inspection stay as they are."""
+        wear = rows.inspected[rows.last_inspection] + self.usual_rate * _since(rows)
+        by_wear = np.clip(np.polyval(self.line, wear), 0, task.cap)
+        return _moved(rows, prediction, prediction.value + self.share * (by_wear - prediction.value))
+
+
+def _since(rows: Rows) -> Array:
+    """How many recordings each row lies after its last inspection."""
+    return np.arange(len(rows)) - rows.last_inspection
+
+
+def _usual_rate(rows: Rows) -> float:
+    """By how much wear grows from one recording to the next."""
+    measured = np.flatnonzero(~np.isnan(rows.wear))
+    same_tool = np.diff(rows.first[measured]) == 0
+    recordings = np.diff(measured)[same_tool].sum()
+    return float(np.diff(rows.wear[measured])[same_tool].sum() / max(recordings, 1))
+
+
+def _moved(rows: Rows, prediction: Prediction, corrected: Array) -> Prediction:
+    """With the corrected values after an inspection. A method's own interval moves along."""
+    value = np.where(rows.last_inspection >= 0, corrected, prediction.value)
+    if prediction.low is None or prediction.high is None:
+        return replace(prediction, value=value)
+    shift = value - prediction.value
+    return replace(prediction, value=value, low=prediction.low + shift, high=prediction.high + shift)
 
 
 def _wear_of_states(rows: Rows, task: Task) -> Array:
@@ -151,23 +197,20 @@ def _wear_of_states(rows: Rows, task: Task) -> Array:
 
 
 def _ridge(x: Array, y: Array, tools: Array) -> Array:
-    """Ridge regression, with the penalty that does best when each tool is left out in turn."""
+    """Ridge regression, with the penalty that does best when each tool is left out in turn. Columns share a unit."""
     weights = tool_weights(tools)
     size = np.sqrt(np.average(x**2, axis=0, weights=weights))
-    # A term that is nothing but rounding error must not be blown up.
-    size = np.where(size > 1e-9 * size[0], size, np.inf)
+    size = np.where(size > 1e-9 * size.max(), size, np.inf)  # rounding error must not be blown up
     scaled = x / size
-    _, starts, tool = np.unique(tools, return_index=True, return_inverse=True)
-    grams = np.zeros((len(starts), TERMS, TERMS))
-    moments = np.zeros((len(starts), TERMS))
-    for term, weighted in enumerate(scaled.T * weights):
-        moments[:, term] = np.bincount(tool, weighted * y)
-        grams[:, term] = np.column_stack([np.bincount(tool, weighted * other) for other in scaled.T])
-    gram, moment = grams.sum(axis=0), moments.sum(axis=0)
+    tool = np.unique(tools, return_inverse=True)[1]
+    weighted = scaled.T * weights
+    grams = np.array([[np.bincount(tool, one * other) for other in scaled.T] for one in weighted]).T
+    moments = np.array([np.bincount(tool, one * y) for one in weighted]).T
+    gram, moment, identity = grams.sum(axis=0), moments.sum(axis=0), np.eye(len(size))
 
     def left_out_loss(penalty: float) -> float:
-        gains = np.linalg.solve(gram - grams + penalty * np.eye(TERMS), (moment - moments)[..., None])[..., 0]
+        gains = np.linalg.solve(gram - grams + penalty * identity, (moment - moments)[..., None])[..., 0]
         return float(weights @ (y - (scaled * gains[tool]).sum(axis=1)) ** 2)
 
     penalty = min(PENALTIES, key=left_out_loss)
-    return np.asarray(np.linalg.solve(gram + penalty * np.eye(TERMS), moment) / size)
+    return np.asarray(np.linalg.solve(gram + penalty * identity, moment) / size)

@@ -12,31 +12,65 @@ from .learner import Prediction
 from .parts import part
 
 COVERAGE = 0.9
+Z_90 = 1.645  # the half width of a normal spread's middle 90%, in standard deviations
+USUAL_GROWTH = 0.5  # before any tool is seen, half of an error is taken to be in proportion to the prediction
+USUAL_GROWTH_TOOLS = 3  # the weight of that belief
+MOST_GROWTH = 0.8  # some error remains where the prediction is 0
 
 
 @part("interval")
 @dataclass(frozen=True)
 class Interval:
-    """An interval's half width is `base`, plus `slope` times how far the prediction lies above `least`."""
+    """Its width may grow with the prediction, and half of it follows the method's own interval if there is one."""
 
-    base: float
-    slope: float
-    least: float  # the lowest held-out prediction
-    floor: float | None  # 0 where no label is negative
+    half: float  # the half width at the usual label
+    usual_label: float
+    growth: float  # the share of the width that is in proportion to the prediction
+    usual_own: float  # the mean width of the method's own interval, or 0
+    never_negative: bool
 
     @classmethod
-    def fit(cls, truth: Array, predicted: Array, tools: Array) -> Interval:
-        errors = np.abs(truth - predicted)
+    def fit(cls, truth: Array, held: Prediction, tools: Array) -> Interval:
+        errors = np.abs(truth - held.value)
         weights = tool_weights(tools)
-        half = np.quantile(errors, COVERAGE, weights=weights, method="inverted_cdf") * (1 + 1 / weights.sum())
-        return cls(float(half), 0.0, float(predicted.min()), 0.0 if truth.min() >= 0 else None)
+        usual_label = float(np.average(np.abs(truth), weights=weights)) or 1.0
+        growth = _growth(errors, np.abs(held.value) / usual_label, weights)
+        usual_own = 0.0
+        if held.low is not None and held.high is not None:
+            usual_own = float(np.average(np.abs(held.high - held.low), weights=weights))
+        unit = cls(1.0, usual_label, growth, usual_own, never_negative=bool(truth.min() >= 0))
+        return replace(unit, half=_bound(errors / unit.half_width(held), weights))
 
-    def half_width(self, predicted: Array) -> Array:
-        return np.asarray(self.base + self.slope * np.maximum(predicted - self.least, 0))
+    def half_width(self, prediction: Prediction) -> Array:
+        shape = 1 - self.growth + self.growth * np.abs(prediction.value) / self.usual_label
+        if self.usual_own and prediction.low is not None and prediction.high is not None:
+            shape = (shape + np.abs(prediction.high - prediction.low) / self.usual_own) / 2
+        return np.asarray(self.half * shape)
 
-    def around(self, prediction: Prediction, half: Array) -> Prediction:
-        value = prediction.value
-        low = value - half
-        if self.floor is not None:
-            low = np.minimum(np.maximum(low, self.floor), value)
-        return replace(prediction, low=low, high=value + half)
+    def around(self, prediction: Prediction, half_width: Array) -> Prediction:
+        low = prediction.value - half_width
+        if self.never_negative:
+            low = np.minimum(np.maximum(low, 0), prediction.value)
+        return replace(prediction, low=low, high=prediction.value + half_width)
+
+
+def _growth(errors: Array, level: Array, weights: Array) -> float:
+    """The slope of the errors against the predicted level, both as multiples of what is usual."""
+    relative = errors / (np.average(errors, weights=weights) or 1)
+    centred = level - np.average(level, weights=weights)
+    covariance = weights @ (centred * relative) + USUAL_GROWTH_TOOLS * USUAL_GROWTH
+    variance = weights @ centred**2 + USUAL_GROWTH_TOOLS
+    return float(np.clip(covariance / variance, 0, MOST_GROWTH))
+
+
+def _bound(errors: Array, weights: Array) -> float:
+    """What 90% of a new tool's errors stay below.
+
+    A tool's errors go together, so this rests on as many draws as there are tools, not rows. Of so few, a quantile
+    alone hangs on the one worst tool. So it is averaged with what a normal spread gives, and widened for few tools.
+    """
+    quantile = np.quantile(errors, COVERAGE, weights=weights, method="inverted_cdf")
+    normal = Z_90 * np.sqrt(np.average(errors**2, weights=weights))
+    if quantile:
+        normal = min(normal, 2 * quantile)  # one wild error must not decide
+    return float((quantile + normal) / 2 * (1 + 0.6 / weights.sum()))

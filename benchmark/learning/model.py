@@ -13,7 +13,7 @@ import numpy as np
 from ..arrays import Array
 from .calibration import Calibration
 from .held_out import held_out
-from .inspections import Correction, informed, rehearsals
+from .inspections import LifeCorrection, Rehearsal, WearCorrection, can_be_inspected
 from .intervals import Interval
 from .learner import HeldOut, Learner, Prediction
 from .margins import Lives, Tradeoff, headroom
@@ -36,7 +36,7 @@ class Model:
     informed_interval: Interval | None = None  # for rows after an inspection
     verdict: Verdict | None = None
     calibration: Calibration | None = None
-    correction: Correction | None = None
+    correction: WearCorrection | LifeCorrection | None = None
     tradeoff: Tradeoff | None = None  # gives the safety margin
 
     @classmethod
@@ -88,9 +88,9 @@ class Model:
                 prediction, probabilities=np.where(after[:, None], prediction.probabilities, calibrated)
             )
         if self.interval:
-            half = self.interval.half_width(prediction.value)
+            half = self.interval.half_width(prediction)
             if self.informed_interval:
-                half = np.where(after, np.minimum(half, self.informed_interval.half_width(prediction.value)), half)
+                half = np.where(after, np.minimum(half, self.informed_interval.half_width(prediction)), half)
             prediction = self.interval.around(prediction, half)
         return bounded(prediction, rows, self.task)
 
@@ -103,13 +103,17 @@ class Model:
 
     def _taught(self, rows: Rows, held: HeldOut | None) -> Model:
         """With all that the held-out predictions show."""
-        corrects = _can_be_inspected(rows, self.task) and not hasattr(self.learner, "condition")
+        from_wear = self.task.kind.from_wear
         if held is None or not held.scored(rows).any():
-            return replace(self, correction=Correction.plain(rows, self.task) if corrects else None)
+            shifts = from_wear and can_be_inspected(rows, self.task)
+            return replace(self, correction=WearCorrection.plain(rows, self.task)) if shifts else self
         was_held = held.fold >= 0
         unseen = rows.take(was_held)
         prediction = bounded(held.prediction.take(was_held), unseen, self.task)
-        model = replace(self, correction=Correction.fit(unseen, prediction, self.task) if corrects else None)
+        model = self
+        if can_be_inspected(unseen, self.task) and not hasattr(self.learner, "condition"):
+            correction = WearCorrection if from_wear else LifeCorrection
+            model = replace(self, correction=correction.fit(unseen, prediction, self.task))
         if not self.task.is_classification:
             return model._taught_numbers(unseen, prediction)
         scored = held.scored(rows) & _class_was_trained(rows, held)
@@ -127,24 +131,19 @@ class Model:
 
     def _taught_numbers(self, rows: Rows, held: Prediction) -> Model:
         measured = rows.measured
-        interval = Interval.fit(rows.y[measured], held.value[measured], rows.tool[measured])
+        interval = Interval.fit(rows.y[measured], held.take(measured), rows.tool[measured])
         informed_interval, acted_on = None, held.value
-        if _can_be_inspected(rows, self.task):
-            schedules = list(rehearsals(rows, self.task))
-            corrected = np.array([self._corrected(held, each.unlabelled()).value for each in schedules])
-            schedule, row = np.nonzero([informed(each) & measured for each in schedules])
-            if len(row):
-                informed_interval = Interval.fit(rows.y[row], corrected[schedule, row], rows.tool[row])
+        if can_be_inspected(rows, self.task):
+            rehearsal = Rehearsal.of(rows, self.task)
+            corrected = np.array([self._corrected(held, each).value for each in rehearsal.schedules])
+            if len(row := rehearsal.row):
+                informed = Prediction(corrected[rehearsal.schedule, row])
+                informed_interval = Interval.fit(rows.y[row], informed, rows.tool[row])
             if self.task.inspect:
                 acted_on = corrected[0]
         lives, room = Lives.of(rows), headroom(acted_on, self.task)
         tradeoff = None if lives is None or room is None else Tradeoff.fit(lives, room)
         return replace(self, interval=interval, informed_interval=informed_interval, tradeoff=tradeoff)
-
-
-def _can_be_inspected(rows: Rows, task: Task) -> bool:
-    follows_wear = task.kind.from_wear or (task.kind.from_end and not task.is_classification)
-    return follows_wear and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
 
 
 def _by_refitting(make: Make, rows: Rows, task: Task) -> HeldOut | None:

@@ -14,4 +14,4 @@ if TYPE_CHECKING:
 def rul(dataset: Dataset) -> Labels:
     """Remaining useful life: how long the tool has left, in the unit of the clock."""
     values, at_least = dataset.life_left()
-    return Labels(values, at_least=at_least)
+    return Labels(values, unit=dataset.clock_unit, at_least=at_least)
