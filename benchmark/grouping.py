@@ -30,16 +30,16 @@ def later_part(tools: Array, order: Array, share: float) -> Array:
     return later
 
 
-def evenly(count: int, most: int | None, *, centred: bool = False) -> Array:
-    """At most `most` of `count` positions, evenly spread from the first to the last. None keeps them all.
+def evenly(count: int, most: int | None, *, ends: bool = False) -> Array:
+    """At most `most` of `count` positions, evenly spread. None keeps them all.
 
-    centred: the middles of that many equal stretches instead.
+    They are the middles of equal stretches. With `ends` they run from the first to the last instead.
     """
-    kept = count if most is None else min(count, most)
-    if centred:
-        return (2 * np.arange(kept) + 1) * count // (2 * max(kept, 1))
-    positions: Array = np.linspace(0, count - 1, kept).round().astype(np.intp)
-    return positions
+    if most is None or count <= most:
+        return np.arange(count)
+    if ends:
+        return np.linspace(0, count - 1, most).round().astype(np.intp)
+    return (2 * np.arange(most) + 1) * count // max(2 * most, 1)
 
 
 def run_starts(begins: Array) -> Array:

@@ -18,7 +18,7 @@ from ..learning.rows import Rows
 from ..learning.shuffling import Subject, shuffles
 from ..learning.task import Task
 from ..registry import MethodEntry, Options
-from .outcomes import Outcome, Shuffled, columns, to_json
+from .outcomes import Outcome, Shuffled, to_json
 from .tuning import Tuned, tune
 
 DRAWS = 5  # of each shuffled channel and input
@@ -47,25 +47,14 @@ class Job:
     trials: int
     fits: tuple[Fit, ...]
 
-    def __call__(self) -> bytes:
-        return to_json(
-            [
-                vars(each) | {"clean": columns(each.clean), "noisy": [columns(n) for n in each.noisy]}
-                for each in self._outcomes()
-            ]
-        ).encode()
-
     def run(self) -> list[bytes]:
         """Each fit's `Outcome`, as it is stored."""
-        return [outcome.to_bytes() for outcome in self._outcomes()]
-
-    def _outcomes(self) -> list[Outcome]:
         entry: MethodEntry = pickle.loads(self.entry)
         _import_libraries(entry, self.fits[0].task, self.options, self.trials)
         started = time.perf_counter()
         trained = train(entry, self.options, self.trials, [(fit.task, fit.train) for fit in self.fits])
         seconds = (time.perf_counter() - started) / len(self.fits)
-        return [_outcome(model, tuned, fit, seconds) for (model, tuned), fit in zip(trained, self.fits, strict=True)]
+        return [_outcome(*each, fit, seconds).to_bytes() for each, fit in zip(trained, self.fits, strict=True)]
 
 
 def train(

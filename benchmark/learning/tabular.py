@@ -11,7 +11,7 @@ from ..arrays import Array
 from .history import FORMS, history
 from .parts import part
 from .rows import Rows
-from .scaling import Scaler, TargetScale, scaled_labels  # noqa: F401
+from .scaling import Scaler, scaled_labels
 from .task import Task
 
 
