@@ -43,6 +43,7 @@ from .learning.task import Task as Task
 from .learning.training import fit_learner as fit_learner
 from .learning.views import Features as Features
 from .learning.views import Joined as Joined
+from .learning.views import SampledWindows as SampledWindows
 from .learning.views import Scalograms as Scalograms
 from .learning.views import Sequences as Sequences
 from .learning.views import View as View

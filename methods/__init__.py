@@ -12,6 +12,7 @@ from . import (  # noqa: F401
     kernels,
     linear,
     lstm,
+    series,
     transfer,
     trees,
 )

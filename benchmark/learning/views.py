@@ -194,15 +194,39 @@ class Windows(View):
         return np.lib.stride_tricks.sliding_window_view(sensors.values, sensors.cut.window, axis=0)[starts], owner
 
 
+@dataclass(frozen=True, kw_only=True)
+class SampledWindows(View):
+    """A costly view, which takes some of a recording's windows: evenly spread ones, and any that stands out."""
+
+    most: int | None = None  # windows of a recording
+
+    MOST: ClassVar[dict[str, int | None]] = {"quick": 1, "standard": 8, "paper": None}
+
+    @classmethod
+    def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
+        """A method's option `windows` is a number, "all", or "auto" for the budget's."""
+        asked = options.get("windows", "auto")
+        most = {"auto": cls.MOST[budget], "all": None}.get(asked, asked)
+        return super().from_options(options, budget, **{"most": most} | given)
+
+    def windows(self, signal: Array, cut: Windowing) -> Array:
+        windows = cut_windows(_filled(signal, cut, to_end=self.events), cut.window, cut.stride)
+        if cut.recut or self.most is None or len(windows) <= self.most:
+            return windows
+        chosen = evenly(len(windows), self.most, centred=True)
+        if self.events and (event := _event(windows)) is not None:
+            chosen[np.abs(chosen - event).argmin()] = event
+        return windows[chosen]
+
+
 @part("scalograms")
 @dataclass(frozen=True, kw_only=True)
-class Scalograms(View):
+class Scalograms(SampledWindows):
     """A colour picture of each window's wavelet transform. An estimator gets examples × 3 × size × size."""
 
     size: int = 224
     scales: Spacing = "log"
     edges: bool = False
-    most: int | None = None  # windows of a recording, evenly spread
 
     SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (64, 1), "standard": (224, 8), "paper": (224, None)}
 
@@ -225,15 +249,6 @@ class Scalograms(View):
 
     def compute(self, signal: Array, cut: Windowing) -> Array:
         return np.stack([self.draw(window) for window in self.windows(signal, cut)])
-
-    def windows(self, signal: Array, cut: Windowing) -> Array:
-        windows = cut_windows(_filled(signal, cut, to_end=self.events), cut.window, cut.stride)
-        if cut.recut or self.most is None or len(windows) <= self.most:
-            return windows
-        chosen = evenly(len(windows), self.most, centred=True)
-        if self.events and (event := _event(windows)) is not None:
-            chosen[np.abs(chosen - event).argmin()] = event
-        return windows[chosen]
 
     def draw(self, window: Array) -> Array:
         return picture(window, self.size, self.scales, self.edges)

@@ -1,4 +1,4 @@
 """The built-in feature sets. Their columns stand in this order."""
 
 from . import papers  # noqa: F401, I001
-from . import orders  # noqa: F401
+from . import orders, rocket  # noqa: F401

@@ -4,11 +4,12 @@ import pywt
 from scipy import signal, stats
 
 from benchmark.signals import features
-from benchmark.signals.features import FEATURE_SETS, statistic_names, window_features
+from benchmark.signals.features import window_features
 from benchmark.signals.windows import cut_windows
+from benchmark_methods.features.papers import DEL, KD, LSTM
 
 RATE = 250.0
-NAMES = statistic_names(tuple(FEATURE_SETS))
+NAMES = tuple(dict.fromkeys(LSTM + DEL + KD))
 
 
 def named(x):
@@ -59,9 +60,7 @@ def reference(x):
 
 
 def test_the_sets_have_the_sizes_of_the_papers_tables():
-    assert {name: len(set(chosen)) for name, chosen in FEATURE_SETS.items()} == {"lstm": 13, "del": 9, "kd": 23}
-    assert statistic_names(("del", "del")) == FEATURE_SETS["del"]
-    assert NAMES[:13] == FEATURE_SETS["lstm"]
+    assert [len(set(chosen)) for chosen in (LSTM, DEL, KD)] == [13, 9, 23]
     assert len(set(NAMES)) == len(NAMES) == 33
 
 

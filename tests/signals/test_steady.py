@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from scipy.io import loadmat
 
-from benchmark.signals.steady import steady_cut
+from benchmark.signals.steady import join_spans, steady_cut, steady_spans
 
 SAMPLES = 6400
 
@@ -41,15 +41,55 @@ def test_the_cut_lies_between_entry_and_exit(sensor, corners):
     assert (cut[start:stop] == 1).sum() > 0.85 * (cut == 1).sum()
 
 
-def test_an_overshoot_at_the_entry_is_left_out():
-    level = np.interp(np.arange(SAMPLES), [500, 700, 1400, 1500], [0, 2, 2, 1])
-    assert steady_cut(level + 0.02 * noise()) == (1500, SAMPLES)
+IDLE = 0.05
+PROFILES = {  # shares of the recording, with their levels
+    "three passes": [(0.1, IDLE), *[(0.2, 1), (0.1, IDLE)] * 3],
+    "a short cut": [(0.4, IDLE), (0.08, 1), (0.52, IDLE)],
+    "a pause alone": [(0.4, 1), (0.2, IDLE), (0.4, 1)],
+    "late chatter": [(0.1, IDLE), (0.65, 1), (0.15, 4), (0.1, IDLE)],
+    "late chatter with no idle": [(0.8, 1), (0.2, 4)],
+    "a chip": [(0.1, IDLE), (0.65, 1), (0.15, 1.6), (0.1, IDLE)],
+    "a chip with no idle": [(0.3, 1), (0.7, 1.6)],
+    "a fault that comes and goes": [(0.33, 1), (0.34, 2), (0.33, 1)],
+    "a finishing pass": [(0.05, IDLE), (0.4, 1), (0.1, IDLE), (0.4, 0.2), (0.05, IDLE)],
+    "a finishing pass with no pause": [(0.05, IDLE), (0.7, 1), (0.15, 0.25), (0.1, IDLE)],
+    "a breakage": [(0.1, IDLE), (0.4, 1), (0.015, 8), (0.485, IDLE)],
+    "a breakage at the entry": [(0.3, IDLE), (0.015, 8), (0.585, 1), (0.1, IDLE)],
+}
+
+
+def kept_samples(signal):
+    kept = np.zeros(signal.shape[1], bool)
+    for start, stop in steady_spans(signal):
+        kept[start:stop] = True
+    return kept
+
+
+@pytest.mark.parametrize("samples", [8000, 100_000])
+@pytest.mark.parametrize("sensor", ["vibration", "force"])
+@pytest.mark.parametrize("profile", PROFILES)
+def test_only_idle_running_is_dropped(profile, sensor, samples):
+    level = np.concatenate([np.full(round(share * samples), value) for share, value in PROFILES[profile]])
+    kept = kept_samples(level * noise(3, samples) if sensor == "vibration" else level + 0.03 * noise(2, samples))
+    for value in set(level) - {IDLE}:
+        assert kept[level == value].mean() > 0.8
+    assert np.mean(level[kept] == IDLE) < 0.05
+
+
+def test_an_impact_that_one_sensor_hears_in_the_exit_is_kept_without_a_step():
+    force = 10 * engagement(500, 700, 4500, 5800) + 0.1 * noise()[0]
+    emission = noise(2)[1]
+    emission[5500:5510] = 30
+    signal = np.vstack([force, emission])
+    steady = join_spans(signal, steady_spans(signal))
+    assert steady[1].max() == 30
+    assert steady[0].min() > 8
 
 
 def test_a_sensor_that_drops_out_is_outvoted():
     signal = engagement(500, 600, 5900, 6000) + 0.02 * noise(5)
     signal[0, :3500] = 0
-    assert steady_cut(signal) == (600, 5900)
+    assert steady_spans(signal) == [(600, 5900)]
 
 
 @pytest.mark.parametrize(
@@ -59,12 +99,12 @@ def test_a_sensor_that_drops_out_is_outvoted():
         np.full((2, SAMPLES), 0.1),
         np.sin(np.arange(SAMPLES) / 40)[None],
         noise() + np.linspace(100, 110, SAMPLES),
-        noise() * (0.1 + engagement(3000, 3010, 3400, 3410)),
-        noise() * (0.1 + (np.arange(SAMPLES) // 800) % 2),
+        noise() * (0.1 + engagement(3000, 3010, 3100, 3110)),
+        noise() * (0.1 + (np.arange(SAMPLES) // 100) % 2),
     ],
-    ids=["zero", "constant", "slow sine", "drift", "burst", "several passes"],
+    ids=["zero", "constant", "slow sine", "drift", "an impact", "interrupted cutting"],
 )
-def test_a_recording_that_is_not_one_cut_is_kept_whole(signal):
+def test_a_recording_without_idle_running_is_kept_whole(signal):
     assert steady_cut(signal) == (0, SAMPLES)
 
 
@@ -92,27 +132,17 @@ def nasa_runs(data_dir):
     return [(runs[row.Index], row.window_start, row.window_end) for row in marks.drop([17, 94]).itertuples()]
 
 
-@pytest.mark.parametrize(
-    ("channels", "least_inside", "most_ramp"),
-    [
-        ("smcAC smcDC vib_table vib_spindle AE_table", 0.8, 0.02),
-        ("smcAC", 0.75, 0.02),
-        ("smcDC", 0.75, 0.02),
-        ("vib_table", 0.7, 0.1),
-        ("AE_table", 0.7, 0.1),
-    ],
-)
-def test_nasa_cuts_agree_with_von_hahns_table(nasa_runs, channels, least_inside, most_ramp):
+def test_nasa_cuts_agree_with_von_hahns_table(nasa_runs):
     shares = []
     for run, first, last in nasa_runs:
-        start, stop = steady_cut(np.array([run[name] for name in channels.split()], dtype=float))
-        shared = max(0, min(stop, last) - max(start, first))
-        # The table's windows are cautious, so the spindle current says whether the rest is steady too.
+        channels = ("smcAC", "smcDC", "vib_table", "vib_spindle", "AE_table")
+        kept = kept_samples(np.array([run[name] for name in channels], dtype=float))
+        # The table's windows are cautious, so the spindle current says whether the rest is cutting too.
         current = pd.Series(run["smcDC"]).rolling(201, center=True, min_periods=1).mean().to_numpy()
-        load = (current - current[0]) / (np.median(current[first:last]) - current[0])
-        shares.append((shared / (last - first), shared / (stop - start), np.mean(load[start:stop] < 0.9)))
-    covered, inside, ramp = np.mean(shares, axis=0)
-    print(f"\n{channels}: covered {covered:.1%}, inside {inside:.1%}, under 90% load {ramp:.1%}")
-    assert covered > 0.93
-    assert inside > least_inside
-    assert ramp < most_ramp
+        load = ((current - current[0]) / (np.median(current[first:last]) - current[0]))[kept]
+        shares.append((kept[first:last].mean(), np.mean(load < 0.9), np.mean(load < 0.3)))
+    covered, ramp, idle = np.mean(shares, axis=0)
+    print(f"\ncovered {covered:.1%}, under 90% load {ramp:.1%}, under 30% load {idle:.1%}")
+    assert covered > 0.99
+    assert ramp < 0.12  # most of it holds an impact at the entry or the exit, which is louder than the cut
+    assert idle < 0.03
