@@ -213,7 +213,7 @@ class SampledWindows(View):
         windows = cut_windows(_filled(signal, cut, to_end=self.events), cut.window, cut.stride)
         if cut.recut or self.most is None or len(windows) <= self.most:
             return windows
-        chosen = evenly(len(windows), self.most, centred=True)
+        chosen = evenly(len(windows), self.most)
         if self.events and (event := _event(windows)) is not None:
             chosen[np.abs(chosen - event).argmin()] = event
         return windows[chosen]

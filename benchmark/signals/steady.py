@@ -31,7 +31,8 @@ SETTLED = 0.05  # of the rise: a ramp has ended when there is less still to come
 IN_THE_WORK = 0.3  # the share of the channels that must be above idle
 AGREEMENT = 0.7  # the share of the envelopes whose ramp must have ended
 FRAGMENT = 0.2  # of the longest span: a shorter one is no pass
-LOUDER = 1.2  # than all that is kept. In a channel that the cut leaves as it is, chance alone gives a little over 1
+LOUDER = 1.2  # times all that is kept
+BEYOND_CHANCE = 1.5  # in its place for a channel that the cut leaves as it is, whose peaks fall anywhere
 
 # The rise over a quiet stretch that shows it to be idle running, by the number of ends of the recording at which it
 # lies. A cut that turns loud also has a quieter stretch, so the less of the recording is loud, the more is asked.
@@ -75,8 +76,12 @@ def steady_spans(signal: Array) -> list[Span]:
         kept[start + _ramp(envelopes, inward) : stop - _ramp(envelopes, inward[::-1])] = True
     if not (idle.any() and kept.any()):
         return [(0, samples)]
+    in_passes = kept.copy()
     at_rest = _median(mean[:, idle])[:, None]
-    kept |= _louder(signal, size, at_rest, np.hypot(spread, mean - at_rest), kept)
+    factors = np.full((len(signal), 1), BEYOND_CHANCE)
+    factors[[envelope.channel for envelope in envelopes]] = LOUDER
+    for loudness in (np.hypot(spread, mean - at_rest), _peaks(signal, np.arange(count) * size, at_rest)):
+        kept |= (loudness > factors * loudness[:, in_passes].max(axis=1, keepdims=True)).any(axis=0)
     if np.count_nonzero(kept & idle) > shortest:  # what seemed idle is loud in another channel
         return [(0, samples)]
     return [(start * size, samples if stop == count else stop * size) for start, stop in _runs(kept)]
@@ -125,9 +130,9 @@ def _showing_idle(
         working, scatter = _median(level[engaged]), _median(steps[channel, engaged])
         least_rise = LEAST_RISE_IF_MOSTLY_LOUD if engaged.mean() > 0.5 else least_rise_if_mostly_quiet
         quiet_ends = 2 - int(engaged[0]) - int(engaged[-1])
-        rises = working / least_rise[quiet_ends] > idle and working - idle > CLEAR * max(scatter / 2, idle_scatter)
+        rises = working / least_rise[quiet_ends] > idle and top - idle > CLEAR * max(scatter / 2, idle_scatter)
         is_level = _median(np.abs(level[engaged] - working)) < MOST_SWING * (working - idle)
-        if rises and (is_level or working > PLAIN_RISE * idle):
+        if rises and (is_level or top > PLAIN_RISE * idle):
             found.append(_Envelope(int(channel), level, float(idle), float(scatter), engaged))
     return found
 
@@ -167,13 +172,11 @@ def _ramp(envelopes: list[_Envelope], inward: Array) -> int:
     return int(sorted(lengths)[round(AGREEMENT * (len(lengths) - 1))]) if lengths else 0
 
 
-def _louder(signal: Array, size: int, at_rest: Array, power: Array, kept: Array) -> Array:
-    """The blocks in which some channel is louder than in any that is kept, in its power or its peak."""
-    starts = np.arange(len(kept)) * size
+def _peaks(signal: Array, starts: Array, at_rest: Array) -> Array:
+    """Each block's furthest sample from its channel's value at rest."""
     highs, lows = np.maximum.reduceat(signal, starts, axis=1), np.minimum.reduceat(signal, starts, axis=1)
-    loudness = np.vstack([power, np.maximum(highs - at_rest, at_rest - lows)])
-    louder: Array = (loudness > LOUDER * loudness[:, kept].max(axis=1, keepdims=True)).any(axis=0)
-    return louder
+    peaks: Array = np.maximum(highs - at_rest, at_rest - lows)
+    return peaks
 
 
 def _bridged(marks: Array, shortest: int) -> Array:

@@ -17,6 +17,7 @@ REVOLUTIONS = 64  # in a window, at least: orders that are 1/32 apart are then r
 LONGEST = 2**20  # samples
 HARMONICS = np.arange(1, 4)
 SLIP = 0.015  # rolling elements slip, and a spindle slows under load, by up to this share
+LOWEST_RESONANCE = 20  # in orders: below it lie the lines of the shaft, which would drown the envelope
 FLOOR_ORDERS = 1.0  # a line's floor is the median within this many orders of it
 FLOOR_LINES = 12  # and within at least this many lines of the spectrum
 
@@ -40,8 +41,9 @@ def order_features(
     lines = np.fft.rfft(_centred(windows).astype(np.float32))
     amplitude = _tapered(lines) * 4 / length
     size = np.abs(lines)
+    is_high = np.arange(lines.shape[-1]) >= min(LOWEST_RESONANCE * turns, length / 8)
     envelopes = {
-        "envelope": _envelope_spectrum(lines, length),
+        "envelope": _envelope_spectrum(np.where(is_high, lines, 0), length),
         "whitened": _envelope_spectrum(lines / np.where(size > 0, size, 1), length),
     }
     found = {}

@@ -24,7 +24,7 @@ def features(signal, orders=ORDERS):
 @pytest.mark.parametrize(("fault", "other"), [("inner", "outer"), ("outer", "inner")])
 def test_a_fault_stands_out_at_its_own_order(fault, other, slip):
     found = features(bearing(ORDERS[fault], slip))
-    assert found[f"order_{fault}_whitened"] > found[f"order_{other}_whitened"] + 1
+    assert found[f"order_{fault}_envelope"] > found[f"order_{other}_envelope"] + 1
 
 
 def test_a_line_has_its_amplitude_and_no_gain_changes_a_prominence():
