@@ -133,17 +133,19 @@ class Study(Part):
     out: Folder | None = None
 
     _command: str = pydantic.PrivateAttr("bench run")
+    _methods_folder: Path | None = pydantic.PrivateAttr(None)
 
     @classmethod
     def resolve(cls, file: str | Path | None = None, **given: Any) -> Study:
         """A study file's settings, overridden by those that are given and not None."""
         given = {name: value for name, value in given.items() if value is not None}
-        fields = given
+        fields, path = given, None
         where = f"{file}: " if file else ""
         if file:
-            from .study_files import read_study
+            from .study_files import find_study, read_study
 
-            fields = _overridden(read_study(Path(file)), given)
+            path = find_study(Path(file))
+            fields = _overridden(read_study(path), given)
         try:
             study = cls(**fields)
         except pydantic.ValidationError as error:
@@ -154,6 +156,8 @@ class Study(Part):
         if not any(map(study.runs, study.all_parts)):
             raise BenchError(f"{where}No part of the study runs at the budget {study.budget}.")
         study._command = _command(file, given)
+        if path and "methods" not in given:
+            study._methods_folder = path.parent
         return study
 
     @property
@@ -164,6 +168,11 @@ class Study(Part):
     def command(self) -> str:
         """The command that reproduces it."""
         return self._command
+
+    @property
+    def methods_folder(self) -> Path | None:
+        """What the paths in its methods' options are relative to, if those come from a file."""
+        return self._methods_folder
 
     def runs(self, part: Part) -> bool:
         return self.budget in (part.only_at or (self.budget,))

@@ -15,9 +15,13 @@ from .options import parse, split_list
 VARIANTS = {"datasets": ("dataset", "name"), "methods": ("method", "name", "published"), "splits": ()}
 
 
-def read_study(file: Path) -> dict[str, Any]:
-    """The settings of a file, or of the study of that name that ships with wearbench. Paths are relative to it."""
-    path = file if file.is_file() else _shipped(str(file))
+def find_study(file: Path) -> Path:
+    """The file itself, or the study of that name that ships with wearbench."""
+    return file if file.is_file() else _shipped(str(file))
+
+
+def read_study(path: Path) -> dict[str, Any]:
+    """The settings of a file. Paths are relative to it."""
     content = read_yaml(path)
     if isinstance(content, dict) and "table" in content:
         raise BenchError(f"{path} is a card, not a study. Run it with: bench run --datasets {shlex.quote(str(path))}")
@@ -62,7 +66,7 @@ def _variant(path: Path, kind: str, item: Any) -> str | tuple[str, str]:
     if not isinstance(item, str):
         named = f", or with the keys {', '.join(keys)}" if keys else ""
         raise BenchError(f'{path}: list the {kind} as text with no space after a colon, like "forest:depth=4"{named}.')
-    if kind == "datasets" and parse(item).name.endswith(CARD_SUFFIXES):
+    if kind == "datasets" and parse(item).name.lower().endswith(CARD_SUFFIXES):
         item = _beside(path, item)
     return item if name is None else (str(name), item)
 

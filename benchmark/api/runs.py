@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +48,8 @@ def run(
     return run_study(Study.resolve(study, datasets=datasets, tasks=tasks, splits=splits, methods=methods, **settings))
 
 
-def run_study(study: Study) -> Results:
+def run_study(study: Study, amend: Callable[[Plan, Results], Results] | None = None) -> Results:
+    """`amend` may add to the results, before they are written."""
     started = time.perf_counter()
     if study.out is not None:
         check_writable(study.out)
@@ -59,6 +60,8 @@ def run_study(study: Study) -> Results:
         jobs = execute(plan, executor)
         executor.close()
         results = collect(plan, jobs, time.perf_counter() - started)
+        if amend:
+            results = amend(plan, results)
         if study.plugins:
             _ = results.entries  # their metrics are measured while they are registered
         if study.out is not None:

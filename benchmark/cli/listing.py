@@ -10,7 +10,7 @@ KINDS = tuple(registry.plural for registry in REGISTRIES)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("kind", nargs="?", metavar="|".join(KINDS), help="default: all four")
+    parser.add_argument("kind", nargs="?", metavar="|".join(KINDS), help="default: all")
     add_plugins(parser)
 
 
@@ -21,6 +21,9 @@ def execute(arguments: Namespace) -> int:
         if registry.plural in kinds:
             width = max(map(len, registry.entries), default=0)
             print(registry.plural)
-            print("".join(f"  {name:{width}}  {entry.summary}\n" for name, entry in sorted(registry.entries.items())))
+            for name, entry in sorted(registry.entries.items()):
+                mark = " (A plugin, which hides the built-in one.)" if entry.hides else ""
+                print(f"  {name:{width}}  {entry.summary}{mark}")
+            print()
     print("`bench show NAME` says more.")
     return 0

@@ -30,12 +30,12 @@ def inspections(table: pd.DataFrame, every: int) -> Array:
     return marks
 
 
-def fewer_tools(train: Array, tool: Array, usable: Array, count: int, rng: np.random.Generator) -> Array:
-    """The training positions of `count` tools, drawn from those that have a `usable` row.
+def fewer_tools(train: Array, labelled: Array, tool: Array, count: int, rng: np.random.Generator) -> Array:
+    """The training positions of `count` tools, drawn from those that have one among `labelled`.
 
     With one generator, a larger draw holds every smaller one, so a learning curve shows what further tools add.
     """
-    candidates = np.unique(tool[train[usable[train]]])
+    candidates = np.unique(tool[labelled])
     if len(candidates) < count:
         raise NotApplicable(f"A fold has only {len(candidates)} labelled tools to train on. Lower train={count}.")
     drawn: Array = train[np.isin(tool[train], rng.permutation(candidates)[:count])]

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from ... import registry
 from ...cache import digest
 from ...data.dataset import Dataset
+from ...data.load import CARD_SUFFIXES
 from ...errors import BenchError, NotApplicable
 from ...kinds import Refers
 from ...learning.feature_sets import feature_sets
@@ -58,6 +60,14 @@ class MethodChoice:
         except BenchError as error:
             raise BenchError(f"{given}: {error}") from error
         return cls(spec.text, entry, options, settled, frozenset(common), spec.text)
+
+    def beside(self, folder: Path) -> MethodChoice:
+        """With the cards and files that its options name taken from this folder. Its name stays as it was typed."""
+        options = dict(self.options)
+        for refers in (Refers.DATASET, Refers.FILE):
+            for name in options.keys() & referring(self._functions(), refers):
+                options[name] = _beside(folder, options[name], refers)
+        return replace(self, options=options)
 
     @property
     def summary(self) -> str:
@@ -164,6 +174,17 @@ class MethodChoice:
     def _own_options(self) -> dict[str, Any]:
         defaults = {name: each.default for function in self._functions() for name, each in parameters(function).items()}
         return defaults | dict(self.options)
+
+
+def _beside(folder: Path, value: Any, refers: Refers) -> Any:
+    if isinstance(value, tuple):
+        return tuple(_beside(folder, each, refers) for each in value)
+    if not isinstance(value, str):
+        return value
+    path = folder / Path(value).expanduser()
+    # Anything else is a name: of a data set, of weights to download, or a word such as "none".
+    is_path = parse(value).name.lower().endswith(CARD_SUFFIXES) if refers is Refers.DATASET else path.exists()
+    return str(path) if is_path else value
 
 
 @dataclass(frozen=True)

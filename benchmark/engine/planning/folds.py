@@ -43,6 +43,13 @@ class PlannedFold:
     target: Array = field(default_factory=_no_rows)
     withheld: Array = field(default_factory=_no_rows)
 
+    def labelled_train(self, rows: Rows) -> Array:
+        """The training rows that come with their label."""
+        given = rows.labelled.copy()
+        given[self.withheld] = False
+        labelled: Array = self.train[given[self.train]]
+        return labelled
+
 
 @dataclass(frozen=True)
 class SplitChoice:
@@ -100,7 +107,7 @@ class SplitChoice:
         if self.common.train:
             folds = list(_with_fewer_tools(folds, rows, self.common.train))
         for fold in folds:
-            if len(fold.kept) and not _given_labels(fold, rows)[fold.train].any():
+            if len(fold.kept) and not len(fold.labelled_train(rows)):
                 raise NotApplicable(f'The fold "{fold.name}" leaves no labelled row to train on.')
         if self.common.draw:
             drawn = scoring[recordings.rng.integers(len(scoring))]
@@ -146,12 +153,4 @@ def _with_fewer_tools(folds: list[PlannedFold], rows: Rows, count: int) -> Itera
     for number, fold in enumerate(folds):
         # A generator of its own, so that the split's other draws are those that it makes without this option.
         rng = np.random.default_rng([fold.repeat, number, 1])
-        train = fewer_tools(fold.train, rows.first, _given_labels(fold, rows), count, rng) if len(fold.kept) else None
-        yield fold if train is None else replace(fold, train=train)
-
-
-def _given_labels(fold: PlannedFold, rows: Rows) -> Array:
-    """Marks the rows that would train with their label."""
-    given = rows.labelled
-    given[fold.withheld] = False
-    return given
+        yield replace(fold, train=fewer_tools(fold.train, fold.labelled_train(rows), rows.first, count, rng))

@@ -7,6 +7,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from ... import registry
@@ -55,7 +56,7 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> P
     """Read the data and draw the folds. Without views, the plan can be listed but not run."""
     running = [part for part in study.all_parts if study.runs(part)]
     # Names and options are checked first, since loading a data set may take minutes.
-    methods = {id(part): _methods(part.methods) for part in running}
+    methods = {id(part): _methods(part.methods, study.methods_folder) for part in running}
     splits = {text: SplitChoice.of(text) for part in running for text in part.splits}
     for part in running:
         registry.choose("task", part.tasks, tuple(registry.tasks.entries))
@@ -137,7 +138,7 @@ def _device(study: Study, method: MethodChoice) -> str:
     return study.device if method.entry.network else "cpu"
 
 
-def _methods(given: tuple[Any, ...]) -> list[MethodChoice]:
+def _methods(given: tuple[Any, ...], folder: Path | None) -> list[MethodChoice]:
     """One choice for each distinct method. Estimators of one class are told apart by their parameters."""
     choices = [MethodChoice.of(each) for each in given]
     uses = Counter(method.name for method in choices)
@@ -150,7 +151,7 @@ def _methods(given: tuple[Any, ...]) -> list[MethodChoice]:
             raise BenchError(f'Two methods are named "{method.name}". Name them: methods={{"a": first, "b": second}}.')
         if method.name in baselines() and each != method.name:
             raise BenchError(f'"{method.name}" is the name of a baseline. Give your method another.')
-    return [method for _, method in named.values()]
+    return [method.beside(folder) if folder else method for _, method in named.values()]
 
 
 def _check_names(part: Part, methods: list[MethodChoice], own: list[ViewStore], stores: Stores) -> None:
