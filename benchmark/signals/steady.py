@@ -130,9 +130,9 @@ def _showing_idle(
         working, scatter = _median(level[engaged]), _median(steps[channel, engaged])
         least_rise = LEAST_RISE_IF_MOSTLY_LOUD if engaged.mean() > 0.5 else least_rise_if_mostly_quiet
         quiet_ends = 2 - int(engaged[0]) - int(engaged[-1])
-        rises = working / least_rise[quiet_ends] > idle and top - idle > CLEAR * max(scatter / 2, idle_scatter)
+        rises = working / least_rise[quiet_ends] > idle and working - idle > CLEAR * max(scatter / 2, idle_scatter)
         is_level = _median(np.abs(level[engaged] - working)) < MOST_SWING * (working - idle)
-        if rises and (is_level or top > PLAIN_RISE * idle):
+        if rises and (is_level or level[engaged].mean() > PLAIN_RISE * idle):
             found.append(_Envelope(int(channel), level, float(idle), float(scatter), engaged))
     return found
 
