@@ -27,7 +27,7 @@ def _check_plugin(arguments: Namespace) -> int:
 def _check_card(arguments: Namespace) -> int:
     """What was read, and what is odd about it. Findings are for the user to judge, and change no exit status."""
     from ..api import survey
-    from ..data.checks.findings import findings
+    from ..data.checks.review import findings
     from ..data.checks.summary import summary
 
     dataset, surveys = survey(arguments.file, **machine(arguments))

@@ -22,7 +22,7 @@ from .names import natural as natural
 from .sources import Signals as Signals
 from .sources import Source as Source
 from .sources import channel_of, pick_channels, read_signal
-from .wear import share_on_a_line
+from .wear import one_state, share_on_a_line
 from .wear import wear_states as wear_states
 from .wording import some
 
@@ -196,6 +196,10 @@ class Dataset:
     def why_no_life(self) -> str:
         """Why remaining life can't be learnt here, and what to do about it; empty if it can."""
         return lives.obstacle(self.table, self.limit, self.unit)
+
+    def why_one_state(self) -> str:
+        """Why the state thresholds leave nothing to tell apart, and what to do about it; empty if they don't."""
+        return one_state(self.table["wear"].dropna().to_numpy(), self.states, self.unit)
 
     @property
     def ordered(self) -> bool:

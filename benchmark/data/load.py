@@ -14,6 +14,7 @@ from annotated_types import Ge, Gt
 from .. import registry
 from ..errors import BenchError
 from ..options import bind, parse
+from .checks.refusals import refuse_bad_labels
 from .dataset import Dataset
 
 if TYPE_CHECKING:
@@ -30,6 +31,15 @@ def load_dataset(
 
     labels: if false, as when predicting, a card's wear and label columns are not read, and its table may lack them.
     """
+    dataset = _load(given, data_dir, cache_dir, labels)
+    try:
+        refuse_bad_labels(dataset.table)
+    except BenchError as error:
+        raise BenchError(f"{given if isinstance(given, str | Path) else dataset.name}: {error}") from error
+    return dataset
+
+
+def _load(given: str | Path | pd.DataFrame | Dataset, data_dir: Path | None, cache_dir: Path, labels: bool) -> Dataset:
     if isinstance(given, Dataset):
         return replace(given, name=given.name or "dataset")
     if isinstance(given, Path):

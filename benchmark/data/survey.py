@@ -15,6 +15,8 @@ from .sources import read_signal as read_signal
 
 BLOCKS = 64  # a channel is searched for stillness in this many parts
 SHORTEST_BLOCK = 16  # samples
+SHORTEST_STILL = 32  # samples
+MOST_PAUSES = 2  # beside the longest, in a sensor that dropped out
 SKETCH = 32  # samples that are kept to recognise a near copy
 GLIMPSES = 200  # samples that are looked at to recognise a time
 RISING_STEPS = 0.95  # the share of a time's steps that don't go back; the rest may be bad stamps
@@ -34,7 +36,7 @@ class Survey:
     gaps: list[int]  # missing samples
     dead: list[bool]
     clipped: list[float]  # the share of samples at the channel's largest or smallest value
-    still: list[list[int]]  # the start and stop of the longest stretch in which it does not change
+    still: list[list[int]]  # the start and stop of a stretch in which it died; 0 and 0 if there is none
     ticking: list[bool]  # it rises evenly from start to end, as a time does
     mean: list[float]  # of the part that is used
     spread: list[float]  # its standard deviation there
@@ -45,14 +47,6 @@ class Survey:
     def kept(self) -> int:
         """How many samples are used."""
         return sum(stop - start for start, stop in self.spans)
-
-    @property
-    def start(self) -> int:
-        return self.spans[0][0]
-
-    @property
-    def stop(self) -> int:
-        return self.spans[-1][1]
 
 
 def survey_recording(signals: Signals, source: Source | Array) -> tuple[Array, Survey]:
@@ -85,6 +79,7 @@ def steady_part(
     lows, highs = np.minimum.reduceat(stored, edges[:-1], axis=1), np.maximum.reduceat(stored, edges[:-1], axis=1)
     low, high = lows.min(axis=1, keepdims=True), highs.max(axis=1, keepdims=True)
     dead = (low == high).ravel()
+    pauses = _rows((lows == highs).any(axis=1) & ~dead, picked)
     at_an_extreme = np.maximum(_counts(stored == low), _counts(stored == high))
     with np.errstate(over="ignore", invalid="ignore"):  # corrupt samples may be huge
         survey = Survey(
@@ -95,7 +90,7 @@ def steady_part(
             gaps=_rows(gaps, picked).tolist(),
             dead=_rows(dead, picked).tolist(),
             clipped=_rows(np.where(dead, 0, at_an_extreme / samples), picked).tolist(),
-            still=[_longest_stretch(blocks, edges) for blocks in _rows(lows == highs, picked)],
+            still=[_stillness(channel) if pause else [0, 0] for channel, pause in zip(whole, pauses, strict=True)],
             ticking=_ticking(whole).tolist(),
             mean=np.nan_to_num(steady.mean(axis=1)).tolist(),
             spread=np.nan_to_num(steady.std(axis=1)).tolist(),
@@ -115,13 +110,22 @@ def _sketch(signal: Array) -> Array:
     return sketch
 
 
-def _longest_stretch(marked: Array, edges: Array) -> list[int]:
-    """The samples of the longest run of marked blocks."""
-    if not marked.any():
+def _stillness(channel: Array) -> list[int]:
+    """The longest stretch in which a channel stands still, unless that is its nature or it is only saturated."""
+    edges = np.r_[0, np.flatnonzero(np.diff(channel)) + 1, len(channel)]
+    lengths = np.diff(edges)
+    longest = lengths.argmax()
+    start, stop = edges[longest : longest + 2]
+    others = np.delete(lengths, longest)
+    pauses = others >= SHORTEST_BLOCK
+    # A sensor's noise moves at nearly every sample. A setpoint, or an axis at rest, stands still again and again.
+    lively = len(others) >= SHORTEST_STILL and pauses.sum() <= MOST_PAUSES and others[~pauses].mean() < 3
+    shortest = SHORTEST_STILL if stop == len(channel) else 2 * SHORTEST_STILL
+    if not lively or lengths[longest] < max(shortest, len(channel) / BLOCKS):
         return [0, 0]
-    starts, stops = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2).T
-    longest = np.argmax(stops - starts)
-    return [int(edges[starts[longest]]), int(edges[stops[longest]])]
+    silent_at_both_ends = min(lengths[0], lengths[-1]) >= SHORTEST_BLOCK and channel[0] == channel[-1]
+    saturated = channel[start] == channel.max() != 0
+    return [0, 0] if silent_at_both_ends or saturated else [int(start), int(stop)]
 
 
 def _ticking(signal: Array) -> Array:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ..arrays import Array
+from .wording import quantity
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,6 +26,17 @@ def wear_states(wear: Array, thresholds: Sequence[float]) -> Array:
     """The state index of each wear value, as floats; NaN stays NaN."""
     edges = np.asarray(thresholds) * MARGIN
     return np.where(np.isnan(wear), np.nan, np.digitize(wear, edges))
+
+
+def one_state(wear: Array, thresholds: Sequence[float], unit: str) -> str:
+    """See `Dataset.why_one_state`."""
+    if not thresholds or len(np.unique(wear_states(wear, thresholds))) != 1:
+        return ""
+    edges = ", ".join(f"{edge:g}" for edge in thresholds)
+    return (
+        f"The state thresholds ({edges}) leave only one class, since wear runs from {wear.min():g} to "
+        f"{quantity(wear.max(), unit)}. Check that both are in the same unit, and give thresholds within that range."
+    )
 
 
 def measurements(table: pd.DataFrame) -> pd.DataFrame:

@@ -1,9 +1,12 @@
 """What a check reports."""
 
+import itertools
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
 Level = Literal["leak", "warning", "note"]
+MOST_RECORDINGS = 6
 
 
 @dataclass(frozen=True)
@@ -22,3 +25,7 @@ class Finding:
 
     def __str__(self) -> str:
         return self.text
+
+
+def first_few(recordings: Iterable[str]) -> tuple[str, ...]:
+    return tuple(map(str, itertools.islice(recordings, MOST_RECORDINGS)))

@@ -1,14 +1,30 @@
-"""Runs every check on a data set."""
+"""Runs every check on a data set. Each is near linear in the rows, since they all run in every study."""
 
+from typing import get_args
+
+from ...arrays import Array
 from ..dataset import Dataset
 from ..survey import Survey
-from .finding import Finding
-from .findings import findings as sentences
+from . import channels, duplicates, future, giveaways, labels, specimens, table
+from .finding import Finding, Level
+from .inputs import numeric_inputs
 
 
-def findings(dataset: Dataset, surveys: list[Survey] | None) -> list[Finding]:
-    """What is odd in the data itself, the gravest first. What was odd about reading it is in `dataset.notes`."""
-    return [
-        Finding(text, "warning", inputs=("sensors", "settings")) if text.startswith("May give") else Finding(text)
-        for text in sentences(dataset, surveys)
+def findings(dataset: Dataset, surveys: list[Survey] | None, contents: Array | None = None) -> list[Finding]:
+    """What is odd in the data itself, the gravest first. What was odd about reading it is in `dataset.notes`.
+
+    contents: what `duplicates` gives, if that is at hand.
+    """
+    if contents is None:
+        contents = duplicates.duplicates(dataset, surveys)
+    inputs = numeric_inputs(dataset, surveys)
+    found = [
+        *giveaways.check(dataset, inputs),
+        *future.check(dataset, inputs),
+        *duplicates.check(dataset, contents),
+        *specimens.check(dataset),
+        *channels.check(dataset, surveys),
+        *table.check(dataset),
+        *labels.check(dataset),
     ]
+    return sorted(found, key=lambda finding: get_args(Level).index(finding.level))

@@ -7,8 +7,13 @@ import pandas as pd
 import pytest
 
 from benchmark import Dataset, Signals
-from benchmark.data.checks.findings import findings
-from benchmark.data.survey import feature_digests, steady_part
+from benchmark.data.checks import review
+from benchmark.data.checks.duplicates import feature_digests
+from benchmark.data.survey import steady_part
+
+
+def findings(dataset, surveys):
+    return [finding.text for finding in review.findings(dataset, surveys)]
 
 
 @pytest.fixture
@@ -93,3 +98,33 @@ def test_equal_rows_are_duplicates_only_with_digits_enough(row, telling):
 def test_features_that_nobody_named_are_listed_for_the_report(frame):
     assert Dataset.from_frame(frame).notes[0].endswith("feature: a, b, c.")
     assert Dataset.from_frame(frame, features=["a"]).notes == ()
+
+
+def test_a_channel_that_dies_partway_is_told_from_one_that_saturates(frame):
+    signals = np.random.default_rng(0).normal(size=(36, 2, 2000))
+    signals[1, 0, 900:] = 0
+    signals[2, 1, 500:900] = signals[2, 1, 499]
+    signals[3, 1, 1500:] = 10
+    signals[4, :, 1800:] = np.nan
+    all_stop, dies, clipped, _ = of_signals(frame, signals)
+    assert "All channels stop" in all_stop
+    assert "A/5, from sample 1,800 of 2,000" in all_stop
+    assert dies == "Dies partway (constant for a stretch): fx in 1, fy in 1 of the 36 recordings. See A/2, A/3."
+    assert clipped.endswith("See A/4.")
+
+
+def test_setpoints_and_silence_around_a_cut_have_not_died(frame):
+    signals = np.random.default_rng(0).normal(size=(36, 2, 2000))
+    signals[:, 0, :300] = signals[:, 0, 1600:] = 0
+    signals[:, 1] = signals[:, 1, :5].repeat(400, axis=1)
+    assert not [text for text in of_signals(frame, signals) if "Dies" in text or "stop" in text]
+
+
+def test_rows_without_a_label_are_counted(frame):
+    (found,) = findings(Dataset.from_frame(frame.assign(wear=frame["wear"].mask(frame["order"] == 3))), None)
+    assert found == "No measured wear, so not scored: 3 of the 36 recordings."
+
+
+def test_thresholds_that_leave_one_class_are_named(frame):
+    (found,) = findings(Dataset.from_frame(frame, states=[300]), None)
+    assert "(300) leave only one class" in found
