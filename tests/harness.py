@@ -33,9 +33,9 @@ class InProcess:
 def every_method():
     """Each built-in method as a test parameter."""
     return [
-        pytest.param(name, marks=[pytest.mark.slow] * (entry.network and name not in NETWORKS_IN_CI))
+        pytest.param(name, marks=[pytest.mark.slow] if entry.network and name not in NETWORKS_IN_CI else [])
         for name, entry in registry.methods.entries.items()
-        if entry.function.__module__.startswith("benchmark_methods")
+        if entry.is_built_in
     ]
 
 
@@ -45,28 +45,25 @@ def demo(options=""):
 
 
 def entry_of(dataset, task, split, method, trials=0):
-    """The method's planned entry. The test is skipped where it cannot apply."""
+    """The method's planned contender. Raises `NotApplicable` where it would be skipped."""
     study = Study.resolve(datasets=[dataset], tasks=task, splits=split, methods=[method], trials=trials, budget="quick")
-    entry = make_plan(study, InProcess()).entries[0]
+    entry = make_plan(study, InProcess()).contenders[0]
     if entry.status == "skipped":
-        pytest.skip(entry.failure.reason)
+        raise NotApplicable(entry.failure.reason)
     assert entry.failure is None, entry.failure
     return entry
 
 
 def fitted(entry, fold):
     """The model of one fold, and that fold's rows."""
-    job = entry.job(type(entry.jobs[0])("", [(fold, 0)]))
-    (fit,) = job.fits
-    try:
-        ((model, _),) = train(pickle.loads(job.entry), job.options, job.trials, [(fit.task, fit.train)])
-    except NotApplicable as reason:
-        pytest.skip(str(reason))
+    fit = entry.fit(fold, seed=0)
+    method = pickle.loads(entry.pickled_method)
+    ((model, _),) = train(method, entry.method.options, entry.trials, [(fit.task, fit.train)])
     return model, fit
 
 
 def predict_fold(dataset, task, split, method, trials=0):
-    """The scored predictions of every fold."""
+    """The kept predictions of every fold."""
     entry = entry_of(dataset, task, split, method, trials)
-    models = [fitted(entry, fold) for fold in entry.table.folds]
+    models = [fitted(entry, fold) for fold in entry.contest.folds]
     return np.concatenate([model.predict(fit.test).value[fit.scored] for model, fit in models])

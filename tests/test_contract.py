@@ -6,6 +6,7 @@ from tests.engine.small_study import SmallStudy
 
 PLUGIN = """
     from benchmark import Dataset, Fold, NotApplicable, Prediction, register_dataset, register_metric, register_split
+    from benchmark import Labels, register_features, register_task
 
     def wear(name, **terms):
         method(name, tasks="wear", **terms)
@@ -52,6 +53,32 @@ PLUGIN = """
     register_method("misnames", tasks="wear", search={"alfa": [1]})(lambda task, alpha=1: Line())
     register_method("overreaches", tasks="wear", search={"k": [0, 1]})(lambda task, k=1: Line(lambda: 1 / k))
 
+    class Conditions(Rowwise):
+        def condition(self, rows, prediction):
+            return Prediction(np.nan_to_num(self.reveal(rows)))
+
+    def conditions(name, reveal):
+        learner = type("Learner", (Conditions,), {"reveal": staticmethod(reveal)})
+        register_method(name, tasks="wear")(lambda task: learner(lambda self, rows: rows.features[:, 0]))
+
+    conditions("remembers-wear", lambda rows: rows.inspected[rows.last_inspection] * (rows.last_inspection >= 0))
+    conditions("foresees", lambda rows: np.roll(rows.inspected, -1))
+    conditions("reads-its-own", lambda rows: rows.inspected)
+    countdown = lambda self, rows: per_life(rows, lambda x: np.arange(len(x))[::-1])
+    register_method("counts-down", tasks="rul")(lambda task: Rowwise(countdown))
+
+    register_features("spread")(lambda windows, rate: {"spread": windows.std(-1)})
+    register_features("turns")(lambda windows, rate, speed, orders: {"hz": windows.std(-1) * speed * orders["teeth"]})
+    register_features("flat")(lambda windows, rate: {"spread": windows.std()})
+    register_features("relative")(lambda windows, rate: {"spread": windows.std(-1) - windows.std(-1).mean(0)})
+
+    register_task("age")(lambda dataset: Labels(dataset.table.clock.to_numpy()))
+    register_task("unnamed", output="classes")(lambda dataset: Labels(dataset.table.order.to_numpy()))
+
+    @register_task("share")
+    def share(dataset):
+        return Labels((dataset.table.clock / dataset.table.groupby("tool").clock.transform("max")).to_numpy())
+
     register_dataset("nothing")(lambda: None)
     register_split("overlaps")(lambda recordings: [Fold("all", recordings.labelled, recordings.labelled)])
     register_metric("many")(lambda y_true, y_pred: y_true - y_pred)
@@ -71,6 +98,17 @@ BROKEN = {
     "method runs-on": {"other tools"},
     "method misnames": {"search space"},
     "method overreaches": {"search space"},
+    "method remembers-wear": set(),
+    "method foresees": {"inspections"},
+    "method reads-its-own": {"inspections"},
+    "method counts-down": {"later recordings"},
+    "feature set spread": set(),
+    "feature set turns": set(),
+    "feature set flat": {"features"},
+    "feature set relative": {"other windows"},
+    "task age": set(),
+    "task unnamed": {"labels"},
+    "task share": {"tool's end"},
     "data set nothing": {"loads"},
     "split overlaps": {"folds"},
     "metric many": {"value"},

@@ -1,4 +1,4 @@
-"""In a worker: fits a method in ways that must not change its predictions, and says where they do."""
+"""In a worker: runs a method or a feature set in ways that must not change its answers, and says where they do."""
 
 from __future__ import annotations
 
@@ -13,15 +13,21 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import NotApplicable
+from ..learning.feature_sets import as_columns, compute_sets, windows_of
+from ..learning.inspections import can_be_inspected
 from ..learning.model import Model
 from ..learning.ragged import Ragged
 from ..learning.rows import Rows
 from ..learning.task import Task
+from ..learning.windowing import Windowing
 from ..options import parameters
-from ..registry import MethodEntry, Options
+from ..registry import FeaturesEntry, MethodEntry, Options
 from .tuning import suggest
 
-DRAWN, TRIED = 30, 3  # points of a search space whose names are checked, and that are fitted
+DRAWN = 30  # points of a search space whose names are checked
+TRIED = 3  # of those, that are fitted
+INSPECT = 3  # every third measurement of a test tool
+WINDOWS = 6  # that a feature set is tried on
 TOLERANCE = 1e-3  # in standard deviations of the labels: the size of a batch changes float32's last bits
 TOO_GOOD = 0.99  # a correlation with the test labels that random training labels cannot give
 
@@ -45,7 +51,8 @@ class Probe:
         return self.fit_and_predict()
 
     def determinism(self) -> str:
-        first, second = self.fit_and_predict(), self.fit_and_predict()
+        first = self.fit_and_predict()
+        second = self.fit_and_predict()
         return "" if np.array_equal(first, second) else "Two fits with one seed predict differently."
 
     def test_labels(self) -> str:
@@ -58,27 +65,59 @@ class Probe:
             return "It predicts the test labels even when its training labels are shuffled."
         return ""
 
-    def independence(self) -> tuple[str, str]:
-        """From later recordings, and from the test rows of other tools."""
-        model, lives = self._fit(), self.test.lives()
-        whole, early = self._predict(model), np.concatenate([life[: (len(life) + 1) // 2] for life in lives])
-        later = tools = ""
-        if self.differ(self._predict(model, self.test.take(early)), whole[early]):
-            later = "A prediction changes when its tool's later recordings are left out."
-        if self.differ(self._predict(model, self.test.take(lives[-1])), whole[lives[-1]]):
-            tools = "A prediction changes when the test rows of other tools are left out."
-        if not later and self.test.sensors:
-            kept = self.test.take(early)
+    @property
+    def independent_of(self) -> tuple[str, ...]:
+        """The rules that `independence` tries."""
+        rules = ("later recordings", "other tools")
+        return (*rules, "inspections") if can_be_inspected(self.test, self.task) else rules
+
+    def independence(self) -> dict[str, str]:
+        model = self._fit()
+        whole = self._predict(model)
+        found = {"later recordings": self._later(model, whole), "other tools": self._other_tools(model, whole)}
+        if "inspections" in self.independent_of:
+            found["inspections"] = self._inspections(model)
+        return found
+
+    def _later(self, model: Model, whole: Array) -> str:
+        early = np.concatenate([life[: (len(life) + 1) // 2] for life in self.test.lives()])
+        kept = self.test.take(early)
+        if self.differ(self._predict(model, kept), whole[early]):
+            return "A prediction changes when its tool's later recordings are left out."
+        if self.test.sensors:
             train, test = (_with_nothing_but(rows, self.train, kept) for rows in (self.train, kept))
             if self.differ(self._predict(self._fit(train), test), whole[early]):
-                later = "A prediction changes with the part of `sensors.values` that belongs to later recordings."
-        return later, tools
+                return "A prediction changes with the part of `sensors.values` that belongs to later recordings."
+        return ""
+
+    def _other_tools(self, model: Model, whole: Array) -> str:
+        last = self.test.lives()[-1]
+        if self.differ(self._predict(model, self.test.take(last)), whole[last]):
+            return "A prediction changes when the test rows of other tools are left out."
+        return ""
+
+    def _inspections(self, model: Model) -> str:
+        """Changes each inspection in turn. That may move its own tool's later rows, and no others."""
+        rows = self.test.inspecting(INSPECT)
+        expected = self._predict(model, rows)
+        for position in np.flatnonzero(~np.isnan(rows.inspected)):
+            inspected = rows.inspected.copy()
+            inspected[position] += 3 * np.nanstd(self.train.wear)
+            found = self._predict(model, replace(rows, inspected=inspected))
+            same_tool = rows.first == rows.first[position]
+            earlier = same_tool & (rows.order <= rows.order[position])
+            if self.differ(found[earlier], expected[earlier]):
+                return "A prediction changes with an inspection that is not earlier than its row."
+            if self.differ(found[~same_tool], expected[~same_tool]):
+                return "A prediction changes with an inspection of another tool."
+        return ""
 
     def search_space(self) -> str:
         import optuna
 
         optuna.logging.set_verbosity(optuna.logging.ERROR)
-        entry, study = self._entry, optuna.create_study(sampler=optuna.samplers.RandomSampler(seed=0))
+        entry = self._entry
+        study = optuna.create_study(sampler=optuna.samplers.RandomSampler(seed=0))
         assert entry.search is not None
         points = [suggest(entry.search, study.ask(), self.options) for _ in range(DRAWN)]
         known = _option_names(entry)
@@ -110,6 +149,40 @@ class Probe:
         found = model.predict((self.test if rows is None else rows).unlabelled())
         parts = (found.value, found.low, found.high, found.probabilities)
         return np.column_stack([part for part in parts if part is not None])
+
+
+@dataclass(frozen=True)
+class FeatureProbe:
+    """One feature set on one long signal. Each probe returns what is wrong, or an empty text."""
+
+    entry: FeaturesEntry
+    signal: Array
+    cut: Windowing
+
+    def values(self) -> str:
+        first = self._columns(self._windows(WINDOWS))
+        if not np.isfinite(first).any(axis=0).all():
+            return "A statistic is NaN or infinite in every window."
+        if not np.array_equal(first, self._columns(self._windows(WINDOWS)), equal_nan=True):
+            return "Its values differ each time."
+        if self._columns(np.zeros_like(self._windows(1))).shape[1] != first.shape[1]:
+            return "It gives other statistics for a window of zeros."
+        return ""
+
+    def independence(self) -> str:
+        among_others, alone = self._columns(self._windows(WINDOWS)), self._columns(self._windows(1))
+        size = np.nanmax(np.abs(among_others), axis=0)
+        if (np.abs(among_others[0] - alone[0]) > TOLERANCE * size).any():
+            return "A window's values change with the windows that come with it."
+        return ""
+
+    def _windows(self, count: int) -> Array:
+        """As much of the signal as so many of the set's windows take."""
+        window, stride = windows_of(self.entry, self.cut)
+        return self.signal[:, : window + (count - 1) * stride]
+
+    def _columns(self, signal: Array) -> Array:
+        return as_columns(compute_sets([self.entry], signal, self.cut, to_end=False))
 
 
 def _option_names(entry: MethodEntry) -> set[str] | None:

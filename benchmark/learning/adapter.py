@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Array
-from ..errors import NotApplicable
 from .censoring import repeated
 from .learner import Prediction, pool
 from .parts import part
@@ -39,8 +38,6 @@ class EstimatorLearner:
         self.transformer = transformer
         in_table = isinstance(task.view, Features) or "sensors" not in task.inputs
         self.view = None if in_table else task.view
-        if task.reduce and self.view and not isinstance(self.view, Sequences) and "history" not in task.inputs:
-            raise NotApplicable("The option reduce applies to features, and this method takes none.")
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
         task = self.task

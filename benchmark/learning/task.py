@@ -51,6 +51,7 @@ class SideData:
     states: tuple[float, ...]
     classes: tuple[str, ...]
     digest: str  # equal for equal rows, views and labels
+    twins: tuple[tuple[str, str], ...] = ()  # pairs of a tool of the study and one here that are the same specimen
 
 
 @part("task", drops=("side", "store"))

@@ -8,7 +8,7 @@ from tests.harness import demo, entry_of
 
 def training(split="tool"):
     entry = entry_of(demo(), "wear", split, "linear")
-    (fit,) = entry.job(entry.jobs[0]).fits
+    fit = entry.fit(entry.fits[0].fold, seed=0)
     return fit.task, fit.train
 
 
