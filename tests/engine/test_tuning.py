@@ -63,3 +63,19 @@ def test_a_grid_is_searched_whole_and_once():
     tuned = tune(lambda task, value: Constant(value), {"value": [0.0, 0.2, 0.9]}, {}, *training(), 20)
     assert (len(tuned.history), tuned.params) == (3, {"value": 0.2})
     assert tune(lambda task, value: Constant(value), {"value": [0.0, 0.2]}, {"value": 1}, *training(), 20).params == {}
+
+
+def test_the_searchs_held_out_errors_are_not_those_of_its_luckiest_trial():
+    class Guess(Constant):
+        def predict_rows(self, rows):
+            return Prediction(np.random.default_rng([self.value, len(rows)]).normal(size=len(rows)))
+
+    task, rows = training()
+    best, reported = [], []
+    for first in range(0, 200, 20):
+        tuned = tune(lambda task, value: Guess(value), {"value": range(first, first + 20)}, {}, task, rows, 20)
+        best.append(min(trial["loss"] or np.inf for trial in tuned.history) * np.nanstd(rows.y))
+        reported.append(np.sqrt(np.nanmean((tuned.held_out.prediction.value - rows.y) ** 2)))
+    truth = np.sqrt(1 + np.nanmean(rows.y**2))
+    assert np.mean(best) < 0.92 * truth
+    assert np.mean(reported) == pytest.approx(truth, rel=0.05)
