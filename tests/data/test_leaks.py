@@ -77,6 +77,12 @@ def test_an_order_that_is_the_share_of_life_is_found():
     assert (found.level, found.inputs) == ("leak", ("clock",))
 
 
+def test_lives_resampled_to_one_number_of_rows_are_found():
+    table = pd.DataFrame([(life, life * step / 10) for life in (40, 55, 90) for step in range(1, 11)])
+    (found,) = alarms(Dataset.build(table.set_axis(["tool", "clock"], axis=1).assign(failed=True)))
+    assert found.inputs == ("clock", "history")
+
+
 def test_the_label_on_another_scale_is_a_proven_leak_and_a_close_follower_a_suspected_one():
     frame = lives()
     noisy = frame["wear"] + np.random.default_rng(0).normal(0, 0.004, len(frame))
@@ -191,7 +197,7 @@ def sound(seed):
     frame["feed"] = random.uniform(0.1, 0.3, 40).round(2)[tool]
     frame["minutes"] = frame["order"] * 0.37 / frame["feed"]
     frame["cuts"] = frame["order"]
-    frame["energy"] = frame["s0"].abs().groupby(tool).cumsum()
+    frame["energy"] = (frame["s0"].abs() + 20).groupby(tool).cumsum()
     frame["stock_left"] = 500 - 2 * frame["order"]
     frame["since_first"] = frame["s0"] / by_tool(frame, "s0", "first")
     frame["clipped"] = (frame["s0"] - 0.2).clip(upper=1)

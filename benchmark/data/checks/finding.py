@@ -23,6 +23,11 @@ class Finding:
     inputs: tuple[str, ...] = ()  # of sensors, settings, clock and history
     channels: tuple[str, ...] = ()  # if any are named, a method that sees none of them is not concerned
 
+    @property
+    def heading(self) -> str:
+        """What stands before its text, if it may flatter a score."""
+        return {"leak": "Leak.", "warning": "Warning.", "note": ""}[self.level]
+
     def __str__(self) -> str:
         return self.text
 

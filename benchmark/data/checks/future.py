@@ -37,6 +37,7 @@ def check(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
         for each in _one_way([*inputs, clock_of(dataset)], lives):
             if verdict := _follows_the_end(each, lives, dataset):
                 found[verdict].append(each)
+        yield from _resampled_lives(dataset)
     named = {each.name for culprits in found.values() for each in culprits}
     inputs = [each for each in inputs if each.name not in named]
     found[Verdict("warning", "it is the length of the tool's life")] = _lengths_of_life(inputs, lives, dataset)
@@ -115,6 +116,22 @@ def _set_by_condition(values: Array, lives: list[Array], conditions: Array) -> b
     courses = pd.DataFrame([(conditions[life[0]], len(life), values[life[0]], values[life[1]]) for life in lives])
     repeated = courses[courses[0].duplicated(keep=False)]
     return len(repeated) >= len(courses) / 2 and len(repeated.drop_duplicates()) == repeated[0].nunique()
+
+
+def _resampled_lives(dataset: Dataset) -> Iterator[Finding]:
+    """Lives of different lengths that all end after one number of rows were resampled once they were over."""
+    table = dataset.table
+    by_tool = table.groupby("tool", sort=False)
+    ended = (by_tool["failed"].max() == 1) | (by_tool["rul"].last() == 0)
+    sizes = by_tool.size()[ended]
+    lengths = by_tool["rul"].first().fillna(by_tool["clock"].last())[ended]
+    if len(sizes) >= FEWEST_TOOLS and sizes.nunique() == 1 and lengths.max() > 1.1 * lengths.min():
+        yield Finding(
+            f"May need the tool's future: every life has {sizes.iloc[0]:,} rows, however long it was, so a row's place "
+            "and the clock's step tell when it ends. Give the recordings at the spacing at which they were made.",
+            "warning",
+            inputs=("clock", "history"),
+        )
 
 
 def _lengths_of_life(inputs: list[Input], lives: list[Array], dataset: Dataset) -> list[Input]:
