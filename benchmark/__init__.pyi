@@ -1,4 +1,8 @@
 from .api import run as run
+from .api.data import Data as Data
+from .api.data import load_dataset as load_dataset
+from .api.outside import folds as folds
+from .api.outside import score as score
 from .arrays import Array as Array
 from .cache import Store as Store
 from .data.dataset import Dataset as Dataset

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from ..errors import BenchError, TrainingFailed, did_you_mean
+from .console import spell_for_console
 
 # Each command is a module with `add_arguments(parser)` and `execute(arguments) -> int`.
 COMMANDS = {
@@ -22,6 +23,7 @@ COMMANDS = {
     "predict": ("predict", "predict new recordings with a saved model"),
     "cache": ("cache", "show the size of the cache, or prune it"),
 }
+CLOSED_PIPE = 141  # the exit status that a shell gives for SIGPIPE
 
 
 class _Parser(argparse.ArgumentParser):
@@ -35,6 +37,7 @@ class _Parser(argparse.ArgumentParser):
 def main(argv: Sequence[str] | None = None) -> int:
     """The exit status: 0 all done, 1 some job failed, 2 bad usage or bad input."""
     words = list(sys.argv[1:] if argv is None else argv)
+    spell_for_console()
     usual = signal.signal(signal.SIGTERM, _terminate)
     try:
         return _dispatch(words)
@@ -42,7 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print(error, file=sys.stderr)
         return 1 if isinstance(error, TrainingFailed) else 2
     except BrokenPipeError:
-        return 128 + signal.SIGPIPE
+        return CLOSED_PIPE
     except OSError as error:
         print(f"{error.filename or 'bench'}: {error.strerror or error}.", file=sys.stderr)
         return 2

@@ -6,7 +6,6 @@ Imports are read from the source, so those inside functions count, and nothing i
 from __future__ import annotations
 
 import ast
-import dis
 import functools
 import importlib.metadata
 import importlib.util
@@ -17,15 +16,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import cloudpickle
 
 from ...cache import Cache, digest
 from ...errors import BenchError
 from ...registry import OWN_PACKAGES
 from ..running.snapshot import Snapshot
+from .canonical import CanonicalPickler
 
 HARNESS = "benchmark"
 
@@ -65,7 +63,7 @@ class Fingerprints:
     def pickled(self, value: Any) -> str:
         """An object's content as a worker would get it, and the code of every module that it refers to."""
         buffer = io.BytesIO()
-        pickler = _Canonical(buffer)
+        pickler = CanonicalPickler(buffer)
         try:
             pickler.dump(value)
         except (TypeError, pickle.PicklingError) as error:
@@ -140,57 +138,9 @@ class Fingerprints:
         return installed
 
 
-class _Canonical(cloudpickle.Pickler):  # type: ignore[misc]
-    """Pickles without what differs between two processes, and notes the modules that it meets. Not to be loaded."""
-
-    def __init__(self, file: io.BytesIO) -> None:
-        super().__init__(file)
-        self.modules: set[str] = set()
-
-    def reducer_override(self, value: Any) -> Any:
-        name = value.__name__ if isinstance(value, ModuleType) else getattr(value, "__module__", None)
-        if isinstance(name, str):
-            self.modules.add(name)
-        reduced = super().reducer_override(value)
-        if reduced is NotImplemented or len(reduced) < 3:  # pickled by name
-            return reduced
-        if isinstance(value, FunctionType):
-            if name == "__main__":
-                self.modules.update(_compiled_imports(value.__code__))
-            attributes, slots = reduced[2]
-            slots = {key: slots[key] for key in ("__globals__", "__closure__", "__defaults__", "__kwdefaults__")}
-            slots["__globals__"] = sorted(slots["__globals__"].items())
-            return list, ([_code_digest(value.__code__)],), (attributes, slots)
-        return list, ([value.__name__, value.__bases__],), reduced[2]  # without the class's random tracking number
-
-
 def imported_packages(file: Path) -> set[str]:
     """The top-level packages that a file imports."""
     return {_top(dotted) for level, dotted in _imports(file.read_bytes()) if not level}
-
-
-def _code_digest(code: CodeType) -> str:
-    """Without the file's name, which in a notebook holds the kernel's process number."""
-
-    def stable(constant: Any) -> Any:
-        if isinstance(constant, frozenset):
-            return sorted(map(repr, constant))
-        return _code_digest(constant) if isinstance(constant, CodeType) else constant
-
-    names = (code.co_names, code.co_varnames, code.co_freevars, code.co_argcount, code.co_flags)
-    return digest(code.co_code, code.co_exceptiontable, names, [stable(each) for each in code.co_consts])
-
-
-def _compiled_imports(code: CodeType) -> Iterator[str]:
-    """The imports inside a function that has no source file."""
-    module = ""
-    for step in dis.get_instructions(code):
-        if step.opname == "IMPORT_NAME":
-            yield (module := step.argval)
-        elif step.opname == "IMPORT_FROM":
-            yield f"{module}.{step.argval}"
-        elif isinstance(step.argval, CodeType):
-            yield from _compiled_imports(step.argval)
 
 
 def _imports(source: bytes) -> list[tuple[int, str]]:

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from .snapshot import Snapshot
 
 Tag = TypeVar("Tag")
+NO_OPENMP = "On a Mac, LightGBM and XGBoost need OpenMP: run `brew install libomp`."
 
 
 @dataclass(frozen=True)
@@ -56,4 +57,6 @@ def attempt(function: Callable[[], Any]) -> Any:
     except BaseException as error:
         message = " ".join(str(error).split())[:500]
         reason = message if isinstance(error, BenchError) else f"{type(error).__name__}: {message}"
+        if "libomp" in str(error):
+            reason = f"{NO_OPENMP} ({reason})"
         return Failure(reason, traceback.format_exc())

@@ -25,6 +25,10 @@ from .calls import Call, Failure, Tag
 CONNECT_SECONDS = 10
 CHUNK = 64 * 2**20  # bytes of a view in one message
 LEAST_IN_FLIGHT = 4
+NEEDS_CERTIFICATES = (
+    "A tls:// address needs certificates: name their files in DASK_DISTRIBUTED__COMM__TLS__CA_FILE,"
+    " DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
+)
 NEEDS = "The scheduler and its workers need the same Python, wearbench and libraries as this machine."
 
 
@@ -40,7 +44,7 @@ class _Sent:
 class ClusterExecutor:
     """The workers of a Dask scheduler, however they come and go."""
 
-    def __init__(self, address: str, cache: Path | None = None) -> None:
+    def __init__(self, address: str) -> None:
         self.dask = import_extra("distributed", "cluster")
         self.address = address
         self.session = uuid.uuid4().hex
@@ -52,6 +56,9 @@ class ClusterExecutor:
             raise BenchError(
                 f'--cluster: no Dask scheduler answers at "{address}". Give its address, as tcp://HOST:8786. ({error})'
             ) from None
+        except TypeError as error:  # how Dask refuses an encrypted address without certificates
+            raise BenchError(f'--cluster: "{address}" cannot be reached. {NEEDS_CERTIFICATES} ({error})') from None
+        self._watch_for_cancellations()
 
     def run(self, calls: Iterable[tuple[Tag, Call]]) -> Iterator[tuple[Tag, Any]]:
         try:
@@ -95,6 +102,14 @@ class ClusterExecutor:
             else:
                 yield sent.tag, outcome
 
+    def _watch_for_cancellations(self) -> None:
+        from .cancelling import NAME, Cancellations
+
+        try:
+            self.client.register_plugin(Cancellations(), name=NAME)
+        except (ImportError, AttributeError, RuntimeError, pickle.UnpicklingError) as error:
+            raise BenchError(f"The cluster cannot run a job: {error!r}. {NEEDS}") from error
+
     def _room(self) -> int:
         """Twice the threads, so that none waits for the network."""
         if self.client.status != "running":
@@ -135,7 +150,9 @@ class ClusterExecutor:
         with contextlib.suppress(ConnectionError):
             if lacking.code:
                 python = sys.version_info[:2]
-                if differences := there(remote.begin, self.session, sent.call.code, python, peers.index(worker)):
+                threads = self.client.nthreads()
+                first_slot = sum(threads.get(peer, 0) for peer in peers[: peers.index(worker)])
+                if differences := there(remote.begin, self.session, sent.call.code, python, first_slot):
                     raise BenchError(f"The cluster worker {worker} has {', '.join(differences)}. {NEEDS}")
             for name in there(remote.absent, sent.order.arrays):
                 path = self.arrays[name]

@@ -67,7 +67,7 @@ class _Slot:
                 self.busy.release()
 
 
-_sessions: dict[tuple[str, str], tuple[Snapshot | None, int]] = {}  # by worker and run: its code, the worker's rank
+_sessions: dict[tuple[str, str], tuple[Snapshot | None, int]] = {}  # by worker and run: its code, its first slot
 _slots: dict[tuple[str, int], _Slot] = {}  # by worker and thread
 _lock = threading.Lock()
 
@@ -76,16 +76,18 @@ def run(order: Order) -> Any:
     """A call's outcome, or what is `Lacking` for it."""
     from distributed import get_worker
 
+    from .cancelling import cancelled
+
     worker = get_worker()
     known, task = _sessions.get((worker.address, order.session)), worker.get_current_task()
     if known is None or absent(order.arrays, worker):
         return Lacking(worker.address, socket.gethostname(), code=known is None)
-    code, rank = known
+    code, first_slot = known
 
     def wanted() -> bool:
-        return getattr(worker.state.tasks.get(task), "state", "cancelled") != "cancelled"
+        return task not in cancelled
 
-    slot = _own_slot(worker, rank)
+    slot = _own_slot(worker, first_slot)
     with slot.busy:
         if slot.idle:
             slot.idle.cancel()
@@ -96,13 +98,13 @@ def run(order: Order) -> Any:
     return outcomes[0][1] if outcomes else Lacking(worker.address, socket.gethostname(), code=False)
 
 
-def begin(session: str, code: Snapshot | None, python: tuple[int, int], rank: int, dask_worker: Any) -> list[str]:
+def begin(session: str, code: Snapshot | None, python: tuple[int, int], first_slot: int, dask_worker: Any) -> list[str]:
     """Keep a run's code. Returns the versions here that are not those in the run's cache keys."""
     wanted = {"Python": "{}.{}".format(*python), **(code.versions if code else {})}
     here = {name: _version(name) for name in wanted} | {"Python": "{}.{}".format(*sys.version_info)}
     differences = [f"{name} {here[name]}, not {own}" for name, own in wanted.items() if here[name] not in (own, None)]
     if not differences:
-        _sessions.setdefault((dask_worker.address, session), (code, rank))
+        _sessions.setdefault((dask_worker.address, session), (code, first_slot))
     return differences
 
 
@@ -141,12 +143,12 @@ def _cache(worker: Any) -> Path:
     return Path(worker.local_directory) / "wearbench"  # Dask removes it with the worker
 
 
-def _own_slot(worker: Any, rank: int) -> _Slot:
+def _own_slot(worker: Any, first_slot: int) -> _Slot:
     """Slots are numbered across the Dask workers of one machine, so that they take its GPUs in turn."""
     key = (worker.address, threading.get_ident())
     with _lock:
         if key not in _slots:
-            number = rank * worker.state.nthreads + sum(address == worker.address for address, _ in _slots)
+            number = first_slot + sum(address == worker.address for address, _ in _slots)
             environment = {CACHE_VARIABLE: str(_cache(worker))}
             _slots[key] = _Slot(LocalExecutor(1, first_slot=number, environment=environment))
         return _slots[key]

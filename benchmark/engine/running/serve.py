@@ -5,18 +5,16 @@ An answer is a pickled outcome, as bytes. Before that of a timed call, True and 
 
 from __future__ import annotations
 
-import builtins
 import contextlib
 import faulthandler
 import functools
+import importlib
 import os
 import pickle
 import sys
-import threading
-from collections.abc import Callable, Iterator
-from typing import Any
 
 from .calls import attempt
+from .import_clock import running_outside_imports
 from .snapshot import Snapshot
 
 
@@ -39,7 +37,7 @@ def serve() -> None:
         snapshot.modules.update(sources)
         os.ftruncate(2, 0)
         os.lseek(2, 0, os.SEEK_SET)
-        with _clock_without_imports(answer) if timed else contextlib.nullcontext():
+        with running_outside_imports(answer) if timed else contextlib.nullcontext():
             outcome = attempt(functools.partial(_run, modules, pickled))
         if limit:
             _exit_if_peak_passed(limit)
@@ -48,47 +46,16 @@ def serve() -> None:
 
 def _run(modules: tuple[str, ...], pickled: bytes) -> bytes:
     for module in modules:
-        __import__(module)
+        importlib.import_module(module)
     return pickle.dumps(pickle.loads(pickled)())
-
-
-@contextlib.contextmanager
-def _clock_without_imports(set_clock: Callable[[bool], None]) -> Iterator[None]:
-    """A library takes seconds to import, and only a worker's first job would be charged for it."""
-    plain, thread, importing = builtins.__import__, threading.get_ident(), False
-
-    def off_the_clock(name: str, *arguments: Any, **keywords: Any) -> Any:
-        nonlocal importing
-        if importing or name in sys.modules or threading.get_ident() != thread:
-            return plain(name, *arguments, **keywords)
-        importing = True
-        set_clock(False)
-        try:
-            return plain(name, *arguments, **keywords)
-        finally:
-            importing = False
-            set_clock(True)
-
-    set_clock(True)
-    builtins.__import__ = off_the_clock
-    try:
-        yield
-    finally:
-        builtins.__import__ = plain
 
 
 def _exit_if_peak_passed(limit: int) -> None:
     """A peak between two of the guard's looks counts too."""
-    import resource
+    from . import process_tree
 
-    import psutil
-
-    from .guard import OUT_OF_MEMORY, own_bytes
-
-    process = psutil.Process()
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    if peak - (process.memory_info().rss - own_bytes(process)) > limit:
-        os._exit(OUT_OF_MEMORY)
+    if process_tree.own_peak_bytes() > limit:
+        os._exit(process_tree.OUT_OF_MEMORY)
 
 
 if __name__ == "__main__":

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import os
 import pickle
 import queue
-import signal
 import subprocess
 import sys
 import tempfile
@@ -20,8 +20,9 @@ from typing import Any
 
 import cloudpickle
 
+from . import process_tree
 from .calls import Call, Failure, Tag
-from .gpus import gpu_environment
+from .gpus import gpu_environment, most_gpu_workers
 
 # One thread a worker: workers do not oversubscribe the cores, and their number changes no result.
 THREAD_LIMITS = [f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")]
@@ -35,7 +36,8 @@ class LocalExecutor:
     """Workers on this machine, started when first needed."""
 
     def __init__(self, size: int, *, first_slot: int = 0, environment: Mapping[str, str] | None = None) -> None:
-        self.slots, self.environment = range(first_slot, first_slot + size), environment or {}
+        self.slots = range(first_slot, first_slot + size)
+        self.environment = environment or {}
         self.workers: dict[int, Worker] = {}
         self.answers: queue.SimpleQueue[tuple[Worker, bytes | None]] = queue.SimpleQueue()
 
@@ -43,13 +45,17 @@ class LocalExecutor:
         self, calls: Iterable[tuple[Tag, Call]], wanted: Callable[[], bool] = lambda: True
     ) -> Iterator[tuple[Tag, Any]]:
         """See `Executor`. It stops early once the outcomes are no longer `wanted`."""
-        waiting, busy = iter(calls), dict[Worker, Tag]()
+        waiting = iter(calls)
+        busy: dict[Worker, Tag] = {}
+        drawn = None
         try:
             while wanted():
-                while len(busy) < len(self.slots) and (item := next(waiting, None)):
-                    worker = self._worker_for(item[1], busy)
-                    busy[worker] = item[0]
-                    worker.submit(item[1])
+                while len(busy) < len(self.slots) and (drawn := drawn or next(waiting, None)):
+                    tag, call = drawn
+                    if (worker := self._worker_for(call, busy)) is None:
+                        break
+                    busy[worker], drawn = tag, None
+                    worker.submit(call)
                 if not busy:
                     return
                 for worker, outcome in self._outcomes(busy):
@@ -70,8 +76,15 @@ class LocalExecutor:
                 found.append((worker, worker.outcome(answer)))
         return found + [(worker, worker.failed(reason)) for worker in busy if (reason := worker.overdue())]
 
-    def _worker_for(self, call: Call, busy: Mapping[Worker, Any]) -> Worker:
-        free = [slot for slot in self.slots if self.workers.get(slot) not in busy]
+    @functools.cached_property
+    def _gpu_slots(self) -> range:
+        return self.slots[: most_gpu_workers()]
+
+    def _worker_for(self, call: Call, busy: Mapping[Worker, Any]) -> Worker | None:
+        """None where the call must wait for a GPU."""
+        free = [slot for slot in (self._gpu_slots if call.gpu else self.slots) if self.workers.get(slot) not in busy]
+        if not free:
+            return None
         for slot in free:
             if slot in self.workers and self.workers[slot].suits(call):
                 return self.workers[slot]
@@ -88,21 +101,20 @@ class Worker:
     def __init__(
         self, call: Call, environment: Mapping[str, str], answers: queue.SimpleQueue[tuple[Worker, bytes | None]]
     ) -> None:
-        self.call, self.limit = call, int((call.gigabytes or 0) * 1e9)
-        self.sent, self.alive, self.clock = 0, True, _Clock()
+        self.call = call
+        self.limit = int((call.gigabytes or 0) * 1e9)
+        self.sent = 0  # modules of the run's code
+        self.alive = True
+        self.clock = _Clock()
         self.log = tempfile.TemporaryFile()  # noqa: SIM115 (it has no name, so no kill leaves it behind)
-        python = [sys.executable, "-P", "-u"]
-        guard = [*python, str(Path(__file__).with_name("guard.py")), str(os.getpid()), str(self.limit)]
-        fixed = dict.fromkeys(THREAD_LIMITS, "1") | {"PYTHONHASHSEED": "0"}  # a set's order must change no result
-        fixed["MALLOC_TOP_PAD_"] = str(2**26)  # or glibc returns each temporary array's pages, and faults them in again
-        fixed["PYTHONPATH"] = os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path)
-        self.process = subprocess.Popen(
-            [*guard, *python, "-m", f"{__package__}.serve"],
+        python = [sys.executable, "-P", "-u", "-m"]
+        guard = [*python, f"{__package__}.guard", str(os.getpid()), str(self.limit)]
+        self.process = process_tree.start(
+            [*guard, *python, f"{__package__}.serve"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self.log,
-            env={**os.environ, **fixed, **environment},
-            start_new_session=True,  # Ctrl-C reaches the run alone, and the group can be killed whole
+            env={**os.environ, **_fixed_environment(), **environment},
         )
         threading.Thread(target=self._listen, args=(answers,), daemon=True).start()
 
@@ -118,7 +130,7 @@ class Worker:
         unsent = dict(itertools.islice(modules.items(), self.sent, None)) if len(modules) > self.sent else {}
         self.sent = len(modules)
         message = (unsent, call.modules, cloudpickle.dumps(call.function), call.seconds is not None, self.limit)
-        with contextlib.suppress(BrokenPipeError):  # a worker that has died is found by `_listen`
+        with contextlib.suppress(OSError):  # a worker that has died is found by `_listen`
             pickle.dump(message, self.process.stdin)
             self.process.stdin.flush()
 
@@ -151,23 +163,17 @@ class Worker:
 
     def end(self) -> None:
         """Kill the process and all that it started."""
-        import psutil
-
-        from .guard import end_descendants
-
         assert self.process.stdin is not None
         if self.log.closed:
             return
         self.alive = False
         if self.process.returncode is None:
-            end_descendants(psutil.Process(self.process.pid))
-        with contextlib.suppress(BrokenPipeError):
+            process_tree.end_descendants(self.process.pid)
+        with contextlib.suppress(OSError):
             self.process.stdin.close()
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(2)  # the guard collects the dead
-        with contextlib.suppress(ProcessLookupError, PermissionError):
-            os.killpg(self.process.pid, signal.SIGKILL)
-        self.process.wait()
+        process_tree.kill(self.process)
         self.log.close()
 
     def _listen(self, answers: queue.SimpleQueue[tuple[Worker, bytes | None]]) -> None:
@@ -182,18 +188,22 @@ class Worker:
         answers.put((self, None))
 
     def _cause_of_death(self) -> str:
-        from .guard import OUT_OF_MEMORY, SIGNALLED
-
         try:
-            status = self.process.wait(5)
+            status = process_tree.exit_status(self.process.wait(5))
         except subprocess.TimeoutExpired:
             return "The worker's answer could not be read."
-        if status == OUT_OF_MEMORY and self.limit:
+        if status == process_tree.OUT_OF_MEMORY and self.limit:
             return f"Used more than {self.call.gigabytes:g} GB of memory (--memory)."
-        if (number := -status if status < 0 else status - SIGNALLED) not in list(signal.Signals):
-            return f"The worker exited with status {status}."
-        hint = " The machine may have run out of memory." if number == signal.SIGKILL else ""
-        return f"The worker was ended by {signal.Signals(number).name} ({signal.strsignal(number)}).{hint}"
+        return process_tree.explain(status)
+
+
+def _fixed_environment() -> dict[str, str]:
+    return dict.fromkeys(THREAD_LIMITS, "1") | {
+        "PYTHONHASHSEED": "0",  # a set's order must change no result
+        "PYTHONIOENCODING": "utf-8",  # of the log, whatever the console's is
+        "PYTHONPATH": os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path),
+        "MALLOC_TOP_PAD_": str(2**26),  # or glibc returns each temporary array's pages, and faults them in again
+    }
 
 
 @dataclass(frozen=True)
