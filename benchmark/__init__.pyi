@@ -45,6 +45,7 @@ from .learning.tabular import Tabular as Tabular
 from .learning.task import SideData as SideData
 from .learning.task import Task as Task
 from .learning.training import fit_learner as fit_learner
+from .learning.training import predict_with as predict_with
 from .learning.views import Features as Features
 from .learning.views import Joined as Joined
 from .learning.views import SampledWindows as SampledWindows

@@ -54,7 +54,7 @@ def run_study(study: Study, amend: Callable[[Plan, Results], Results] | None = N
     if study.out is not None:
         check_writable(study.out)
     with workers(study) as local, contextlib.closing(_job_executor(study, local)) as executor:
-        plan = make_plan(study, local)
+        plan = make_plan(study, local, trainers=executor)
         if executor is not local:
             local.close()
         jobs = execute(plan, executor)

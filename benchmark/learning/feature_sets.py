@@ -18,6 +18,7 @@ from ..signals.windows import cut_windows, window_starts
 from .windowing import Windowing
 
 CHUNK = 2**16  # samples at a time, so that windows and their intermediate results stay in the CPU's cache
+DEFAULT = "default"
 ALL_CHANNELS = "all"  # stands for the channel in the name of a statistic that has one value for them all
 POOLS: dict[str, Callable[..., Array]] = {"mean": np.mean, "highest": np.max, "lowest": np.min}
 
@@ -49,10 +50,14 @@ class Statistic:
 
 
 def feature_sets(names: Iterable[str]) -> tuple[str, ...]:
-    """These sets once each, in one order however they were typed: the built-in ones, then the others by name."""
-    chosen = {name: registry.features[name] for name in names}
+    """These sets once each, in one order however they were typed: the built-in ones, then the others by name.
+
+    The word "default" stands for the default sets. It stays in front, until a data set says which of them apply.
+    """
+    names = set(names)
+    chosen = {name: registry.features[name] for name in names - {DEFAULT}}
     built_in = [name for name in registry.features.entries if name in chosen and chosen[name].is_built_in]
-    return (*built_in, *sorted(chosen.keys() - built_in))
+    return (*(names & {DEFAULT}), *built_in, *sorted(chosen.keys() - built_in))
 
 
 def needs(entry: FeaturesEntry) -> set[str]:

@@ -15,7 +15,7 @@ from ..errors import NotApplicable
 from ..grouping import evenly
 from ..signals.scalograms import Spacing, picture
 from ..signals.windows import cut_windows, window_starts
-from .feature_sets import Statistic, as_columns, column_names, compute_sets, feature_sets, needs, windows_of
+from .feature_sets import DEFAULT, Statistic, as_columns, column_names, compute_sets, feature_sets, needs, windows_of
 from .parts import part
 from .windowing import Rotation
 from .windowing import Windowing as Windowing
@@ -109,7 +109,10 @@ class Sequences(View):
         rotation = cut.rotation
         known = set() if rotation is None else {"speed", "orders"} if rotation.orders else {"speed"}
         usual = (name for name, entry in registry.features.entries.items() if entry.default and needs(entry) <= known)
-        entries = tuple(registry.features[name] for name in self.sets or feature_sets(usual))
+        sets = self.sets
+        if not sets or DEFAULT in sets:
+            sets = feature_sets({*sets, *usual} - {DEFAULT})
+        entries = tuple(registry.features[name] for name in sets)
         for entry in entries:
             if lacking := sorted(needs(entry) - known):
                 raise NotApplicable(
@@ -117,7 +120,7 @@ class Sequences(View):
                     " A card gives it under signals."
                 )
         turning = rotation if any(entry.takes_rotation for entry in entries) else None
-        sets, orders = tuple(entry.name for entry in entries), None if turning is None else tuple(turning.orders)
+        orders = None if turning is None else tuple(turning.orders)
         return replace(self, sets=sets, like=replace(cut, rotation=None), orders=orders, entries=entries)
 
     @property
@@ -146,7 +149,9 @@ class Sequences(View):
 
     @property
     def _entries(self) -> tuple[registry.FeaturesEntry, ...]:
-        return self.entries or tuple(registry.features[name] for name in self.sets) or self.on(self.like).entries
+        if self.entries or not self.sets or DEFAULT in self.sets:
+            return self.entries or self.on(self.like).entries
+        return tuple(registry.features[name] for name in self.sets)
 
     def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
         return self._by_window(compute_sets(self._entries, signal, cut, to_end=self._to_end(cut)), signal, cut)

@@ -46,7 +46,9 @@ class CanonicalPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 def _has_importable_name(value: FunctionType | type) -> bool:
     module = None if value.__module__ == "__main__" else sys.modules.get(value.__module__)
-    return functools.reduce(lambda owner, name: getattr(owner, name, None), value.__qualname__.split("."), module) is value
+    return (
+        functools.reduce(lambda owner, name: getattr(owner, name, None), value.__qualname__.split("."), module) is value
+    )
 
 
 def _function_state(function: FunctionType) -> tuple[Any, ...]:

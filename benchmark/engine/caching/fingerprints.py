@@ -18,7 +18,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-
 from ...cache import Cache, digest
 from ...errors import BenchError
 from ...registry import OWN_PACKAGES

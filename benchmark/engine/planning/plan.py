@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,7 @@ from ..caching.fingerprints import Fingerprints
 from ..caching.requests import Request
 from ..caching.view_store import ViewStore
 from ..running.calls import Executor, Failure
+from ..running.gpus import resolved_device
 from .choices import MethodChoice
 from .contenders import Contender
 from .contests import Contest
@@ -52,14 +53,18 @@ class Plan:
         return self.contenders
 
 
-def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> Plan:
-    """Read the data and draw the folds. Without views, the plan can be listed but not run."""
+def make_plan(study: Study, executor: Executor, *, with_views: bool = True, trainers: Executor | None = None) -> Plan:
+    """Read the data and draw the folds. Without views, the plan can be listed but not run.
+
+    trainers: where the fits will run, if not on `executor`.
+    """
     running = [part for part in study.all_parts if study.runs(part)]
     # Names and options are checked first, since loading a data set may take minutes.
     methods = {id(part): _methods(part.methods, study.methods_folder) for part in running}
     splits = {text: SplitChoice.of(text) for part in running for text in part.splits}
     for part in running:
         registry.choose("task", part.tasks, tuple(registry.tasks.entries))
+    device = _device(study, itertools.chain(*methods.values()), trainers or executor)
     stores = Stores(study)
     named = stores.by_name(given for part in running for given in part.datasets)
 
@@ -71,7 +76,7 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True) -> P
         for store in own:
             for kind, split in itertools.product(_kinds(part, store.dataset), part.splits):
                 table = tables.setdefault((store.dataset.name, kind.name, split), {})
-                entering = _contenders(study, part, store, kind, splits[split], methods[id(part)])
+                entering = _contenders(study, part, store, kind, splits[split], methods[id(part)], device)
                 parts[id(part)] += [_joined(table, new) for new in entering]
     contenders = [contender for table in tables.values() for contender in table.values()]
     refuse_if_all_skipped(contenders)
@@ -101,7 +106,7 @@ def plan_final_fit(study: Study, target: str | None, executor: Executor) -> Plan
     contender = Contender(store, kind, SplitChoice.of(study.splits[0]), method, method.trials(study.trials), seeds=1)
     with _skipping(contender):
         contender.contest = Contest.whole(store.dataset, kind.name, target)
-        contender.plan_task(study.budget, _device(study, method))
+        contender.plan_task(study.budget, _device(study, [method], executor))
         store.prepare(contender.all_requests(), executor)
     _plan_fits(contender, stores, executor, with_views=True)
     return Plan(study, stores.cache, stores.code, [store], [contender], [(study, [contender])])
@@ -134,8 +139,9 @@ def _kinds(part: Part, dataset: Dataset) -> list[TaskKind]:
     return [registry.tasks[name].kind for name in part.tasks or [default_task(dataset)]]
 
 
-def _device(study: Study, method: MethodChoice) -> str:
-    return study.device if method.entry.network else "cpu"
+def _device(study: Study, methods: Iterable[MethodChoice], executor: Executor) -> str:
+    """Where these methods' networks train."""
+    return resolved_device(study.device, executor) if any(each.entry.network for each in methods) else "cpu"
 
 
 def _methods(given: tuple[Any, ...], folder: Path | None) -> list[MethodChoice]:
@@ -165,7 +171,13 @@ def _check_names(part: Part, methods: list[MethodChoice], own: list[ViewStore], 
 
 
 def _contenders(
-    study: Study, part: Part, store: ViewStore, kind: TaskKind, split: SplitChoice, methods: list[MethodChoice]
+    study: Study,
+    part: Part,
+    store: ViewStore,
+    kind: TaskKind,
+    split: SplitChoice,
+    methods: list[MethodChoice],
+    device: str,
 ) -> list[Contender]:
     """A table's rows: the part's methods, and each baseline that the data set has the inputs for."""
     dataset, asked = store.dataset, {method.name for method in methods}
@@ -176,7 +188,7 @@ def _contenders(
     ]
     for contender in contenders:
         with _skipping(contender):
-            contender.plan_task(study.budget, _device(study, contender.method), split.recut(dataset))
+            contender.plan_task(study.budget, device if contender.method.entry.network else "cpu", split.recut(dataset))
             contender.faults = tuple(filter(contender.can_suffer, faults_of(part, dataset)))
             contender.importances = part.importance and bool(contender.method.inputs(dataset))
     return contenders
