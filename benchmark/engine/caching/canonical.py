@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import dis
-import functools
 import inspect
 import io
 import sys
@@ -45,10 +44,10 @@ class CanonicalPickler(cloudpickle.Pickler):  # type: ignore[misc]
 
 
 def _has_importable_name(value: FunctionType | type) -> bool:
-    module = None if value.__module__ == "__main__" else sys.modules.get(value.__module__)
-    return (
-        functools.reduce(lambda owner, name: getattr(owner, name, None), value.__qualname__.split("."), module) is value
-    )
+    found: Any = None if value.__module__ == "__main__" else sys.modules.get(value.__module__)
+    for name in value.__qualname__.split("."):
+        found = getattr(found, name, None)
+    return found is value
 
 
 def _function_state(function: FunctionType) -> tuple[Any, ...]:
