@@ -36,6 +36,7 @@ class Fit:
     replay: bool = False  # also keep every test row's prediction, and what gives the safety margin
     importances: bool = False  # also predict with each input shuffled, and each of these channels
     channels: tuple[str, ...] = ()
+    foresight: bool = False  # also measure whether predictions depend on their tools' later rows
 
 
 @dataclass(frozen=True)
@@ -110,7 +111,19 @@ def _outcome(model: Model, tuned: Tuned, fit: Fit, fit_seconds: float) -> Outcom
         every_row=whole.value if fit.replay else None,
         tradeoff=model.tradeoff if fit.replay else None,
         shuffled=_shuffled(model, fit) if fit.importances else (),
+        foresight=_foresight(model, fit.test, whole.value) if fit.foresight else 0.0,
     )
+
+
+def _foresight(model: Model, test: Rows, whole: Array) -> float:
+    """The mean change in the first half of each life when the rest is cut off, beyond what chance explains."""
+    early = test.first_halves()
+    change = np.abs(model.predict(test.take(early)).value - whole[early]).mean()
+    if not change:
+        return 0.0
+    reseeded = replace(model, task=replace(model.task, seed=model.task.seed + 1))
+    chance = np.abs(reseeded.predict(test).value - whole)[early].mean()  # a method may draw as it predicts
+    return float(max(change - 2 * chance, 0))
 
 
 def _shuffled(model: Model, fit: Fit) -> tuple[Shuffled, ...]:

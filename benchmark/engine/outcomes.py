@@ -37,6 +37,7 @@ class Outcome:
     every_row: Array | None = None  # for the replay: a prediction for each test row, scored or not
     tradeoff: Tradeoff | None = None  # for the replay: it gives the safety margin, from training tools alone
     shuffled: tuple[Shuffled, ...] = ()
+    foresight: float = 0.0  # by how much predictions move, on average, when their tools' later rows are left out
 
     def to_bytes(self) -> bytes:
         return to_json(

@@ -80,7 +80,7 @@ class Probe:
         return found
 
     def _later(self, model: Model, whole: Array) -> str:
-        early = np.concatenate([life[: (len(life) + 1) // 2] for life in self.test.lives()])
+        early = self.test.first_halves()
         kept = self.test.take(early)
         if self.differ(self._predict(model, kept), whole[early]):
             return "A prediction changes when its tool's later recordings are left out."

@@ -17,7 +17,7 @@ from .rows import Rows
 from .scaling import Scaler, TargetScale
 from .tabular import Tabular
 from .task import Task
-from .views import Features, Sequences
+from .views import Features, Sequences, View
 
 SAVED = ("estimator", "task", "transformer", "view", "tabular", "channels", "present", "scale")
 
@@ -62,13 +62,14 @@ class EstimatorLearner:
 
     def predict_at(self, rows: Rows, positions: Array) -> Prediction:
         x, owner = self._examples(rows, positions)
+        loudness = _loudness(x, self.view) if self.view and self.task.is_classification else None
         if self.transformer is not None:
             x = self.transformer.transform(x)
         predicted = np.asarray(self.estimator.predict(x), dtype=float)
         if predicted.shape not in ((len(x),), (len(x), 1)):
             raise ValueError(f"predict returned shape {predicted.shape} for {len(x)} rows. Return one value a row.")
         if self.task.is_classification:
-            return self._classes(x, owner, predicted.ravel())
+            return self._classes(x, owner, predicted.ravel(), loudness)
 
         def of_rows(values: Array) -> Array:
             return self.scale.undo(pool(np.ravel(values), owner))
@@ -92,7 +93,7 @@ class EstimatorLearner:
             seeds = [key for key in unset if key.rpartition("__")[2] == "random_state"]
             self.estimator.set_params(**dict.fromkeys(seeds, self.task.seed))
 
-    def _classes(self, x: Array, owner: Array, predicted: Array) -> Prediction:
+    def _classes(self, x: Array, owner: Array, predicted: Array, loudness: Array | None) -> Prediction:
         if not np.isin(predicted, np.arange(len(self.present))).all():
             raise ValueError("predict returned NaN, or a value that is not one of the classes given to fit.")
         indices = predicted.astype(int)
@@ -100,7 +101,7 @@ class EstimatorLearner:
         probabilities[:, self.present] = self._probabilities(x, indices)
         if len(owner) == owner[-1] + 1:
             return Prediction(self.present[indices].astype(float), probabilities)
-        return Prediction.of_windows(probabilities, owner)
+        return Prediction.of_windows(probabilities, owner, loudness)
 
     def _probabilities(self, x: Array, predicted: Array) -> Array:
         if hasattr(self.estimator, "predict_proba"):
@@ -122,7 +123,8 @@ class EstimatorLearner:
         if not (self.view and rows.sensors):
             return table, np.arange(len(positions))
         x, owner = self.view.examples(rows.sensors.take(positions))
-        axis, own = self.view.channel_axis, len(self.channels.names)
+        axis, projection = self.view.channel_axis, self.channels.projection
+        own = x.shape[axis] if projection is None else projection.shape[1]
         shape = list(x.shape)
         shape[axis] = own + table.shape[1]
         scaled = np.empty(shape, np.float32)
@@ -147,6 +149,12 @@ class EstimatorLearner:
             return {}
         in_sequence = self.channels.names if isinstance(self.view, Sequences) else ()
         return {"kept": [*in_sequence, *self.tabular.signal.names]}
+
+
+def _loudness(x: Array, view: View) -> Array:
+    """Examples × channels: the largest scaled value."""
+    others = tuple(axis for axis in range(1, x.ndim) if axis != view.channel_axis)
+    return np.asarray(np.maximum(x.max(axis=others), -x.min(axis=others)))
 
 
 def _fit(estimator: Any, x: Array, y: Array, weights: Array | None) -> None:

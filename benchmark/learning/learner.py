@@ -21,20 +21,24 @@ class Prediction:
     low: Array | None = None  # a 90% prediction interval
     high: Array | None = None
     embeddings: Array | None = None  # rows × anything, for the report's t-SNE
-    peaks: Array | None = None  # rows × classes: each class's probability in the window that shows it best
+    peaks: Array | None = None  # rows × 2 × classes: see `of_windows`
 
     @classmethod
     def of_classes(cls, probabilities: Array) -> Prediction:
         return cls(probabilities.argmax(axis=1).astype(float), probabilities)
 
     @classmethod
-    def of_windows(cls, probabilities: Array, owner: Array) -> Prediction:
+    def of_windows(cls, probabilities: Array, owner: Array, loudness: Array | None = None) -> Prediction:
         """Each row's class from its windows' probabilities. `owner` rises, and names every row.
 
-        It is their mean, unless held-out tools show that a fault lies in the `peaks`, as a short event does.
+        It is their mean, unless held-out tools show that a fault lies in the `peaks`, as a short event does. Those
+        are each class's highest probability in any window, and its probability in the window that stands out most.
+        `loudness` (windows × channels) says which that is.
         """
         mean = pool(probabilities, owner)
-        peaks = np.maximum.reduceat(probabilities.astype(float), _begins(owner), axis=0)
+        highest = np.maximum.reduceat(probabilities.astype(float), _begins(owner), axis=0)
+        loudest = mean if loudness is None else probabilities[_standing_out(loudness, owner)]
+        peaks = np.stack([highest, loudest], axis=1)
         return cls(mean.argmax(axis=1).astype(float), mean, peaks=peaks)
 
     def take(self, rows: Array) -> Prediction:
@@ -98,6 +102,12 @@ def pool(values: Array, owner: Array) -> Array:
     totals = np.add.reduceat(values.astype(float), begins, axis=0)
     pooled: Array = (totals.T / counts).T
     return pooled
+
+
+def _standing_out(loudness: Array, owner: Array) -> Array:
+    """For each row, the example that is furthest above the row's mean in some channel."""
+    excess = (loudness - pool(loudness, owner)[owner]).max(axis=1)
+    return np.asarray(np.lexsort((-excess, owner))[_begins(owner)])
 
 
 def _begins(owner: Array) -> Array:

@@ -129,7 +129,7 @@ def fixed_interval(lives: Lives, late_cost: float = LATE_COST) -> float | None:
 def _kernel_width(needed: Array, lowest: Array) -> float:
     """Silverman's rule. Where the tools do not differ, or there is one, a small share of the whole headroom."""
     spread = float(needed.std(ddof=1)) if len(needed) > 1 else 0.0
-    least = 0.05 * float(np.ptp(lowest)) / len(needed) ** 2
+    least = 0.05 * float(np.ptp(lowest)) / len(needed) ** 3
     return max(0.9 * spread * len(needed) ** -0.2, least, 1e-6 * float(np.abs(needed).max())) or 1e-12
 
 

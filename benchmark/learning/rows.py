@@ -102,6 +102,10 @@ class Rows:
         """The positions of each tool's rows, earliest first."""
         return np.split(np.arange(len(self)), np.unique(self.first)[1:])
 
+    def first_halves(self) -> Array:
+        """The positions of the earlier half of each tool's rows."""
+        return np.concatenate([life[: (len(life) + 1) // 2] for life in self.lives()])
+
     def take(self, rows: Array) -> Rows:
         """Some of the rows, by mask or rising positions. Interpolated labels are made anew, from those rows alone."""
         changes: dict[str, Any] = {"settings": {name: value[rows] for name, value in self.settings.items()}}

@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..arrays import Array
-from ..grouping import deal, run_starts
-from .learner import Prediction, pool
+from ..grouping import deal
+from .learner import Prediction
 from .parts import part
 
 SUREST = 1e-12  # a probability is taken as at least this far from 0 and 1
@@ -20,27 +20,27 @@ SURPRISE = 2.0  # standard deviations by which the rows that it mends must outnu
 @part("verdict")
 @dataclass(frozen=True)
 class Verdict:
-    """Scores each class by its mean over a recording's windows and by its peak. Neither may count against it."""
+    """Scores each class by its mean over a recording's windows and by its peaks. None may count against it."""
 
-    weights: Array  # (mean, peak) × classes
+    weights: Array  # (the mean, then each peak) × classes
     offsets: Array  # of each class; minus infinity for one that was never held out
 
     @classmethod
     def fit(cls, truth: Array, held: Prediction, groups: Array, trained: Array) -> Verdict | None:
         """From held-out rows. None unless it does clearly better than the mean, as it does not on lasting faults."""
-        assert held.probabilities is not None
         truth = truth.astype(int)
         wrong = held.value != truth
-        if np.array_equal(held.peaks, held.probabilities) or wrong.sum() < SURPRISE**2:
+        evidence = _evidence(held)
+        one_window_each = not np.ptp(evidence, axis=1).any()
+        if one_window_each or wrong.sum() < SURPRISE**2:
             return None
         if np.setdiff1d(np.flatnonzero(trained), truth).size:
             return None  # it could never name a class that it has not seen held out
-        evidence = _evidence(held)
         fold = deal(groups, truth.astype(float), CHECKS, np.random.default_rng(0))
         if not fold.any():
             fold = np.arange(len(truth)) % CHECKS
         with_peaks = _errors(evidence, truth, fold)
-        without = _errors(evidence * np.array([1, 0])[:, None], truth, fold)
+        without = _errors(evidence[:, :1], truth, fold)
         if _clearly_fewer(with_peaks, wrong) and _clearly_fewer(with_peaks, without):
             return _fitted(evidence, truth)
         return None
@@ -55,27 +55,21 @@ class Verdict:
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
-def most_unusual(sizes: Array, owner: Array) -> Array:
-    """For each row, the example that stands out most above the row's others. `sizes` is examples × channels."""
-    excess = (sizes - pool(sizes, owner)[owner]).max(axis=1)
-    ranked = np.lexsort((-excess, owner))
-    return ranked[np.unique(run_starts(owner != np.roll(owner, 1)))]
-
-
 def _evidence(prediction: Prediction) -> Array:
-    """Log odds: rows × (mean, peak) × classes."""
+    """Log odds: rows × (the mean, then each peak) × classes."""
     assert prediction.probabilities is not None
-    peaks = prediction.probabilities if prediction.peaks is None else prediction.peaks
-    both = np.clip(np.stack([prediction.probabilities, peaks], axis=1), SUREST, 1 - SUREST)
+    mean = prediction.probabilities[:, None]
+    peaks = mean.repeat(2, axis=1) if prediction.peaks is None else prediction.peaks
+    shares = np.clip(np.concatenate([mean, peaks], axis=1), SUREST, 1 - SUREST)
     # The outer arcsinh keeps a few certain windows from outweighing all the others.
-    return np.asarray(np.arcsinh(np.log(both / (1 - both))))
+    return np.asarray(np.arcsinh(np.log(shares / (1 - shares))))
 
 
 def _fitted(evidence: Array, truth: Array) -> Verdict:
     """A logistic regression whose weights cannot be negative."""
     from scipy.optimize import minimize
 
-    classes = evidence.shape[2]
+    _, kinds, classes = evidence.shape
     wanted = np.eye(classes)[truth]
     absent = np.where(wanted.any(axis=0), 0, -np.inf)
     centre = evidence.mean(axis=0)
@@ -83,16 +77,16 @@ def _fitted(evidence: Array, truth: Array) -> Verdict:
     scaled = (evidence - centre) / spread
 
     def loss(flat: Array) -> tuple[float, Array]:
-        weights, offsets = flat[:-classes].reshape(2, classes), flat[-classes:]
+        weights, offsets = flat[:-classes].reshape(kinds, classes), flat[-classes:]
         probabilities = Verdict(weights, offsets + absent).probabilities(scaled)
         right = np.maximum((probabilities * wanted).sum(axis=1), 1e-300)
         excess = probabilities - wanted
         slopes = (excess[:, None] * scaled).sum(axis=0) + 2 * PENALTY * weights
         return -np.log(right).sum() + PENALTY * np.square(weights).sum(), np.r_[slopes.ravel(), excess.sum(axis=0)]
 
-    bounds = [(0, None)] * (2 * classes) + [(None, None)] * classes
-    best = minimize(loss, np.zeros(3 * classes), jac=True, bounds=bounds, method="L-BFGS-B").x
-    weights = best[:-classes].reshape(2, classes) / spread
+    bounds = [(0, None)] * (kinds * classes) + [(None, None)] * classes
+    best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x
+    weights = best[:-classes].reshape(kinds, classes) / spread
     return Verdict(weights, best[-classes:] - (weights * centre).sum(axis=0) + absent)
 
 

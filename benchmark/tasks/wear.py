@@ -29,6 +29,8 @@ def state(dataset: Dataset) -> Labels:
     measured = wear(dataset).values
     if not dataset.states:
         raise NotApplicable("The data set has no state thresholds.")
+    if reason := dataset.why_one_state():
+        raise NotApplicable(reason)
     edges = [f"{edge:g}" for edge in dataset.states]
     spans = [f"below {edges[0]}", *map("{} to {}".format, edges, edges[1:]), f"from {edges[-1]}"]
     return Labels(wear_states(measured, dataset.states), tuple(f"{span} {dataset.unit}".strip() for span in spans))

@@ -113,7 +113,7 @@ def test_calibration_lowers_the_log_loss_on_new_tools_and_changes_no_class(estim
         return rows_with(feature, y, [12] * tools, classified=True, from_wear=False)
 
     rng = np.random.default_rng(0)
-    model, new = fit(faults(rng, 15), "fault", estimator, classes=("a", "b", "c", "never")), faults(rng, 100)
+    model, new = fit(faults(rng, 60), "fault", estimator, classes=("a", "b", "c", "never")), faults(rng, 100)
     calibrated, raw = model.predict(new), replace(model, calibration=None).predict(new)
     np.testing.assert_array_equal(calibrated.value, raw.value)
     np.testing.assert_array_equal(calibrated.probabilities.argmax(axis=1), raw.probabilities.argmax(axis=1))
