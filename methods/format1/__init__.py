@@ -1,0 +1,1 @@
+"""What only models in format 1 need of the methods."""
