@@ -11,6 +11,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, metavar="DIR", help=f"default: the run's own folder, or {MERGED} for several"
     )
+    parser.add_argument(
+        "--figures",
+        nargs="+",
+        default=[],
+        choices=["svg", "pdf", "png"],
+        metavar="FORMAT",
+        help="write every figure as svg, pdf or png; default: the main ones, as svg",
+    )
 
 
 def execute(arguments: argparse.Namespace) -> int:
@@ -25,7 +33,7 @@ def execute(arguments: argparse.Namespace) -> int:
     runs = {str(folder): Results.load(folder) for folder in folders}
     results = merge(runs) if len(runs) > 1 else runs[str(folders[0])]
     out = arguments.out or (MERGED if len(runs) > 1 else folders[0])
-    write_report(results, out)
+    write_report(results, out, figures=arguments.figures)
     console = Console()
     print_leaderboard(results, console)
     console.print()

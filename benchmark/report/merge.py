@@ -2,53 +2,75 @@
 
 import itertools
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
 from ..errors import BenchError
-from ..results import FRAMES, Results
-from ..scoring.table import ROW_KEY, TABLE_KEY, Record, grouped, key_of
-from . import words
+from ..records import FIXED, ROW_KEY, DatasetRecord, EntryRecord, RunRecord, TableRecord
+from ..results import Results
+from ..scoring.table import grouped
+from .text import words
 
 Key = tuple[str, ...]
 STATUSES = ("ok", "failed", "skipped")  # of one row in several runs, the earliest status is kept
+OF_A_ROW = ("predictions", "fits", "noisy", "replay", "censored", "importances")
+LEVELS = ["fault", "snr_db", "channel", "amount"]
 
 
 def merge(runs: Mapping[str, Results]) -> Results:
     """One report's results from runs by name. A row that differs between two is kept twice, with its run's name."""
-    datasets, tables = _datasets(runs), _tables(runs)
-    entries: dict[Key, Record] = {}
-    kept: dict[Key, pd.DataFrame] = {}  # each row's predictions, under its name in the report
-    versions: dict[Key, list[str]] = {}  # the names in the report of each row of the runs
-    parts: dict[str, list[pd.DataFrame]] = {name: [] for name in FRAMES}
-    noisy: dict[tuple[Key, float], pd.DataFrame] = {}
+    datasets = _datasets(runs)
+    tables = _tables(runs)
+    rows = _Rows()
     for name, run in runs.items():
-        predictions, fits, with_noise = (grouped(frame, ROW_KEY) for frame in (run.predictions, run.fits, run.noisy))
-        for entry in run.legacy["entries"]:
-            key = key_of(entry, ROW_KEY)
-            entry = {"budget": run.legacy["study"]["budget"], **entry}
-            if entry["status"] != "ok":
-                entries[key] = min(entries.get(key, entry), entry, key=lambda each: STATUSES.index(each["status"]))
-                continue
-            table, own, known = key[:-1], predictions[key], versions.setdefault(key, [])
-            names = itertools.chain(known, _names(entry["method"], name))
-            method = next(each for each in names if (*table, each) not in kept or _same(kept[*table, each], own))
-            known.append(method)
-            if (*table, method) in kept:
-                entry = _with_metrics_of(entries[*table, method], entry)
-            else:
-                kept[*table, method] = own.assign(method=method)
-                parts["fits"] += [fits[key].assign(method=method)] if key in fits else []
-            entries[*table, method] = {**entry, "method": method}
-            for snr_db, rows in with_noise[key].groupby("snr_db", sort=False) if key in with_noise else ():
-                noisy.setdefault(((*table, method), snr_db), rows.assign(method=method))
-        parts["folds"].append(run.folds)
-    parts["predictions"], parts["noisy"] = list(kept.values()), list(noisy.values())
-    frames = {name: pd.concat(rows, ignore_index=True) if rows else pd.DataFrame() for name, rows in parts.items()}
-    frames["folds"] = frames["folds"].drop_duplicates(ignore_index=True)
-    record = {**_provenance(runs), "datasets": datasets, "tables": tables, "entries": list(entries.values())}
-    return Results(record, **frames)
+        frames = {frame: grouped(run.frames[frame], ROW_KEY) for frame in OF_A_ROW}
+        for entry in run.record.entries:
+            rows.add(entry, name, {frame: own[entry.key] for frame, own in frames.items() if entry.key in own})
+        for key, replayed in frames["replay"].items():
+            if key[-1] == FIXED:
+                rows.frames["replay"].setdefault(key, replayed)
+    joined = {name: _stacked(parts.values()) for name, parts in rows.frames.items()}
+    folds = _stacked(run.folds for run in runs.values()).drop_duplicates(ignore_index=True)
+    record = replace(_provenance(runs), datasets=datasets, tables=tables, entries=tuple(rows.entries.values()))
+    return Results(record, folds=folds, **joined)
+
+
+class _Rows:
+    """The leaderboard's rows so far, under their names in the report."""
+
+    def __init__(self) -> None:
+        self.entries: dict[Key, EntryRecord] = {}
+        self.frames: dict[str, dict[Key, pd.DataFrame]] = {name: {} for name in OF_A_ROW}
+        self._names: dict[Key, list[str]] = {}  # what each row of the runs has been called
+
+    def add(self, entry: EntryRecord, run: str, frames: Mapping[str, pd.DataFrame]) -> None:
+        if entry.status != "ok":
+            known = self.entries.get(entry.key, entry)
+            self.entries[entry.key] = min(known, entry, key=lambda each: STATUSES.index(each.status))
+            return
+        method = self._name(entry, run, frames["predictions"])
+        key = (*entry.table_key, method)
+        if key in self.frames["predictions"]:
+            entry = _twins(self.entries[key], entry)
+        self.entries[key] = replace(entry, method=method)
+        for name, rows in frames.items():
+            parts = rows.groupby(LEVELS, sort=False, dropna=False) if name == "noisy" else [((), rows)]
+            for level, part in parts:
+                self.frames[name].setdefault((*key, *map(str, level)), part.assign(method=method))
+
+    def _name(self, entry: EntryRecord, run: str, predictions: pd.DataFrame) -> str:
+        """The first name that is free, or that holds the same predictions."""
+        known = self._names.setdefault(entry.key, [])
+        kept = self.frames["predictions"]
+
+        def suits(name: str) -> bool:
+            key = (*entry.table_key, name)
+            return key not in kept or _same(kept[key], predictions)
+
+        known.append(next(filter(suits, itertools.chain(known, _names(entry.method, run)))))
+        return known[-1]
 
 
 def _names(method: str, run: str) -> Iterator[str]:
@@ -63,53 +85,76 @@ def _same(a: pd.DataFrame, b: pd.DataFrame) -> bool:
     return bool(a.equals(b))
 
 
-def _with_metrics_of(kept: Record, twin: Record) -> dict[str, Any]:
-    return {**kept, **{name: twin.get(name, {}) | kept.get(name, {}) for name in ("metrics", "metric_errors")}}
+def _twins(kept: EntryRecord, twin: EntryRecord) -> EntryRecord:
+    """One entry for the same predictions. A leak that either run saw stays."""
+    return replace(
+        kept,
+        leaky=kept.leaky or twin.leaky,
+        leak=kept.leak or twin.leak,
+        warnings=tuple(dict.fromkeys([*kept.warnings, *twin.warnings])),
+        metrics=twin.metrics | kept.metrics,
+        metric_errors=twin.metric_errors | kept.metric_errors,
+    )
 
 
-def _datasets(runs: Mapping[str, Results]) -> dict[str, Record]:
-    found: dict[str, tuple[str, Record]] = {}
+def _stacked(frames: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    filled = [frame for frame in frames if len(frame)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+
+
+def _datasets(runs: Mapping[str, Results]) -> dict[str, DatasetRecord]:
+    found: dict[str, tuple[str, DatasetRecord]] = {}
     for name, run in runs.items():
-        for dataset, data in run.legacy["datasets"].items():
+        for dataset, data in run.record.datasets.items():
             first, known = found.setdefault(dataset, (name, data))
-            if known["checksum"] != data["checksum"]:
-                files = sorted({file for file, _ in known["files"].items() ^ data["files"].items()})
+            if (known.checksum, known.limit, known.cap) != (data.checksum, data.limit, data.cap):
+                files = sorted({file for file, _ in known.files.items() ^ data.files.items()})
                 cause = f"the files differ: {words.listing(files, 3)}" if files else "its table or options differ"
                 raise BenchError(
                     f'Cannot rank {first} and {name} together: the data of "{dataset}" is not the same ({cause}). '
-                    "Run both on the same data, or report them apart."
+                    "Run both on the same data with one release, or report them apart."
                 )
-            found[dataset] = first, {**known, "classes": data["classes"] | known["classes"]}
+            found[dataset] = first, replace(known, classes=data.classes | known.classes)
     return {dataset: data for dataset, (_, data) in found.items()}
 
 
-def _tables(runs: Mapping[str, Results]) -> list[Record]:
-    found: dict[Key, tuple[str, Record]] = {}
+def _tables(runs: Mapping[str, Results]) -> tuple[TableRecord, ...]:
+    found: dict[Key, tuple[str, TableRecord]] = {}
     for name, run in runs.items():
-        for table in run.legacy["tables"]:
-            key = key_of(table, TABLE_KEY)
-            first, known = found.setdefault(key, (name, table))
-            if not known["folds"]:
-                found[key] = name, table
-            elif table["folds"] and table["folds"] != known["folds"]:
+        for table in run.record.tables:
+            first, known = found.setdefault(table.key, (name, table))
+            refusal = f"Cannot rank {first} and {name} together: the"
+            if known.folds and table.folds and table.folds != known.folds:
                 raise BenchError(
-                    f"Cannot rank {first} and {name} together: the folds of {', '.join(key)} are not the same, so the "
-                    "methods were trained or tested on other rows. Run both with one release, or report them apart."
+                    f"{refusal} folds of {', '.join(table.key)} are not the same, so the methods were trained or "
+                    "tested on other rows. Run both with one release, or report them apart."
                 )
-    return [table for _, table in found.values()]
+            if len({known.late_cost, table.late_cost} - {None}) > 1:
+                raise BenchError(
+                    f"{refusal} tool changes of {', '.join(table.key)} were replayed at other costs. Run both with one "
+                    "--late-cost, which trains nothing again."
+                )
+            if not known.folds or (known.late_cost is None and table.late_cost is not None):
+                found[table.key] = name, table
+    return tuple(table for _, table in found.values())
 
 
-def _provenance(runs: Mapping[str, Results]) -> dict[str, Any]:
-    records = [run.legacy for run in runs.values()]
-    return {
-        "command": "\n".join(dict.fromkeys(record["command"] for record in records)),
-        **{name: _joined([record[name] for record in records]) for name in ("study", "versions", "hardware")},
-        "seconds": sum(record["seconds"] for record in records),
-        "jobs": {name: sum(record["jobs"][name] for record in records) for name in records[0]["jobs"]},
+def _provenance(runs: Mapping[str, Results]) -> RunRecord:
+    """How the runs were made, without their data sets, tables and entries."""
+    records = [run.record for run in runs.values()]
+    jobs = [asdict(record.jobs) for record in records]
+    joined = {
+        "command": "\n".join(dict.fromkeys(record.command for record in records)),
+        "study": _joined([asdict(record.study) for record in records]),
+        "versions": _joined([record.versions for record in records]),
+        "hardware": _joined([record.hardware for record in records]),
+        "seconds": sum(record.seconds for record in records),
+        "jobs": {name: sum(counts[name] for counts in jobs) for name in jobs[0]},
     }
+    return RunRecord.from_json(joined | {"datasets": {}, "tables": [], "entries": []})
 
 
-def _joined(records: list[Record]) -> Record:
+def _joined(records: list[dict[str, Any]]) -> dict[str, Any]:
     """Lists are united, and other values that differ are named in turn."""
 
     def distinct(values: Iterable[Any]) -> list[Any]:
@@ -118,8 +163,8 @@ def _joined(records: list[Record]) -> Record:
     joined: dict[str, Any] = {}
     for name in dict.fromkeys(name for record in records for name in record):
         values = distinct(record[name] for record in records if name in record)
-        if all(isinstance(value, list) for value in values):
+        if all(isinstance(value, tuple) for value in values):
             joined[name] = distinct(item for value in values for item in value)
         else:
-            joined[name] = values[0] if len(values) == 1 else words.listing(map(str, values))
+            joined[name] = values[0] if len(values) == 1 else words.listing(filter(None, map(str, values)))
     return joined

@@ -1,60 +1,65 @@
-"""The report as one HTML page that works offline."""
+"""The report as one HTML page that works offline, and its tables for a notebook."""
 
 import base64
 import gzip
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import jinja2
-import pandas as pd
 
 from ..results import Results
-from ..scoring.table import ROW_KEY, TABLE_KEY, Record, Table, grouped
-from . import published, words
-from .findings import across_label, across_sentences, by_problem, findings_of, table_sentences
-from .fit_figures import embedding_figures, fit_figures
-from .prediction_figures import prediction_figures
-from .protocol import data_summary, methods_paragraph
-from .score_figures import against_noise, against_time, critical_difference, leakage_gap, score_intervals
-from .sheet import Sheet
-from .svg import Figure
-from .tool_figures import fold_map, heat_map
+from .figures import catalogue
+from .figures.embed import POLICY, drawing_html, figure_html
+from .figures.figure import Figure
+from .text import columns, words
+from .text.content import Board, Content, meaning_of
+from .text.notes import ALARMS
+from .text.verdicts import table_sentences
 
 MOST_DETAILED = 600  # leaderboard rows with figures of their own; past that, each table's leaders get them
-MOST_UNPACKED = 100  # past so many rows, figures that are not yet shown are stored compressed, to open quickly
+MOST_UNPACKED = 100  # past so many rows, the figures of all but each table's leader are stored compressed
 
 
 @dataclass(frozen=True)
 class Detail:
     """One method in one table."""
 
-    entry: Record
+    method: str
+    meaning: str
     figures: Sequence[Figure]
-    trouble: str = ""
+    trouble: str
 
 
 @dataclass(frozen=True)
 class Section:
     """One table."""
 
-    sheet: Sheet
-    sentences: Sequence[str] = ()
-    figures: Sequence[Figure] = ()
-    details: Sequence[Detail] = ()
+    board: Board
+    sentences: Sequence[str]
+    figures: Sequence[Figure]
+    details: Sequence[Detail]
 
 
-@dataclass(frozen=True)
-class Page:
-    html: str
-    figures: Sequence[Figure]  # the main ones, which are also saved as files
+def page_of(content: Content, cache_dir: Path | None = None) -> str:
+    sections = list(_sections(content.boards))
+    return _template("page.html").render(
+        content=content,
+        sections=sections,
+        overview={kind: list(draw(content.results.standings)) for kind, draw in catalogue.OF_RUN.items()},
+        large=sum(len(section.details) for section in sections) > MOST_UNPACKED,
+        packed=_packed,
+        figure_html=figure_html,
+        policy=POLICY,
+        drawing=drawing_html(cache_dir),
+    )
 
 
-def page_of(results: Results, sheets: Sequence[Sheet]) -> Page:
-    sections = list(_sections(results, sheets))
-    gaps = [leakage_gap(splits) for splits in by_problem(results.standings) if len(splits) > 1]
-    rankings = [(across, critical_difference(across)) for across in results.across]
+def notebook_html(results: Results) -> str:
+    return _template("notebook.html").render(boards=Content(results).boards)
+
+
+def _template(name: str) -> jinja2.Template:
     templates = jinja2.Environment(
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -62,63 +67,21 @@ def page_of(results: Results, sheets: Sequence[Sheet]) -> Page:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    html = templates.get_template("page.html").render(
-        record=results.legacy,
-        findings=findings_of(results),
-        reruns=published.reruns_of(results),
-        published_note=published.NOTE,
-        gaps=gaps,
-        rankings=rankings,
-        sections=sections,
-        methods=methods_paragraph(results),
-        large=sum(len(section.details) for section in sections) > MOST_UNPACKED,
-        packed=_packed,
-        words=words,
-        data_summary=data_summary,
-        across_label=across_label,
-        across_sentences=across_sentences,
-    )
-    scores = [section.figures[0] for section in sections if section.figures]
-    return Page(html, [*gaps, *(figure for _, figure in rankings), *scores])
+    templates.globals.update(words=words, layout=columns, alarms=ALARMS)
+    return templates.get_template(name)
 
 
 def _packed(html: str) -> str:
     return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
 
 
-def _sections(results: Results, sheets: Sequence[Sheet]) -> Iterator[Section]:
-    """Each table with its figures, the clean ones first."""
-    folds, fits, robustness = (grouped(each, TABLE_KEY) for each in (results.folds, results.fits, results.robustness))
-    most = max(MOST_DETAILED // max(sum(bool(sheet.rows) for sheet in sheets), 1), 1)
-    for sheet in sorted(sheets, key=lambda sheet: sheet.precedence):
-        standings, table = sheet.standings, sheet.standings.table
-        if not sheet.rows:
-            yield Section(sheet)
-            continue
-        figures = [score_intervals(standings), against_time(standings, sheet.rows), heat_map(standings)]
-        if table.key in robustness:
-            figures.append(against_noise(standings, robustness[table.key]))
-        if table.key in folds:
-            figures.append(fold_map(table, folds[table.key]))
-        told = _first_diagnostics(fits[table.key]) if table.key in fits else {}
-        details = [_detail(results, table, method, told.get(method, [])) for method in list(standings.methods)[:most]]
-        yield Section(sheet, table_sentences(standings), figures, details)
-
-
-def _first_diagnostics(fits: pd.DataFrame) -> dict[str, list[str]]:
-    """Each method's diagnostics of the first seed and repeat, as stored."""
-    first = fits[(fits["seed"] == fits["seed"].min()) & (fits["repeat"] == fits["repeat"].min())]
-    return dict(first.groupby("method")["diagnostics"].agg(list))
-
-
-def _detail(results: Results, table: Table, method: str, diagnostics: Sequence[str]) -> Detail:
-    entry, figures = table.entries[method], list(prediction_figures(table, method))
-    try:
-        fits = [json.loads(text or "{}") for text in diagnostics]
-        figures += fit_figures(table, method, fits)
-        if embedded := [fit["embeddings"] for fit in fits if fit.get("embeddings")]:
-            own = (results.predictions[ROW_KEY] == [*table.key, method]).all(axis=1)
-            figures += embedding_figures(table, method, embedded, results.predictions[own])
-    except (AttributeError, LookupError, TypeError, ValueError) as error:  # a plugin may return any diagnostics
-        return Detail(entry, figures, trouble=f"Its diagnostics are not in a form that can be drawn: {error!r}")
-    return Detail(entry, figures)
+def _sections(boards: Sequence[Board]) -> Iterator[Section]:
+    scored = sum(bool(board.standings.methods) for board in boards)
+    most = max(MOST_DETAILED // max(scored, 1), 1)
+    for board in boards:
+        standings = board.standings
+        details = [
+            Detail(method, " ".join(meaning_of(standings, method)), *catalogue.of_method(standings.table, method))
+            for method in list(standings.methods)[:most]
+        ]
+        yield Section(board, table_sentences(standings), catalogue.of_table(standings), details)

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from ..arrays import Array
-from ..data.dataset import as_text
 from ..data.formats.tables import read_table
+from ..data.names import as_text
 from ..data.wording import counted
 from ..errors import BenchError
 

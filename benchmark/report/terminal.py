@@ -1,6 +1,8 @@
 """The leaderboard in a terminal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Literal
 
 from rich import box
 from rich.console import Console
@@ -9,29 +11,28 @@ from rich.text import Text
 
 from ..results import Results
 from ..scoring.across import Ranking
-from . import published
-from .columns import Column, fitting
-from .findings import findings_of, ranking_sentence
-from .sheet import Sheet, sheets_of
-from .words import printable
+from .text.columns import Column, Sheet, fitting, in_parts, names
+from .text.content import Board, Content
+from .text.findings import Passage
+from .text.notes import ALARMS
+from .text.ranks import ranking_sentence
+from .text.words import printable
 
-LEAST_LETTERS = 14  # that a name keeps on each line, however narrow the terminal
+FILE_WIDTH = 120  # letters on a line, where the output goes to a file or another program
+PLAIN = str.maketrans({"µ": "u", "μ": "u", "²": "2", "·": "|", "–": "-", "−": "-", "×": "x", "“": '"', "”": '"'})
 
 
 def print_leaderboard(results: Results, console: Console) -> None:
-    """Print each table, any published figures, then the findings."""
-    for sheet in sheets_of(results):
+    """Print each table, any published figures, what the checks found in the data, and then the findings."""
+    content = Content(results)
+    for board in content.boards:
+        _print_board(board, console)
+    for sheet in (*content.sizes, *content.published):
         _print_sheet(sheet, console)
-    for rerun in published.reruns_of(results):
-        console.print()
-        say(console, rerun.title, "bold")
-        _print_columns(console, rerun.columns)
-        say(console, published.NOTE, "dim")
-    for finding in findings_of(results):
-        console.print()
-        say(console, finding.subject, "bold")
-        for sentence in finding.sentences:
-            say(console, sentence)
+    for passage in content.data_notes:
+        _print_passage(replace(passage, subject=f"Data checks: {passage.subject}"), console)
+    for passage in content.findings:
+        _print_passage(replace(passage, subject=f"Findings: {passage.subject}"), console)
 
 
 def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is_better: bool) -> None:
@@ -40,10 +41,10 @@ def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is
     def figures(title: str, values: Sequence[float], form: str) -> Column:
         return Column(title, [format(value, form) for value in values], values)
 
-    ranked, pairs = ranking.ranked, ranking.pairs
     say(console, f"{'Lower' if lower_is_better else 'Higher'} scores count as better.")
-    ranks = figures("mean rank", [ranking.mean_ranks[method] for method in ranked], ".3f")
-    _print_columns(console, [Column("method", ranked), ranks], [method in ranking.groups[0] for method in ranked])
+    ranks = figures("mean rank", [ranking.mean_ranks[method] for method in ranking.ranked], ".3f")
+    best = ranking.groups[0]
+    _print_columns(console, [names(ranking.ranked), ranks], [method in best for method in ranking.ranked])
     say(console, ranking_sentence(ranking, datasets))
     say(
         console,
@@ -51,9 +52,13 @@ def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is
     )
     console.print()
     say(console, "For reference, Wilcoxon's signed-rank test of each pair:")
-    names = [Column("a", [pair.a for pair in pairs]), Column("b", [pair.b for pair in pairs])]
-    p, p_holm = [pair.p for pair in pairs], [pair.p_holm for pair in pairs]
-    _print_columns(console, [*names, figures("p", p, ".3g"), figures("p (Holm)", p_holm, ".3g")])
+    pairs = [
+        Column("a", [pair.a for pair in ranking.pairs]),
+        Column("b", [pair.b for pair in ranking.pairs]),
+        figures("p", [pair.p for pair in ranking.pairs], ".3g"),
+        figures("p (Holm)", [pair.p_holm for pair in ranking.pairs], ".3g"),
+    ]
+    _print_columns(console, pairs)
 
 
 def say(console: Console, text: str, style: str = "") -> None:
@@ -61,33 +66,66 @@ def say(console: Console, text: str, style: str = "") -> None:
     console.print(_shown(text, console), style=style, soft_wrap=True)
 
 
+def _room(console: Console) -> int:
+    return console.width if console.is_terminal else max(console.width, FILE_WIDTH)
+
+
+def _print_board(board: Board, console: Console) -> None:
+    sheet = board.sheet
+    _print_heading(sheet, console)
+    for columns in in_parts(fitting(sheet.columns, _room(console)), _room(console)):
+        _print_columns(console, columns, sheet.starred)
+    for absence in board.absences:
+        say(console, absence, "yellow")
+    _print_notes(sheet, console)
+    for further in board.of_tests:
+        _print_sheet(further, console)
+
+
+def _print_sheet(sheet: Sheet, console: Console) -> None:
+    _print_heading(sheet, console)
+    for columns in in_parts(sheet.columns, _room(console)):
+        _print_columns(console, columns)
+    _print_notes(sheet, console)
+
+
+def _print_heading(sheet: Sheet, console: Console) -> None:
+    console.print()
+    say(console, sheet.heading, "bold reverse red" if sheet.leaky else "bold")
+
+
+def _print_notes(sheet: Sheet, console: Console) -> None:
+    for note in sheet.notes:
+        say(console, note, "red" if note.startswith(ALARMS) else "dim")
+
+
+def _print_passage(passage: Passage, console: Console) -> None:
+    console.print()
+    say(console, passage.subject, "bold")
+    for sentence in passage.sentences:
+        say(console, sentence, "red" if sentence.startswith(ALARMS) else "")
+
+
 def _print_columns(console: Console, columns: Sequence[Column], bold: Sequence[bool] = ()) -> None:
-    """Print a table. Names and long titles fold where room is short, and figures never do."""
+    """Print a table. Only long titles and very long names fold."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column in columns:
-        figures, longest = column.values is not None, max(map(len, column.cells), default=0)
+        justify: Literal["left", "right"] = "left" if column.values is None else "right"
         grid.add_column(
             _shown(column.title, console),
-            justify="right" if figures else "left",
-            no_wrap=figures and len(column.title) <= LEAST_LETTERS,
+            justify=justify,
             overflow="fold",
-            min_width=longest if figures else min(longest, LEAST_LETTERS),
+            min_width=column.letters,
+            max_width=column.letters,
         )
     for index, cells in enumerate(zip(*(column.cells for column in columns), strict=True)):
         grid.add_row(*(_shown(cell, console) for cell in cells), style="bold" if bold and bold[index] else None)
     console.print(grid, crop=False)
 
 
-def _print_sheet(sheet: Sheet, console: Console) -> None:
-    console.print()
-    say(console, sheet.title, "bold reverse red" if sheet.standings.table.leaky else "bold")
-    if sheet.columns:
-        _print_columns(console, fitting(sheet.columns, console.width), sheet.best)
-    for absence in sheet.absences:
-        say(console, absence, "yellow")
-    for note in sheet.notes:
-        say(console, note, "red" if note.startswith("LEAKY") else "dim")
-
-
 def _shown(text: str, console: Console) -> Text:
-    return Text(printable(text).encode(console.encoding, "replace").decode(console.encoding))
+    """The text in letters that this console has."""
+    text = printable(text)
+    if not console.encoding.startswith("utf"):
+        text = text.translate(PLAIN)
+    return Text(text.encode(console.encoding, "replace").decode(console.encoding))

@@ -1,42 +1,72 @@
 """Write every output of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+
+import pandas as pd
 
 from ..results import Results
 from ..scoring.across import across_frames
+from .figures.catalogue import to_save
+from .figures.figure import Figure
 from .latex import latex_of
 from .markdown import markdown_of
 from .page import page_of
-from .sheet import sheets_of
 from .spreadsheet import write_csv
-from .svg import Figure
+from .text.content import Content
 
 
-def write_report(results: Results, folder: str | Path) -> list[Path]:
-    """Save the results and their report in place of the folder's last run, and return the files."""
-    ranks, pairs = across_frames(results.across)
-    frames = {"leaderboard": results.leaderboard, "comparisons": results.comparisons, "per_tool": results.per_tool}
-    optional = {"robustness": results.robustness, "ranks": ranks, "pairs": pairs}
-    frames |= {name: frame for name, frame in optional.items() if len(frame)}
-    sheets = sheets_of(results)
-    texts = {"leaderboard.md": markdown_of(results, sheets), "leaderboard.tex": latex_of(results, sheets)}
-    page = page_of(results, sheets)
-    texts |= {"leaderboard.html": page.html, **_figure_files(page.figures)}
+def write_report(
+    results: Results, folder: str | Path, cache_dir: Path | None = None, figures: Sequence[str] = ()
+) -> list[Path]:
+    """Save the results and their report in place of the folder's last run, and return the files.
+
+    figures: the formats in which to write every figure. Without any, the main figures are written as SVG.
+    """
+    frames = _frames(results)
+    content = Content(results)
+    texts = {
+        "leaderboard.md": markdown_of(content),
+        "leaderboard.tex": latex_of(content),
+        "leaderboard.html": page_of(content, cache_dir),
+    }
+    drawn = _by_name(to_save(results, every=bool(figures)))
 
     def write(draft: Path) -> None:
         for name, frame in frames.items():
             write_csv(frame, draft / f"{name}.csv")
         for name, text in texts.items():
-            (draft / name).parent.mkdir(exist_ok=True)
             (draft / name).write_text(text, encoding="utf-8", newline="\n")
+        (draft / "figures").mkdir()
+        for name, figure in drawn.items():
+            for form in figures or ["svg"]:
+                figure.save(draft / "figures" / f"{name}.{form}")
 
     return results.save(folder, write)
 
 
-def _figure_files(figures: Iterable[Figure]) -> dict[str, str]:
-    files: dict[str, str] = {}
+def _frames(results: Results) -> dict[str, pd.DataFrame]:
+    always = {
+        "leaderboard": results.leaderboard,
+        "comparisons": results.comparisons,
+        "duels": results.duels,
+        "per_tool": results.per_tool,
+    }
+    ranks, pairs = across_frames(results.across)
+    with_rows = {
+        "decisions": results.decisions,
+        "inspections": results.inspections,
+        "per_class": results.per_class,
+        "robustness": results.robustness,
+        "importances": results.importances,
+        "ranks": ranks,
+        "pairs": pairs,
+    }
+    return always | {name: frame for name, frame in with_rows.items() if len(frame)}
+
+
+def _by_name(figures: Iterable[Figure]) -> dict[str, Figure]:
+    named: dict[str, Figure] = {}
     for figure in figures:
-        name = f"figures/{figure.name}.svg"
-        files[name.replace(".svg", f"-{len(files)}.svg") if name in files else name] = figure.svg
-    return files
+        named[f"{figure.name}-{len(named)}" if figure.name in named else figure.name] = figure
+    return named

@@ -41,7 +41,8 @@ class Ranking:
     @property
     def groups(self) -> list[list[str]]:
         """The longest runs of methods that can't be told apart. The first holds the best."""
-        ranked, ranks = self.ranked, self.mean_ranks
+        ranked = self.ranked
+        ranks = self.mean_ranks
         reach = self.critical_difference if self.p < ALPHA else np.inf
         groups: list[list[str]] = []
         for start, first in enumerate(ranked):
@@ -98,7 +99,7 @@ class Across:
     """One task and split on several data sets, all clean or all leaky."""
 
     members: Sequence[Standings]
-    left_out: Sequence[str]  # methods that lack a score on some of them
+    left_out: Sequence[str]  # methods that lack a score on some of them, or have a leak of their own there
     ranking: Ranking
 
     @property
@@ -110,25 +111,35 @@ class Across:
 def across_datasets(every: Iterable[Standings]) -> list[Across]:
     alike: dict[tuple[str, str, bool | None], list[Standings]] = {}
     for standings in every:
+        record = standings.table.record
         if standings.methods:
-            alike.setdefault((standings.table.task, standings.table.split, standings.table.leaky), []).append(standings)
+            alike.setdefault((record.task, record.split, record.leaky), []).append(standings)
     found = []
-    for (task, _, _), members in alike.items():
+    for members in alike.values():
         listed = dict.fromkeys(method for member in members for method in member.table.entries)
-        shared = [method for method in listed if all(method in member.methods for member in members)]
+        shared = [method for method in listed if all(method in member.fair for member in members)]
         if len(members) > 1 and len(shared) > 1:
-            scores = np.array([[member.methods[method].score.value for method in shared] for member in members])
-            # As logarithms, a difference in µm weighs no more in Wilcoxon's test than the same one in mm.
-            losses = np.log(np.maximum(scores, np.finfo(float).tiny)) if task == "wear" else -scores
-            found.append(Across(members, [name for name in listed if name not in shared], rank_methods(shared, losses)))
+            left_out = [method for method in listed if method not in shared]
+            found.append(Across(members, left_out, rank_methods(shared, _losses(members, shared))))
     return found
+
+
+def _losses(members: Sequence[Standings], methods: Sequence[str]) -> Array:
+    scores = np.array([[member.methods[method].score.value for method in methods] for member in members])
+    if members[0].table.kind.is_classification:
+        return -scores
+    # As logarithms, a difference in µm weighs no more in Wilcoxon's test than the same one in mm.
+    losses: Array = np.log(np.maximum(scores, np.finfo(float).tiny))
+    return losses
 
 
 def across_frames(found: Iterable[Across]) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The mean rank of each method, and the test of each pair."""
-    ranks, pairs = [], []
+    ranks = []
+    pairs = []
     for across in found:
-        table, ranking = across.table, across.ranking
+        table = across.table.record
+        ranking = across.ranking
         named = {"task": table.task, "split": table.split, "leaky": table.leaky, "datasets": len(across.members)}
         tests = {"friedman": ranking.statistic, "p": ranking.p, "critical_difference": ranking.critical_difference}
         best = ranking.groups[0]

@@ -1,105 +1,170 @@
 """Standings as the data frames that users get, in Python and as CSV."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from .standings import Standings
-from .table import ROW_KEY, Record, Table, key_of
+from ..records import ROW_KEY, TABLE_KEY, EntryRecord
+from .costs import costs_of
+from .lives import limit_misses, shortfalls
+from .standings import Standing, Standings
+from .variations import inspection_gains, under_faults
 
+Row = dict[str, Any]
 METRICS = ["rmse", "mae", "r2", "accuracy", "macro_f1", "precision", "recall", "kappa", "auroc", "severe_miss"]
+OF_INTERVALS = ["coverage", "width"]
+OF_LIFE = ["phm_score", "alpha_lambda"]
+EVERY_METRIC = [*METRICS, *OF_INTERVALS, *OF_LIFE]
 LEADERBOARD = [
     *ROW_KEY,
     *["status", "reason", "rank", "leaky", "inputs", "n"],
-    *METRICS,
-    *["ci_low", "ci_high", "coverage", "width", "fit_seconds", "predict_ms"],
+    *[*METRICS, "ci_low", "ci_high", *OF_INTERVALS, "fit_seconds", "predict_ms"],
+    *["trials", "seeds", "warnings", "audited", *OF_LIFE],
 ]
 COMPARISONS = [
     *ROW_KEY,
     *["leaky", "metric", "score", "ci_low", "ci_high", "rank", "tools", "best_group", "mean_tool_error"],
     *["seed_sd", "repeat_sd", "clock_difference", "clock_low", "clock_high", "wins", "ties", "losses", "versus_clock"],
-    "note",
+    *["note", "passed_limit", "never_reached", "censored_tools", "fell_short"],
 ]
+DUELS = [*TABLE_KEY, "a", "b", "difference", "low", "high", "p", "verdict"]
+DECISIONS = [*ROW_KEY, "tools", "late", "life_used", "cost", "saving", "saving_low", "saving_high"]
+INSPECTIONS = [*ROW_KEY, "leaky", "metric", "score", "uninspected", "difference", "low", "high", "p", "verdict"]
 PER_TOOL = [*ROW_KEY, "leaky", "tool", "n", "rmse", "error_rate"]
-ROBUSTNESS = [*ROW_KEY, "snr_db", "leaky", "n", *METRICS, "ci_low", "ci_high", "change"]
+PER_CLASS = [*ROW_KEY, "leaky", "class", "n", "precision", "recall"]
+ROBUSTNESS = [*ROW_KEY, "snr_db", "leaky", "n", *METRICS, "ci_low", "ci_high", "change", "fault", "channel", "amount"]
 TYPES = {
-    **dict.fromkeys([*ROW_KEY, "status", "reason", "inputs", "metric", "versus_clock", "note", "tool"], "str"),
-    **dict.fromkeys(["rank", "n", "tools", "wins", "ties", "losses"], "Int64"),
-    **dict.fromkeys(["leaky", "best_group"], "boolean"),
+    **dict.fromkeys([*ROW_KEY, "status", "reason", "inputs", "warnings", "metric", "note", "tool", "class"], "str"),
+    **dict.fromkeys(["a", "b", "verdict", "versus_clock", "fault", "channel"], "str"),
+    **dict.fromkeys(["rank", "n", "tools", "wins", "ties", "losses", "trials", "seeds"], "Int64"),
+    **dict.fromkeys(["passed_limit", "censored_tools"], "Int64"),
+    **dict.fromkeys(["leaky", "best_group", "audited"], "boolean"),
 }
 
 
-def _frame(rows: Iterable[Record], columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame(list(rows), columns=columns).astype({name: TYPES.get(name, float) for name in columns})
+def _frame(rows: Iterable[Row], columns: Sequence[str]) -> pd.DataFrame:
+    frame = pd.DataFrame(list(rows), columns=columns)
+    texts = [name for name in columns if TYPES.get(name) == "str"]
+    frame[texts] = frame[texts].astype(object).where(frame[texts].notna(), "")
+    return frame.astype({name: TYPES.get(name, float) for name in columns})
 
 
-def _named(table: Table, method: str) -> dict[str, Any]:
-    return dict(zip(ROW_KEY, (*table.key, method), strict=True), leaky=table.leaky)
+def _named(entry: EntryRecord) -> Row:
+    return dict(zip(ROW_KEY, entry.key, strict=True), leaky=entry.leaky)
 
 
-def _scores(standings: Standings, method: str) -> dict[str, Any]:
-    standing = standings.methods[method]
-    score = standing.score
-    figures = {"rank": standing.rank, "n": standing.rows, "ci_low": score.low, "ci_high": score.high}
-    return {**_named(standings.table, method), **standing.metrics, **figures}
+def _scores(standing: Standing) -> Row:
+    figures = {"rank": standing.rank, "n": standing.rows, "ci_low": standing.score.low, "ci_high": standing.score.high}
+    return {**_named(standing.entry), **standing.metrics, **figures}
 
 
-def plugin_column(metric: str) -> str:
-    return f"metric_{metric}" if metric in LEADERBOARD else metric
+def metric_values(standing: Standing) -> Mapping[str, float]:
+    """Every metric by its column. A plugin's takes the place of a built-in one of its name, but of no other column."""
+    values = dict(standing.metrics)
+    for name, value in standing.entry.metrics.items():
+        taken = name in LEADERBOARD and name not in EVERY_METRIC
+        values[f"metric_{name}" if taken else name] = np.nan if value is None else value
+    return values
 
 
-def leaderboard(every: Iterable[Standings], entries: Iterable[Record], fits: pd.DataFrame) -> pd.DataFrame:
+def leaderboard(every: Iterable[Standings]) -> pd.DataFrame:
     """One row for each entry: each table's ranked methods, then those that failed or were skipped."""
-    plugins = {
-        key_of(entry, ROW_KEY): {plugin_column(name): value for name, value in entry["metrics"].items()}
-        for entry in entries
-    }
-    costs = _costs(fits)
-    rows = []
-    for standings in every:
-        table = standings.table
-        for method in {**standings.methods, **table.entries}:
-            entry, key = table.entries[method], (*table.key, method)
-            row = _named(table, method) | {name: entry[name] for name in ("status", "reason", "inputs")}
-            if method in standings.methods:
-                row |= {**_scores(standings, method), **costs.get(key, {}), **plugins[key]}
-            rows.append(row)
-    return _frame(rows, LEADERBOARD + sorted({name for values in plugins.values() for name in values}))
+    rows = [row for standings in every for row in _leaderboard_rows(standings)]
+    of_plugins = {name for row in rows for name in row if name not in LEADERBOARD}
+    return _frame(rows, [*LEADERBOARD, *sorted(of_plugins)])
 
 
-def _costs(fits: pd.DataFrame) -> Mapping[tuple[str, ...], Record]:
-    """The mean seconds of one fit, and the milliseconds to predict one row."""
-    if fits.empty:
-        return {}
-    mean = fits.groupby(ROW_KEY)[["fit_seconds", "predict_seconds", "predicted"]].mean()
-    mean["predict_ms"] = 1000 * mean["predict_seconds"] / mean["predicted"]
-    return dict(mean[["fit_seconds", "predict_ms"]].to_dict("index"))
+def _leaderboard_rows(standings: Standings) -> Iterator[Row]:
+    table = standings.table
+    costs = costs_of(table)
+    for method in {**standings.methods, **table.entries}:
+        entry = table.entries[method]
+        row = _named(entry) | {
+            "status": entry.status,
+            "reason": entry.reason,
+            "inputs": "+".join(entry.inputs),
+            "warnings": " ".join(entry.warnings),
+        }
+        if standing := standings.methods.get(method):
+            row |= {**_scores(standing), **metric_values(standing)}
+            row |= {"trials": entry.trials, "seeds": entry.seeds, "audited": entry.audited}
+            row |= {"fit_seconds": costs[method].fit_seconds, "predict_ms": costs[method].predict_ms}
+        yield row
 
 
 def comparisons(every: Iterable[Standings]) -> pd.DataFrame:
-    """Each scored method against the best and against the clock."""
-    return _frame((_comparison(standings, method) for standings in every for method in standings.methods), COMPARISONS)
+    """Each scored method against the best, the clock and the end of life."""
+    return _frame((row for standings in every for row in _comparison_rows(standings)), COMPARISONS)
 
 
-def _comparison(standings: Standings, method: str) -> Record:
-    standing = standings.methods[method]
-    row = _scores(standings, method) | {
-        "metric": standings.table.metric,
-        "score": standing.score.value,
-        "tools": len(standings.table.tools),
-        "best_group": method in standings.best_group if standings.testable else None,
-        "mean_tool_error": standing.totals.tool_errors.mean(),
-        "seed_sd": standing.seed_sd,
-        "repeat_sd": standing.repeat_sd,
-        "note": "" if standings.testable else "Too few tools for an interval or a test.",
-    }
-    if duel := standings.against_clock.get(method):
-        gap = duel.difference
-        row |= {"clock_difference": gap.value, "clock_low": gap.low, "clock_high": gap.high}
-        row |= {"wins": duel.wins, "ties": duel.ties, "losses": duel.losses, "versus_clock": duel.verdict}
-    return row
+def _comparison_rows(standings: Standings) -> Iterator[Row]:
+    table = standings.table
+    against_clock = standings.duels_with(table.clock)
+    misses = limit_misses(table)
+    short = shortfalls(table)
+    for method, standing in standings.methods.items():
+        row = _scores(standing) | {
+            "metric": table.kind.metric,
+            "score": standing.score.value,
+            "tools": len(table.tools),
+            "best_group": method in standings.best_group if standings.testable else None,
+            "mean_tool_error": standing.totals.tool_errors.mean(),
+            "seed_sd": standing.seed_sd,
+            "repeat_sd": standing.repeat_sd,
+            "note": "" if standings.testable else "Too few tools for an interval or a test.",
+            "censored_tools": table.record.censored_tools if table.kind.from_end else None,
+            "fell_short": short.get(method),
+        }
+        if duel := against_clock.get(method):
+            gap = duel.difference
+            row |= {"clock_difference": gap.value, "clock_low": gap.low, "clock_high": gap.high}
+            row |= {"wins": duel.wins, "ties": duel.ties, "losses": duel.losses, "versus_clock": duel.verdict}
+        if method in misses:
+            row |= {"passed_limit": misses[method].passed, "never_reached": misses[method].never_reached}
+        yield row
+
+
+def duels(every: Iterable[Standings]) -> pd.DataFrame:
+    """Every pair of a table once, in the study's order with the baselines last."""
+    rows = []
+    for standings in every:
+        table = standings.table
+        methods = sorted(table.scored, key=lambda method: table.entries[method].baseline)
+        for a, b in itertools.combinations(methods, 2):
+            duel = standings.duel(a, b)
+            gap = duel.difference
+            values = (*table.record.key, a, b, gap.value, gap.low, gap.high, duel.p, duel.verdict or "unclear")
+            rows.append(dict(zip(DUELS, values, strict=True)))
+    return _frame(rows, DUELS)
+
+
+def decisions(every: Iterable[Standings]) -> pd.DataFrame:
+    """The cost of changing tools as each method said, and its saving on the fixed interval."""
+    rows = []
+    for standings in every:
+        if replay := standings.replay:
+            for method, changes in replay.changes.items():
+                saving = replay.saving(method).interval()
+                counts = changes.tools, changes.late_changes, changes.life_used, changes.cost
+                values = (*standings.table.record.key, method, *counts, saving.value, saving.low, saving.high)
+                rows.append(dict(zip(DECISIONS, values, strict=True)))
+    return _frame(rows, DECISIONS)
+
+
+def inspections(every: Iterable[Standings]) -> pd.DataFrame:
+    """Each method with its inspections, against itself on the same rows without them."""
+    rows = []
+    for standings in every:
+        for method, gain in inspection_gains(standings).items():
+            standing = standings.methods[method]
+            gap = gain.duel.difference
+            row = _named(standing.entry) | {"metric": standings.table.kind.metric, "score": standing.score.value}
+            row |= {"uninspected": gain.without, "difference": gap.value, "low": gap.low, "high": gap.high}
+            rows.append(row | {"p": gain.duel.p, "verdict": gain.duel.verdict or "unclear"})
+    return _frame(rows, INSPECTIONS)
 
 
 def per_tool(every: Iterable[Standings]) -> pd.DataFrame:
@@ -107,23 +172,34 @@ def per_tool(every: Iterable[Standings]) -> pd.DataFrame:
     rows = []
     for standings in every:
         table = standings.table
-        error = "rmse" if table.task == "wear" else "error_rate"
-        for method, standing in standings.methods.items():
-            counts, named = standing.totals.rows.sum(axis=2), _named(table, method)
+        error = "error_rate" if table.kind.is_classification else "rmse"
+        for standing in standings.methods.values():
+            named = _named(standing.entry)
+            counts = standing.totals.rows.sum(axis=2)
             typical = np.round(counts.sum(axis=0) / np.count_nonzero(counts, axis=0))
             for tool, count, value in zip(table.tools, typical, standing.totals.tool_errors, strict=True):
                 rows.append(named | {"tool": tool, "n": count, error: value})
     return _frame(rows, PER_TOOL)
 
 
-def robustness(clean: Iterable[Standings], noisy: Mapping[float, Iterable[Standings]]) -> pd.DataFrame:
-    """Scores at each signal-to-noise ratio, and the ranking metric's change from the clean score."""
-    before = {standings.table.key: standings.methods for standings in clean}
-    rows = (
-        _scores(standings, method)
-        | {"snr_db": snr_db, "change": standing.score.value - before[standings.table.key][method].score.value}
-        for snr_db, every in noisy.items()
-        for standings in every
-        for method, standing in standings.methods.items()
-    )
+def per_class(every: Iterable[Standings]) -> pd.DataFrame:
+    """Each method's precision and recall of each class, and the class's rows."""
+    rows = []
+    for standings in every:
+        for standing in standings.methods.values() if standings.table.classes else ():
+            for name, count, precision, recall in zip(standings.table.classes, *standing.totals.by_class, strict=True):
+                figures = {"class": name, "n": round(count), "precision": precision, "recall": recall}
+                rows.append(_named(standing.entry) | figures)
+    return _frame(rows, PER_CLASS)
+
+
+def robustness(every: Iterable[Standings]) -> pd.DataFrame:
+    """Scores with each fault of the sensors, and the ranking metric's change from the clean score."""
+    rows = []
+    for clean in every:
+        for faulty in under_faults(clean):
+            level = {"fault": faulty.fault, "snr_db": faulty.snr_db, "channel": faulty.channel, "amount": faulty.amount}
+            for method, standing in faulty.standings.methods.items():
+                change = standing.score.value - clean.methods[method].score.value
+                rows.append(_scores(standing) | level | {"change": change})
     return _frame(rows, ROBUSTNESS)

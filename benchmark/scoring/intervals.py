@@ -3,6 +3,7 @@
 They are jackknife intervals with Student's t. With a dozen tools the percentile bootstrap is far too narrow.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,6 +14,7 @@ from ..arrays import Array
 ALPHA = 0.05
 FEWEST_TOOLS = 6
 ROUNDING = 1e-9  # a relative difference below this is no difference
+LARGEST_EXPONENT = 50
 
 
 @dataclass(frozen=True)
@@ -22,39 +24,54 @@ class Estimate:
     high: float = np.nan
 
 
-def standard_error(influence: Array, blocks: Array | None) -> tuple[Array, Array]:
-    """The standard error and its degrees of freedom, from each tool's centred influence (last axis).
+def influence_of(without: Array) -> Array:
+    """How far each tool moves a figure, from the figure without each tool in turn.
+
+    These are the jackknife's centred pseudo-values, over their number.
+    """
+    influence: Array = (without.mean() - without) * (1 - 1 / len(without))
+    return influence
+
+
+def standard_error(influence: Array, blocks: Array | None) -> tuple[float, float]:
+    """The standard error and its degrees of freedom. `blocks` numbers each tool's fold, from 0.
 
     Tools of one block were scored by one trained model. Where they err together, the variance between blocks is the
     larger. It then takes over, and its excess draws the degrees of freedom toward the few that the blocks have.
     """
-    tools = influence.shape[-1]
-    variance = (influence**2).sum(axis=-1) * tools / (tools - 1)
-    members = np.empty((tools, 0)) if blocks is None else blocks[:, None] == np.unique(blocks)
-    count = members.shape[1]
-    if count < 2:
-        return np.sqrt(variance), np.full_like(variance, tools - 1)
-    total = np.maximum(variance, ((influence @ members) ** 2).sum(axis=-1) * count / (count - 1))
-    excess = (total - variance) / np.where(total > 0, total, 1)
-    return np.sqrt(total), 1 / ((1 - excess) / (tools - 1) + excess / (count - 1))
+    tools = len(influence)
+    variance = float(influence @ influence) * tools / (tools - 1)
+    if blocks is None or not blocks.any():
+        return math.sqrt(variance), tools - 1
+    sums = np.bincount(blocks, influence)
+    between = float(sums @ sums) * len(sums) / (len(sums) - 1)
+    if between <= variance:
+        return math.sqrt(variance), tools - 1
+    excess = 1 - variance / between
+    return math.sqrt(between), 1 / ((1 - excess) / (tools - 1) + excess / (len(sums) - 1))
 
 
-def _error_and_quantile(influence: Array, blocks: Array | None) -> tuple[float, float]:
-    error, freedom = standard_error(influence, blocks)
-    return float(error), float(special.stdtrit(freedom, 1 - ALPHA / 2))
+def quantile(freedom: float, alpha: float = ALPHA) -> float:
+    """The standard errors on each side of an interval."""
+    return float(special.stdtrit(freedom, 1 - alpha / 2))
 
 
-def rmse_interval(rmse: float, influence: Array, blocks: Array | None) -> Estimate:
-    """An interval on the logarithmic scale, with a longer upper arm.
+def rmse_arms(rmse: float, error: float, t: float) -> tuple[float, float]:
+    """How far an RMSE's interval reaches down and up. It is formed on the logarithmic scale.
 
-    A few tools carry most of the squared error, and a small sample tends to miss them. The upper limit takes the
+    A few tools carry most of the squared error, and a small sample tends to miss them. The upper arm takes the
     Cornish-Fisher correction for the skewness of a gamma distribution with the observed spread.
     """
-    error, t = _error_and_quantile(influence, blocks)
     relative = error / rmse if rmse else 0.0
     # The mean square has twice the relative error of its root, and at most 1: when one tool carries all of it.
     skew = min(2 * relative, 1) ** 2 * (2 * t**2 + 1) / 6
-    return Estimate(rmse, float(rmse * np.exp(-t * relative)), float(rmse * np.exp(t * relative + skew)))
+    return -rmse * math.expm1(-t * relative), rmse * math.expm1(min(t * relative + skew, LARGEST_EXPONENT))
+
+
+def rmse_interval(rmse: float, influence: Array, blocks: Array | None) -> Estimate:
+    error, freedom = standard_error(influence, blocks)
+    down, up = rmse_arms(rmse, error, quantile(freedom))
+    return Estimate(rmse, rmse - down, rmse + up)
 
 
 def share_interval(share: float, influence: Array, blocks: Array | None) -> Estimate:
@@ -63,26 +80,13 @@ def share_interval(share: float, influence: Array, blocks: Array | None) -> Esti
     Where the tools show no spread, as when all are right, each counts as one trial. A small spread is little better
     evidence: methods fail wholly on some tools, and a sample can miss them all. The lower limit leaves room for those.
     """
-    error, t = _error_and_quantile(influence, blocks)
+    error, freedom = standard_error(influence, blocks)
     size = float(len(influence))
     if error > ROUNDING and 0 < share < 1:
-        size = share * (1 - share) * (special.ndtri(1 - ALPHA / 2) / (t * error)) ** 2
-    hits, misses = size * share, size * (1 - share)
+        size = share * (1 - share) * (special.ndtri(1 - ALPHA / 2) / (quantile(freedom) * error)) ** 2
+    hits = size * share
+    misses = size * (1 - share)
     low = special.betaincinv(hits, misses + 1, ALPHA / 2) if hits else 0
     high = special.betaincinv(hits + 1, misses, 1 - ALPHA / 2) if misses else 1
     like_these = (ALPHA / 2) ** (1 / len(influence))  # the least share of all tools that could fill a whole sample
     return Estimate(share, float(min(low, share * like_these)), float(high))
-
-
-def difference_interval(a: Estimate, b: Estimate, influence_a: Array, influence_b: Array) -> Estimate:
-    """The interval of a − b on the same tools, from their own lopsided intervals and their correlation."""
-    norms = np.linalg.norm(influence_a) * np.linalg.norm(influence_b)
-    correlation = influence_a @ influence_b / norms if norms else 0
-
-    def arm(first: float, second: float) -> float:
-        return float(np.sqrt(max(first**2 + second**2 - 2 * correlation * first * second, 0)))
-
-    value = a.value - b.value
-    return Estimate(
-        value, value - arm(a.value - a.low, b.high - b.value), value + arm(a.high - a.value, b.value - b.low)
-    )

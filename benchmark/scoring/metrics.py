@@ -7,12 +7,13 @@ import numpy as np
 from ..arrays import Array
 from ..registry import register_metric
 
-CLASS_TASKS = ("state", "fault")
+ALPHA_LAMBDA = 0.2
 
 
 def confusion(y_true: Array, y_pred: Array, classes: int = 0) -> Array:
     """Counts of true class (rows) against predicted class (columns), with at least this many classes."""
-    true, predicted = np.asarray(y_true).astype(np.intp), np.asarray(y_pred).astype(np.intp)
+    true = np.asarray(y_true).astype(np.intp)
+    predicted = np.asarray(y_pred).astype(np.intp)
     size = max(classes, true.max() + 1, predicted.max() + 1)
     return np.bincount(true * size + predicted, minlength=size * size).reshape(size, size)
 
@@ -36,52 +37,52 @@ def roc_curve(positive: Array, score: Array) -> tuple[Array, Array]:
     return false / false[-1], true / true[-1]
 
 
-@register_metric("rmse", tasks="wear")
+@register_metric("rmse", tasks="numbers")
 def rmse(y_true: Array, y_pred: Array) -> float:
-    """Root mean squared error, in the data set's unit. It ranks the wear task."""
+    """Root mean squared error, in the data set's unit. It ranks the tasks that predict a number."""
     return float(np.sqrt(np.mean((y_true - y_pred) ** 2)))
 
 
-@register_metric("mae", tasks="wear")
+@register_metric("mae", tasks="numbers")
 def mae(y_true: Array, y_pred: Array) -> float:
     """Mean absolute error, in the data set's unit."""
     return float(np.mean(np.abs(y_true - y_pred)))
 
 
-@register_metric("r2", tasks="wear", higher_is_better=True)
+@register_metric("r2", tasks="numbers", higher_is_better=True)
 def r2(y_true: Array, y_pred: Array) -> float:
-    """The share of the variance of wear that is explained; below 0 is worse than the test rows' mean."""
+    """The share of the labels' variance that is explained; below 0 is worse than the test rows' mean."""
     return float(1 - np.mean((y_true - y_pred) ** 2) / np.var(y_true)) if np.ptp(y_true) else np.nan
 
 
-@register_metric("accuracy", tasks=CLASS_TASKS, higher_is_better=True)
+@register_metric("accuracy", tasks="classes", higher_is_better=True)
 def accuracy(y_true: Array, y_pred: Array) -> float:
     """The share of rows whose class is right."""
     return float(np.mean(y_true == y_pred))
 
 
-@register_metric("macro_f1", tasks=CLASS_TASKS, higher_is_better=True)
+@register_metric("macro_f1", tasks="classes", higher_is_better=True)
 def macro_f1(y_true: Array, y_pred: Array) -> float:
-    """F1, averaged over the classes that occur or are predicted. It ranks the state and fault tasks."""
+    """F1, averaged over the classes that occur or are predicted. It ranks the tasks that predict a class."""
     right, true, predicted = class_counts(y_true, y_pred)
     return float(macro_average(2 * right, true + predicted, true + predicted))
 
 
-@register_metric("precision", tasks=CLASS_TASKS, higher_is_better=True)
+@register_metric("precision", tasks="classes", higher_is_better=True)
 def precision(y_true: Array, y_pred: Array) -> float:
     """The share of a class's predictions that are right, averaged over the classes that occur or are predicted."""
     right, true, predicted = class_counts(y_true, y_pred)
     return float(macro_average(right, predicted, true + predicted))
 
 
-@register_metric("recall", tasks=CLASS_TASKS, higher_is_better=True)
+@register_metric("recall", tasks="classes", higher_is_better=True)
 def recall(y_true: Array, y_pred: Array) -> float:
     """The share of a class's rows that are found, averaged over the classes that occur or are predicted."""
     right, true, predicted = class_counts(y_true, y_pred)
     return float(macro_average(right, true, true + predicted))
 
 
-@register_metric("kappa", tasks=CLASS_TASKS, higher_is_better=True)
+@register_metric("kappa", tasks="classes", higher_is_better=True)
 def kappa(y_true: Array, y_pred: Array) -> float:
     """Cohen's kappa: agreement beyond chance, where 0 is chance and 1 is perfect."""
     right, true, predicted = class_counts(y_true, y_pred)
@@ -89,7 +90,7 @@ def kappa(y_true: Array, y_pred: Array) -> float:
     return float((right.sum() / len(y_true) - chance) / (1 - chance)) if chance < 1 else np.nan
 
 
-@register_metric("auroc", tasks=CLASS_TASKS, higher_is_better=True)
+@register_metric("auroc", tasks="classes", higher_is_better=True)
 def auroc(y_true: Array, y_pred: Array, probabilities: Array) -> float:
     """Area under the ROC curve of each class against the rest, averaged over the classes that occur."""
     present = np.unique(y_true).astype(int)
@@ -108,13 +109,32 @@ def severe_miss(y_true: Array, y_pred: Array, classes: Sequence[str]) -> float:
     return float(np.mean(y_pred[severe] != y_true[severe])) if severe.any() else np.nan
 
 
-@register_metric("coverage", tasks="wear", higher_is_better=True)
+@register_metric("coverage", tasks="numbers", higher_is_better=True)
 def coverage(y_true: Array, y_pred: Array, y_low: Array, y_high: Array) -> float:
-    """The share of rows whose wear lies within the method's prediction interval."""
-    return np.nan if np.isnan(y_high - y_low).any() else float(np.mean((y_low <= y_true) & (y_true <= y_high)))
+    """The share of rows whose true value lies within the method's prediction interval."""
+    if np.isnan(y_high - y_low).any():
+        return np.nan
+    return float(np.mean((y_low <= y_true) & (y_true <= y_high)))
 
 
-@register_metric("width", tasks="wear")
+@register_metric("width", tasks="numbers")
 def width(y_true: Array, y_pred: Array, y_low: Array, y_high: Array) -> float:
     """The mean width of the method's prediction intervals, in the data set's unit."""
     return float(np.mean(y_high - y_low))
+
+
+@register_metric("phm_score", tasks="rul")
+def phm_score(y_true: Array, y_pred: Array) -> float:
+    """The PHM 2008 penalty (Saxena et al. 2008) for each row, which punishes too much life more than too little.
+
+    Its constants are in engine cycles. On a clock with larger numbers it says little, and can be infinite.
+    """
+    excess = y_pred - y_true
+    with np.errstate(over="ignore"):
+        return float(np.mean(np.expm1(np.where(excess < 0, -excess / 13, excess / 10))))
+
+
+@register_metric("alpha_lambda", tasks="rul", higher_is_better=True)
+def alpha_lambda(y_true: Array, y_pred: Array) -> float:
+    """The share of rows whose predicted life is within 20% of the true life left."""
+    return float(np.mean(np.abs(y_pred - y_true) <= ALPHA_LAMBDA * y_true))

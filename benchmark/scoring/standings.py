@@ -2,52 +2,32 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Mapping
-from dataclasses import dataclass
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from .. import registry
 from ..arrays import Array
-from . import metrics
-from .intervals import FEWEST_TOOLS, Estimate, difference_interval, rmse_interval, share_interval
-from .paired import advantages, clearly_better
-from .table import Scored, Table
+from ..records import EntryRecord
+from .decisions import Replay
+from .intervals import ALPHA, FEWEST_TOOLS, ROUNDING, Estimate, rmse_interval, share_interval, standard_error
+from .many import level_for_each
+from .measuring import built_in_metrics, with_plugin_metrics
+from .paired import Difference
+from .table import Table
 from .tools import ToolTotals
-
-
-def is_built_in(metric: registry.MetricEntry) -> bool:
-    return metric.function.__module__ == metrics.__name__
-
-
-def run_values(metric: registry.MetricEntry, scored: Scored, classes: tuple[str, ...]) -> Array:
-    """The metric of each seed and repeat. It is given copies, so it cannot spoil the next metric's rows."""
-    named = inspect.signature(metric.function).parameters
-    columns = [name for name in ("probabilities", "y_low", "y_high") if name in named]
-    fixed = {"classes": classes} if "classes" in named else {}
-
-    def value(rows: Array) -> float:
-        extra = {name: getattr(scored, name)[rows] for name in columns}
-        return float(metric.function(scored.y_true[rows], scored.y_pred[rows], **extra, **fixed))
-
-    return np.array([value(rows) for rows in scored.runs])
-
-
-def defined_mean(values: Array) -> float:
-    defined = values[np.isfinite(values)]
-    return float(defined.mean()) if len(defined) else np.nan
 
 
 @dataclass(frozen=True)
 class Standing:
     """One method in one table."""
 
-    method: str
+    entry: EntryRecord
     rank: int
     score: Estimate  # of the ranking metric
-    metrics: Mapping[str, float]
+    metrics: Mapping[str, float]  # the built-in ones; the entry has those of plugins
     rows: int  # scored in one run
     totals: ToolTotals
     seed_sd: float  # of the ranking metric over training seeds, and over draws of the folds
@@ -56,13 +36,26 @@ class Standing:
 
 @dataclass(frozen=True)
 class Duel:
-    """A method against another, on the same tools."""
+    """A method against another, on the same tools. With too few tools it has no interval, p or verdict."""
 
     difference: Estimate  # of the ranking metric
+    p: float
+    verdict: str
     wins: int
     ties: int
     losses: int
-    verdict: str  # "better", "worse" or "unclear"; empty with too few tools
+
+    @classmethod
+    def of(cls, ours: ToolTotals, theirs: ToolTotals, blocks: Array | None) -> Duel:
+        gaps = theirs.tool_errors - ours.tool_errors
+        slack = ROUNDING * (theirs.tool_errors + ours.tool_errors)
+        wins = int(np.sum(gaps > slack))
+        losses = int(np.sum(gaps < -slack))
+        tally = wins, len(gaps) - wins - losses, losses
+        difference = Difference(ours.score, theirs.score, blocks)
+        if len(gaps) < FEWEST_TOOLS:
+            return cls(Estimate(difference.value), np.nan, "", *tally)
+        return cls(difference.interval(), difference.p, difference.verdict, *tally)
 
 
 @dataclass(frozen=True)
@@ -71,68 +64,114 @@ class Standings:
 
     table: Table
     methods: Mapping[str, Standing]
+    _beaten: dict[str, bool] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, table: Table) -> Standings:
-        suited = [entry for entry in registry.metrics.entries.values() if table.task in entry.tasks]
-        values = {
-            method: {entry.name: run_values(entry, scored, table.classes) for entry in suited if is_built_in(entry)}
+        totals = {
+            method: ToolTotals.of(scored, len(table.tools), len(table.classes))
             for method, scored in table.scored.items()
         }
-        losses = {method: table.sign * runs[table.metric].mean() for method, runs in values.items()}
-        ranks = {method: 1 + sum(bool(other < loss) for other in losses.values()) for method, loss in losses.items()}
-        ranked = sorted(ranks, key=ranks.__getitem__)
-        return cls(table, {method: _standing(table, method, ranks[method], values[method]) for method in ranked})
+        metrics = {method: built_in_metrics(table, method) for method in totals}
+        losses = {method: table.kind.sign * own[table.kind.metric] for method, own in metrics.items()}
+        methods = {}
+        for method in sorted(losses, key=losses.__getitem__):
+            rank = 1 + sum(other < losses[method] for other in losses.values())
+            methods[method] = _standing(table, method, rank, metrics[method], totals[method])
+        return cls(table, methods)
 
     @property
     def testable(self) -> bool:
         return len(self.table.tools) >= FEWEST_TOOLS
 
     @cached_property
-    def _advantages(self) -> Array:
-        errors = np.array([standing.totals.tool_errors for standing in self.methods.values()])
-        return advantages(errors, relative=self.table.task == "wear")
+    def fair(self) -> list[str]:
+        """The methods without a leak of their own, best first. No claim is made for the others."""
+        return [method for method in self.methods if self.table.is_fair(method)]
 
     @cached_property
-    def _better(self) -> Array:
-        losses = self.table.sign * np.array([standing.score.value for standing in self.methods.values()])
-        return clearly_better(self._advantages, losses, self.table.blocks)
+    def replay(self) -> Replay | None:
+        return Replay.of(self.table) if len(self.table.replay) and self.methods else None
+
+    def duel(self, method: str, rival: str) -> Duel:
+        return Duel.of(self.methods[method].totals, self.methods[rival].totals, self.table.blocks)
+
+    def duels_with(self, rival: str | None) -> dict[str, Duel]:
+        """Every other method against this one, if there is one."""
+        return {method: self.duel(method, rival) for method in self.methods if rival and method != rival}
+
+    def shown_better(self, methods: Sequence[str], rival: str) -> list[str]:
+        """Those of the methods that are better than the rival, allowing for how many were tried."""
+        if not self.testable:
+            return []
+        theirs = self.methods[rival].totals.score
+        family = [Difference(self.methods[method].totals.score, theirs, self.table.blocks) for method in methods]
+        better = {name: each.p for name, each in zip(methods, family, strict=True) if each.verdict == "better"}
+        if all(p < ALPHA / len(family) for p in better.values()):
+            return list(better)
+        level = level_for_each(family)
+        return [method for method, p in better.items() if p < level]
+
+    def is_beaten(self, method: str) -> bool:
+        """Whether the leader is shown to be better, allowing for its having been picked from all the others."""
+        if method not in self._beaten:
+            others = [other for other in self.fair if other != method]
+            self._beaten[method] = self.fair[0] in self.shown_better(others, method)
+        return self._beaten[method]
 
     @cached_property
     def best_group(self) -> tuple[str, ...]:
-        """The methods that no other is clearly better than; none with too few tools."""
-        if not (self.testable and self.methods):
-            return ()
-        return tuple(method for index, method in enumerate(self.methods) if not self._better[:, index].any())
+        """The leader, and the methods close behind that cannot be told from it; none with too few tools.
 
-    def duel(self, method: str, rival: str) -> Duel:
-        ours, theirs = self.methods[method], self.methods[rival]
-        i, j = (list(self.methods).index(name) for name in (method, rival))
-        wins, ties, losses = (int(np.sum(np.sign(self._advantages[i, j]) == side)) for side in (1, 0, -1))
-        if not self.testable:
-            return Duel(Estimate(ours.score.value - theirs.score.value), wins, ties, losses, "")
-        difference = difference_interval(ours.score, theirs.score, ours.totals.influence, theirs.totals.influence)
-        verdict = "better" if self._better[i, j] else "worse" if self._better[j, i] else "unclear"
-        return Duel(difference, wins, ties, losses, verdict)
+        An unsteady method is hard to tell from any other, and that must not earn it a place here.
+        """
+        if not (self.testable and self.fair):
+            return ()
+        leader = self.methods[self.fair[0]]
+        error, _ = standard_error(leader.totals.score.influence, self.table.blocks)
+        group = []
+        for method in self.fair:
+            gap = abs(self.methods[method].score.value - leader.score.value)
+            if gap > self._reach:
+                break
+            if not (self.is_beaten(method) or self._loses_to_baseline(method)):
+                group.append(method)
+            elif gap > error:  # a near copy of the leader can be beaten by a hair, which says nothing of those below
+                break
+        return tuple(group)
+
+    def _loses_to_baseline(self, method: str) -> bool:
+        baseline = self.table.baseline
+        return baseline in self.fair and baseline is not None and self.duel(method, baseline).verdict == "worse"
 
     @cached_property
-    def against_clock(self) -> dict[str, Duel]:
-        if "clock" not in self.methods:
-            return {}
-        return {method: self.duel(method, "clock") for method in self.methods if method != "clock"}
+    def _reach(self) -> float:
+        """How far chance could put a method behind the leader, if it were as steady; and never behind a constant."""
+        leader = self.methods[self.fair[0]].score
+        arm = leader.value - leader.low if self.table.kind.is_classification else leader.high - leader.value
+        reach = math.sqrt(2) * arm + ROUNDING * leader.value
+        if self.table.constant is None:
+            return reach
+        return min(reach, abs(self.methods[self.table.constant].score.value - leader.value) or reach)
 
 
-def _standing(table: Table, method: str, rank: int, values: Mapping[str, Array]) -> Standing:
-    scored, ranking = table.scored[method], values[table.metric]
-    totals = ToolTotals.of(scored, len(table.tools), len(table.classes))
-    score = Estimate(float(ranking.mean()))
+def _standing(table: Table, method: str, rank: int, metrics: Mapping[str, float], totals: ToolTotals) -> Standing:
+    scored = table.scored[method]
+    score = Estimate(metrics[table.kind.metric])
     if len(table.tools) >= FEWEST_TOOLS:
-        interval = rmse_interval if table.task == "wear" else share_interval
-        score = interval(score.value, totals.influence, table.blocks)
-    means = {name: defined_mean(runs) for name, runs in values.items()}
+        interval = share_interval if table.kind.is_classification else rmse_interval
+        score = interval(score.value, totals.score.influence, table.blocks)
     first = [rows[0] for rows in scored.runs]
-    spreads = (_spread(ranking, level[first]) for level in (scored.seed, scored.repeat))
-    return Standing(method, rank, score, means, round(len(scored.run) / len(first)), totals, *spreads)
+    return Standing(
+        entry=with_plugin_metrics(table, method),
+        rank=rank,
+        score=score,
+        metrics=metrics,
+        rows=round(len(scored.run) / len(first)),
+        totals=totals,
+        seed_sd=_spread(totals.run_scores, scored.seed[first]),
+        repeat_sd=_spread(totals.run_scores, scored.repeat[first]),
+    )
 
 
 def _spread(scores: Array, level: Array) -> float:

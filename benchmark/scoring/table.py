@@ -1,7 +1,8 @@
-"""Stored predictions, sorted into the tables within which methods are compared."""
+"""A run's stored frames, sorted into the tables within which methods are compared."""
 
 from __future__ import annotations
 
+import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,20 +12,15 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Array
-from ..data.dataset import natural
+from ..data.names import natural
+from ..records import TABLE_KEY, UNINSPECTED, DatasetRecord, EntryRecord, RunRecord, TableRecord
+from ..tasks.kind import TaskKind
 
-TABLE_KEY = ["dataset", "task", "split"]
-ROW_KEY = [*TABLE_KEY, "method"]
-BASELINES = ("dummy", "clock")
 LARGEST = 1e100  # a diverged prediction is scored as this, so that its square is finite and it ranks last
-Record = Mapping[str, Any]
+Diagnostics = Mapping[str, Any]  # what one fit said of itself. A plugin may put anything there
 
 
-def key_of(record: Record, names: list[str]) -> tuple[str, ...]:
-    return tuple(record[name] for name in names)
-
-
-def grouped(frame: pd.DataFrame, names: list[str]) -> dict[tuple[str, ...], pd.DataFrame]:
+def grouped(frame: pd.DataFrame, names: list[str]) -> dict[tuple[Any, ...], pd.DataFrame]:
     """A frame's rows by their key. An empty frame may lack the columns."""
     return dict(iter(frame.groupby(names, sort=False))) if len(frame) else {}
 
@@ -36,6 +32,7 @@ class Scored:
     seed: Array
     repeat: Array
     fold: Array
+    recording: Array
     tool: Array
     order: Array
     y_true: Array
@@ -43,6 +40,7 @@ class Scored:
     y_low: Array
     y_high: Array
     probabilities: Array
+    y_uninspected: Array  # NaN without inspections
 
     @cached_property
     def run(self) -> Array:
@@ -57,78 +55,112 @@ class Scored:
 
 @dataclass(frozen=True)
 class Table:
-    """One data set, task and split. `entries` has every method, and `scored` those that have predictions."""
+    """One data set, task and split, with its own rows of each stored frame."""
 
-    dataset: str
-    task: str
-    split: str
-    leaky: bool | None
-    leak: str
-    unseen: bool  # no fold trains on a tool that it tests
-    data: Record
-    entries: Mapping[str, Record]
-    tools: tuple[str, ...]
-    scored: Mapping[str, Scored]
+    record: TableRecord
+    data: DatasetRecord
+    entries: Mapping[str, EntryRecord]  # every method, with a score or without
+    predictions: pd.DataFrame
+    fits: pd.DataFrame
+    folds: pd.DataFrame
+    noisy: pd.DataFrame
+    replay: pd.DataFrame
+    censored: pd.DataFrame
+    importances: pd.DataFrame
 
     @property
-    def key(self) -> tuple[str, str, str]:
-        return self.dataset, self.task, self.split
+    def kind(self) -> TaskKind:
+        return self.record.kind
 
     @property
     def classes(self) -> tuple[str, ...]:
-        return tuple(self.data["classes"].get(self.task, ()))
+        return self.data.classes.get(self.record.task, ())
 
-    @property
-    def metric(self) -> str:
-        """The metric that ranks it."""
-        return "rmse" if self.task == "wear" else "macro_f1"
+    @cached_property
+    def tools(self) -> tuple[str, ...]:
+        """Those with scored rows."""
+        return tuple(sorted(self.predictions["tool"].unique(), key=natural)) if len(self.predictions) else ()
 
-    @property
-    def sign(self) -> int:
-        """What turns the ranking metric into a loss."""
-        return 1 if self.task == "wear" else -1
+    @cached_property
+    def scored(self) -> dict[str, Scored]:
+        """The methods that have predictions, in the study's order."""
+        found = self._by_method() if len(self.predictions) else {}
+        return {name: found[name] for name, entry in self.entries.items() if entry.status == "ok" and name in found}
 
     @cached_property
     def blocks(self) -> Array | None:
-        """Each tool's fold in the first repeat, where folds hold several whole tools: those share a trained model."""
+        """See `blocks_of`."""
         rows = next(iter(self.scored.values()))
         first = rows.runs[0]
-        tool, fold = np.unique([rows.tool[first], rows.fold[first]], axis=1)
-        whole = np.array_equal(tool, np.arange(len(self.tools)))
-        return fold if whole and len(set(fold)) < len(tool) else None
+        return blocks_of(rows.tool[first], rows.fold[first], len(self.tools))
+
+    @cached_property
+    def clock(self) -> str | None:
+        """The baseline that knows a tool's age."""
+        return next((name for name, entry in self._baselines() if "clock" in entry.inputs), None)
+
+    @cached_property
+    def constant(self) -> str | None:
+        """The baseline that knows nothing."""
+        return next((name for name, entry in self._baselines() if not entry.inputs), None)
+
+    @property
+    def baseline(self) -> str | None:
+        """What each row is set against."""
+        return self.clock or self.constant
+
+    def is_fair(self, method: str) -> bool:
+        """Whether a method has no leak beyond its table's, so that it may be set against the others."""
+        return bool(self.record.leaky) or not self.entries[method].leaky
+
+    @cached_property
+    def diagnostics(self) -> dict[str, list[Diagnostics]]:
+        """What each method's fits said of themselves, in the first seed and repeat."""
+        told: dict[str, list[Diagnostics]] = {}
+        if len(self.fits):
+            first = self.fits[(self.fits[["seed", "repeat"]] == self.fits[["seed", "repeat"]].min()).all(axis=1)]
+            for method, text in zip(first["method"], first["diagnostics"], strict=True):
+                told.setdefault(method, []).append(json.loads(text or "{}"))
+        return told
+
+    def _baselines(self) -> Iterator[tuple[str, EntryRecord]]:
+        return ((name, self.entries[name]) for name in self.scored if self.entries[name].baseline)
+
+    def _by_method(self) -> dict[str, Scored]:
+        rows = self.predictions
+        label = int if self.kind.is_classification else float
+        columns = {
+            "tool": pd.Index(self.tools).get_indexer(rows["tool"]),
+            "fold": pd.factorize(rows["fold"])[0],
+            "recording": rows["recording"].to_numpy(),
+            "y_true": rows["y_true"].to_numpy(label),
+            "y_pred": rows["y_pred"].clip(-LARGEST, LARGEST).to_numpy(label),
+            "y_uninspected": rows.reindex(columns=[UNINSPECTED]).to_numpy(float)[:, 0].clip(-LARGEST, LARGEST),
+            "probabilities": rows.reindex(columns=[f"p_{index}" for index in range(len(self.classes))]).to_numpy(float),
+            **{name: rows[name].to_numpy(int) for name in ("seed", "repeat")},
+            **{name: rows[name].to_numpy(float) for name in ("order", "y_low", "y_high")},
+        }
+        return {
+            method: Scored(**{name: column[positions] for name, column in columns.items()})
+            for method, positions in rows.groupby("method", sort=False).indices.items()
+        }
 
 
-def tables_of(record: Record, predictions: pd.DataFrame, folds: pd.DataFrame) -> Iterator[Table]:
+def blocks_of(tool: Array, fold: Array, tools: int) -> Array | None:
+    """Each tool's fold, from one run's rows, where folds hold several whole tools: those share a trained model."""
+    tool, fold = np.unique([tool, fold], axis=1)
+    if not np.array_equal(tool, np.arange(tools)) or len(set(fold)) == tools:
+        return None
+    return np.unique(fold, return_inverse=True)[1]
+
+
+def tables_of(record: RunRecord, frames: Mapping[str, pd.DataFrame]) -> Iterator[Table]:
     """The tables of a run, in the study's order."""
-    entries: dict[tuple[str, ...], dict[str, Record]] = {}
-    for entry in record["entries"]:
-        entries.setdefault(key_of(entry, TABLE_KEY), {})[entry["method"]] = entry
-    positions = predictions.groupby(TABLE_KEY, sort=False).indices if len(predictions) else {}
-    seen = folds[(folds["train"] > 0) & (folds["test"] > 0)].groupby(TABLE_KEY).indices if len(folds) else {}
-    for table in record["tables"]:
-        dataset, task, split = key = key_of(table, TABLE_KEY)
-        data, listed = record["datasets"][dataset], entries.get(key, {})
-        tools: tuple[str, ...] = ()
-        scored: dict[str, Scored] = {}
-        if key in positions:
-            tools, scored = _by_method(predictions.iloc[positions[key]], len(data["classes"].get(task, ())))
-        ok = {method: scored[method] for method in listed if listed[method]["status"] == "ok" and method in scored}
-        yield Table(dataset, task, split, table["leaky"], table["leak"], key not in seen, data, listed, tools, ok)
-
-
-def _by_method(rows: pd.DataFrame, classes: int) -> tuple[tuple[str, ...], dict[str, Scored]]:
-    tools = tuple(sorted(rows["tool"].unique(), key=natural))
-    columns = {
-        "tool": pd.Index(tools).get_indexer(rows["tool"]),
-        "fold": pd.factorize(rows["fold"])[0],
-        "probabilities": rows.reindex(columns=[f"p_{index}" for index in range(classes)]).to_numpy(float),
-        **{name: rows[name].to_numpy(int) for name in ("seed", "repeat")},
-        **{name: rows[name].to_numpy(float) for name in ("order", "y_low", "y_high")},
-        **{name: rows[name].to_numpy(int if classes else float) for name in ("y_true", "y_pred")},
-    }
-    if not classes:
-        columns["y_pred"] = columns["y_pred"].clip(-LARGEST, LARGEST)
-    return tools, {
-        method: Scored(**{name: column[positions] for name, column in columns.items()})
-        for method, positions in rows.groupby("method", sort=False).indices.items()
-    }
+    entries: dict[tuple[str, ...], dict[str, EntryRecord]] = {}
+    for entry in record.entries:
+        entries.setdefault(entry.table_key, {})[entry.method] = entry
+    parts = {name: grouped(frame, TABLE_KEY) for name, frame in frames.items()}
+    nothing = pd.DataFrame()
+    for table in record.tables:
+        own = {name: by_table.get(table.key, nothing) for name, by_table in parts.items()}
+        yield Table(table, record.datasets[table.dataset], entries.get(table.key, {}), **own)

@@ -8,17 +8,19 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
+from .intervals import influence_of
 from .metrics import macro_average
+from .paired import Score
 from .table import Scored
 
 
 @dataclass(frozen=True)
 class ToolTotals:
-    """Sums as runs × tools × classes, where wear counts as one class. Folds, windows and seeds add no units."""
+    """Sums as runs × tools × classes, where a number counts as one class. Folds, windows and seeds add no units."""
 
     rows: Array
     loss: Array  # squared error, or misclassified rows by their true class
-    predicted: Array | None  # rows by their predicted class; None for wear
+    predicted: Array | None  # rows by their predicted class; None for numbers
 
     @classmethod
     def of(cls, scored: Scored, tools: int, classes: int) -> ToolTotals:
@@ -39,20 +41,39 @@ class ToolTotals:
         return np.sqrt(mean) if self.predicted is None else mean
 
     @cached_property
-    def influence(self) -> Array:
-        """How far each tool moves the ranking metric: the jackknife's centred pseudo-values, over their number."""
-        rows, loss = _without_each_tool(self.rows), _without_each_tool(self.loss)
-        with np.errstate(invalid="ignore"):  # a single draw may have tested one tool alone
-            if self.predicted is None:
-                scores = np.sqrt(loss / rows)[..., 0]
-            else:
-                either = rows + _without_each_tool(self.predicted)
-                scores = macro_average(2 * (rows - loss), either, either)
-        without = np.nanmean(scores, axis=0)
-        influence: Array = (without.mean() - without) * (1 - 1 / len(without))
-        return influence
+    def by_class(self) -> tuple[Array, Array, Array]:
+        """Each class's rows in one run, and its precision and recall over all runs; NaN for 0/0."""
+        assert self.predicted is not None
+        rows = self.rows.sum(axis=(0, 1))
+        right = rows - self.loss.sum(axis=(0, 1))
+        with np.errstate(invalid="ignore"):
+            return rows / len(self.rows), right / self.predicted.sum(axis=(0, 1)), right / rows
+
+    @cached_property
+    def run_scores(self) -> Array:
+        """The ranking metric of each run."""
+        predicted = None if self.predicted is None else self.predicted.sum(axis=1)
+        return _ranking_metric(self.rows.sum(axis=1), self.loss.sum(axis=1), predicted)
+
+    @cached_property
+    def score(self) -> Score:
+        influence = np.zeros(1)
+        if self.rows.shape[1] > 1:
+            predicted = None if self.predicted is None else without_each_tool(self.predicted)
+            with np.errstate(invalid="ignore"):  # a single draw may have tested one tool alone
+                without = _ranking_metric(without_each_tool(self.rows), without_each_tool(self.loss), predicted)
+            influence = influence_of(np.nanmean(without, axis=0))
+        return Score(float(self.run_scores.mean()), influence, is_error=self.predicted is None)
 
 
-def _without_each_tool(totals: Array) -> Array:
+def _ranking_metric(rows: Array, loss: Array, predicted: Array | None) -> Array:
+    """The RMSE or macro-F1, from sums whose last axis is the classes."""
+    if predicted is None:
+        return np.sqrt(loss / rows)[..., 0]
+    return macro_average(2 * (rows - loss), rows + predicted, rows + predicted)
+
+
+def without_each_tool(totals: Array) -> Array:
+    """From sums as runs × tools, the sum over all the other tools."""
     rest: Array = totals.sum(axis=1, keepdims=True) - totals
     return rest

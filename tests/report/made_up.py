@@ -2,15 +2,20 @@
 
 import itertools
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from benchmark import registry
+from benchmark.records import DatasetRecord, EntryRecord, RunRecord, StudyRecord, TableRecord
 from benchmark.results import Results
 
-CLASSES = {"wear": [], "state": ["below 0.2 mm", "0.2 to 0.7 mm", "from 0.7 mm"]}
+STATES = ("below 0.2 mm", "0.2 to 0.7 mm", "from 0.7 mm")
 LEAKY = {"mixed-windows": 0.25, "mixed": 0.5}  # how much of the error is left
+HOLDS_OUT = {"mixed-windows": "windows", "mixed": "recordings"}
 METHODS = {"dummy": 0.3, "clock": 0.1, "forest": 0.09, "knn": 0.2}  # the size of each one's errors
+BASELINES = {"dummy": (), "clock": ("settings", "clock")}
 AWKWARD = ("<script>alert(1)</script>", "=1+1", "a_b&c", '"><img src=x>', r"50% $x^2$ #{\y}|~", "[*Größe µ 刀*]")
 
 
@@ -44,68 +49,139 @@ def made_up(
     rows = rows.assign(recording=rows["tool"] + "/" + cut.astype(str), window=None, case=rows["tool"])
     rows = rows.astype({"window": "Int64"})
 
-    def predict(task, size):
+    def predict(kind, size):
         guess = wear + size * (0.7 * rng.normal(size=len(names))[tool] + 0.7 * rng.normal(size=len(wear)))
-        if task == "wear":
+        if not kind.is_classification:
             return {"y_true": wear, "y_pred": guess, "y_low": guess - 1.6 * size, "y_high": guess + 1.6 * size}
         near = 1 / (0.01 + (guess[:, None] - [0.0, 0.45, 0.9]) ** 2)
         chances = {f"p_{index}": near[:, index] / near.sum(axis=1) for index in range(3)}
         labels = {"y_true": np.digitize(wear, [0.2, 0.7]) * 1.0, "y_pred": near.argmax(axis=1) * 1.0}
         return {**labels, "y_low": np.nan, "y_high": np.nan, **chances}
 
-    record = _record(datasets, tasks, splits, methods, len(names), seeds)
-    predictions, noisy, fits, folds = [], [], [], []
+    tables, entries, predictions, noisy, fits, folds = [], [], [], [], [], []
     for dataset, task, split in itertools.product(datasets, tasks, splits):
-        table = {"dataset": dataset, "task": task, "split": split}
-        leak = "Training holds later recordings of the tested tools." if split in LEAKY else ""
-        record["tables"].append({**table, "leaky": bool(leak), "leak": leak, "folds": f"{split}/{repeats}"})
-        fold = cut % 3 if leak else tool // 2 if split == "case" else tool
+        where = {"dataset": dataset, "task": task, "split": split}
+        table = _table(where, repeats)
+        tables.append(table)
+        fold = cut % 3 if table.leaky else tool // 2 if split == "case" else tool
         for number, (index, name) in itertools.product(np.unique(fold), enumerate(names)):
             test = int(np.sum((fold == number) & (tool == index))) // (seeds * repeats)
-            folds.append({**table, "repeat": 0, "fold": str(number), "tool": name, "train": cuts - test, "test": test})
+            train = 0 if table.train and (index - number) % len(names) > table.train else cuts - test
+            folds.append({**where, "repeat": 0, "fold": str(number), "tool": name, "train": train, "test": test})
         base = rows.assign(fold=fold.astype(str))
         for method, size in methods.items():
-            key = {**table, "method": method}
-            record["entries"].append(_entry(key, method in failed))
+            key = {**where, "method": method}
+            entries.append(_entry(key, table, seeds, method in failed))
             if method in failed:
                 continue
-            size *= 1 if method in ("dummy", "clock") else LEAKY.get(split, 1)
-            predictions.append(base.assign(**key, **predict(task, size)))
-            if method not in ("dummy", "clock"):
-                noisy += [base.assign(**key, **predict(task, size * (1 + 20 / db)), snr_db=db) for db in noise]
+            if method not in BASELINES:
+                size *= LEAKY.get(split, 1) * (len(names) / table.train if table.train else 1)
+            predictions.append(base.assign(**key, **predict(table.kind, size)))
+            for db in noise if method not in BASELINES else ():
+                level = {"snr_db": float(db), "fault": "noise", "channel": "", "amount": np.nan}
+                noisy.append(base.assign(**key, **predict(table.kind, size * (1 + 20 / db)), **level))
             for number in np.unique(fold):
-                told = _diagnostics(rng) if diagnostics and method != "dummy" else {}
-                cost = {"fit_seconds": 0.02 / size**2, "predict_seconds": 0.01, "predicted": cuts}
-                fits.append(
-                    {**key, "seed": 0, "repeat": 0, "fold": str(number), **cost, "diagnostics": json.dumps(told)}
-                )
+                told = json.dumps(_diagnostics(rng) if diagnostics and method != "dummy" else {})
+                cost = {"fit_seconds": 0.02 / size**2, "predict_seconds": 0.004, "view_seconds": 0.006}
+                fit = {"seed": 0, "repeat": 0, "fold": str(number), "predicted": cuts, "diagnostics": told}
+                fits.append(key | fit | cost)
+    record = RunRecord(
+        command=f"bench run --datasets {' '.join(datasets)}",
+        study=StudyRecord(datasets=datasets, tasks=tasks, splits=splits, trials=20, seeds=seeds, budget="quick"),
+        versions={"wearbench": "0.1.0", "numpy": np.__version__},
+        hardware={"cpu": "abacus", "cores": 2, "memory_gb": 8, "platform": "Linux"},
+        datasets={name: _data(name, len(names)) for name in datasets},
+        tables=tuple(tables),
+        entries=tuple(entries),
+    )
     frames = (pd.concat(parts, ignore_index=True) if parts else pd.DataFrame() for parts in (predictions, noisy))
     return Results(record, next(frames), pd.DataFrame(fits), pd.DataFrame(folds), next(frames))
 
 
-def _record(datasets, tasks, splits, methods, tools, seeds):
-    data = {"files": {}, "simulated": True, "unit": "mm", "states": [0.2, 0.7], "classes": CLASSES, "rate": 250}
-    data |= {"channels": ["current", "vibration"], "recordings": 80, "tools": tools, "ordered": True, "facts": {}}
-    data |= {"notes": ["Two cuts were corrupt."], "findings": ["The current clips in 4 recordings."]}
-    study = {"datasets": list(datasets), "tasks": list(tasks), "splits": list(splits), "methods": list(methods)}
-    return {
-        "command": f"bench run --datasets {' '.join(datasets)}",
-        "study": {**study, "trials": 20, "seeds": seeds, "budget": "quick", "noise": [], "device": "cpu"},
-        "versions": {"wearbench": "0.1.0", "numpy": np.__version__},
-        "hardware": {"cpu": "abacus", "cores": 2, "memory_gb": 8, "platform": "Linux"},
-        "seconds": 12.0,
-        "jobs": {"computed": 4, "cached": 0, "failed": 0},
-        "datasets": {name: {"checksum": name, **data} for name in datasets},
-        "tables": [],
-        "entries": [],
-    }
+def with_record(results, **changes):
+    return replace(results, record=replace(results.record, **changes))
 
 
-def _entry(key, failed):
-    inputs = {"dummy": "", "clock": "settings+clock"}.get(key["method"], "sensors")
-    outcome = {"status": "failed", "reason": "ValueError: it broke."} if failed else {"status": "ok", "reason": ""}
-    about = {"trials": 20, "network": False, "summary": "A made-up method.", "log": "", "hyperparameters": []}
-    return {**key, **outcome, "inputs": inputs, **about}
+def with_study(results, **changes):
+    return with_record(results, study=replace(results.record.study, **changes))
+
+
+def with_data(results, **changes):
+    return with_record(results, datasets={n: replace(data, **changes) for n, data in results.record.datasets.items()})
+
+
+def with_tables(results, **changes):
+    return with_record(results, tables=tuple(replace(table, **changes) for table in results.record.tables))
+
+
+def with_entries(results, *methods, **changes):
+    entries = (replace(entry, **changes) if entry.method in methods else entry for entry in results.record.entries)
+    return with_record(results, entries=tuple(entries))
+
+
+def with_replay(changed_at, ends, ended=True, late_cost=5.0):
+    """A study whose methods, "fixed" among them, change each tool at these ages. Recordings are one unit apart."""
+    methods = {method: METHODS.get(method, 0.05) for method in changed_at if method != "fixed"}
+    lives = []
+    for method, ages in changed_at.items():
+        for tool, (age, end, reached) in enumerate(zip(*np.broadcast_arrays(ages, ends, ended), strict=True), 1):
+            clock = np.arange(1.0, np.ceil(end) + 1)
+            own = {"method": method, "tool": f"T{tool}", "fold": str(tool), "end": end, "ended": reached}
+            readings = {"clock": clock, "order": clock, "wear": clock / end * (1 if reached else 0.5)}
+            lives.append(pd.DataFrame({**own, **readings, "y_pred": clock / age, "change": clock >= age}))
+    replay = pd.concat(lives).assign(dataset="mill", task="wear", split="tool", seed=0, repeat=0)
+    results = with_data(with_tables(made_up(methods, tools=len(ends)), late_cost=late_cost), limit=1.0)
+    return replace(results, replay=replay.reset_index(drop=True))
+
+
+def _data(name, tools):
+    return DatasetRecord(
+        checksum=name,
+        simulated=True,
+        unit="mm",
+        states=(0.2, 0.7),
+        classes={"state": STATES},
+        channels=("current", "vibration"),
+        rate=250,
+        recordings=80,
+        tools=tools,
+        ordered=True,
+        notes=("Two cuts were corrupt.",),
+        findings=("The current clips in 4 recordings.",),
+    )
+
+
+def _table(where, repeats):
+    kind = registry.tasks[where["task"]].kind
+    split, _, train = where["split"].partition(":train=")
+    return TableRecord(
+        **where,
+        kind=kind,
+        unit="" if kind.is_classification else "mm",
+        leaky=split in LEAKY,
+        leak="Training holds later recordings of the tested tools." if split in LEAKY else "",
+        folds=f"{where['split']}/{repeats}",
+        holds_out=HOLDS_OUT.get(split, "tools"),
+        by=split.partition(":by=")[2],
+        train=int(train) if train else None,
+        variant_of=split if train else "",
+    )
+
+
+def _entry(key, table, seeds, failed):
+    return EntryRecord(
+        **key,
+        status="failed" if failed else "ok",
+        reason="ValueError: it broke." if failed else "",
+        inputs=BASELINES.get(key["method"], ("sensors",)),
+        baseline=key["method"] in BASELINES,
+        trials=20,
+        seeds=seeds,
+        budget="quick",
+        summary="A made-up method.",
+        leaky=table.leaky,
+        leak=table.leak,
+    )
 
 
 def _diagnostics(rng):

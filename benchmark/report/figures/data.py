@@ -1,43 +1,52 @@
 """The numbers inside a figure, kept small."""
 
+import csv
+import io
+import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from ... import grouping
 from ...arrays import Array
+from ..text.words import printable
+
+DIGITS = 5
 
 
-def inline(frame: pd.DataFrame) -> dict[str, Any]:
-    """A frame as a chart's "data". It goes as CSV with five digits, a third of the size of JSON.
+def inline(columns: Mapping[str, Any] | pd.DataFrame) -> dict[str, Any]:
+    """Columns of one length as a chart's "data". They go as CSV, a third of the size of JSON.
 
     Give the columns names of your own, since Vega-Lite reads a dot or a bracket in a field's name as a path.
     """
-    numbers = frame.select_dtypes("number").columns
-    flags = frame.select_dtypes("bool").columns
-    texts = frame.columns.difference([*numbers, *flags])
-    tidy = frame.assign(
-        **{name: _short(frame[name]) for name in numbers},
-        **{name: frame[name].astype(int) for name in flags},
-        **{name: frame[name].astype(str).str.replace(r"[\x00-\x1f\x7f]", " ", regex=True) for name in texts},
-    )
-    types = dict.fromkeys(numbers, "number") | dict.fromkeys(flags, "boolean") | dict.fromkeys(texts, "string")
-    return {"values": tidy.to_csv(index=False, lineterminator="\n"), "format": {"type": "csv", "parse": types}}
+    types = {}
+    cells = []
+    for name, column in columns.items():
+        types[name], texts = _typed(np.asarray(column))
+        cells.append(texts)
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([list(types), *zip(*cells, strict=True)])
+    return {"values": text.getvalue(), "format": {"type": "csv", "parse": types}}
 
 
-def _short(column: pd.Series) -> list[str]:
-    """Five digits of the column's range, so that dates keep theirs. What is not finite is left empty."""
-    values = column.to_numpy(float, na_value=np.nan)
+def _typed(column: Array) -> tuple[str, list[str]]:
+    if column.dtype == bool:
+        return "boolean", ["1" if flag else "0" for flag in column]
+    if not np.issubdtype(column.dtype, np.number):
+        return "string", [printable(str(name)) for name in column]
+    values = column.astype(float)
     finite = values[np.isfinite(values)]
-    digits = 5
-    if len(finite) and np.ptp(finite):
+    digits = DIGITS
+    if len(finite) and np.ptp(finite):  # so many digits of the range, so that dates keep theirs
         digits += max(int(np.log10(np.abs(finite).max() / np.ptp(finite))), 0)
-    return [f"{value:.{digits}g}" if finite else "" for value, finite in zip(values, np.isfinite(values), strict=True)]
+    return "number", [f"{value:.{digits}g}" if math.isfinite(value) else "" for value in values.tolist()]
 
 
-def evenly(count: int, most: int) -> Array:
-    """The positions of at most so many items, evenly spread."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(int)
+def thinned(count: int, most: int) -> Array:
+    """The positions of at most so many items, from the first to the last."""
+    return grouping.evenly(count, most, ends=True)
 
 
 def part_shown(shown: int, count: int, noun: str) -> str:

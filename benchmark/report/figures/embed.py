@@ -1,12 +1,13 @@
 """Figures inside a page that works offline. The browser draws each as it comes into view, and all before printing."""
 
-import functools
 import json
 from importlib.resources import files
+from pathlib import Path
 
 import vl_convert
 from markupsafe import Markup
 
+from ...cache import Cache, default_root, digest
 from .figure import Figure
 
 # The page may fetch nothing. Vega compiles its readers and expressions, hence 'unsafe-eval'.
@@ -24,13 +25,16 @@ def figure_html(figure: Figure) -> Markup:
     ).format(name=figure.name, spec=Markup(spec), title=figure.title, subject=figure.subject, caption=figure.caption)
 
 
-def drawing_html() -> Markup:
+def drawing_html(cache_dir: Path | None = None) -> Markup:
     """What draws the figures, for the end of a page's body. It is about 0.9 MB."""
     templates = files("benchmark.report.templates")
     style, script = (templates.joinpath(name).read_text(encoding="utf-8") for name in ("figures.css", "figures.js"))
-    return Markup(f"<style>{style}</style>\n<script>(() => {{{_vega()}\n}})()</script>\n<script>{script}</script>")
+    return Markup(
+        f"<style>{style}</style>\n<script>(() => {{{_vega(cache_dir)}\n}})()</script>\n<script>{script}</script>"
+    )
 
 
-@functools.cache
-def _vega() -> str:
-    return vl_convert.javascript_bundle()
+def _vega(cache_dir: Path | None) -> str:
+    """The library as one script. Bundling it takes over a second, so it is kept."""
+    key = digest("vega bundle", vl_convert.__version__)
+    return str(Cache(cache_dir or default_root()).remember(key, vl_convert.javascript_bundle))

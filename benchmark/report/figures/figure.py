@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import textwrap
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,12 +12,13 @@ from typing import Any
 import vl_convert
 
 from ...errors import BenchError
+from ..text.words import printable
 from .theme import CONFIG
 
 Chart = Mapping[str, Any]
 SCHEMA = "https://vega.github.io/schema/vega-lite/v6.json"  # names the grammar, and is never fetched
 FORMATS = ("svg", "pdf", "png")
-LETTERS_ON_A_LINE = 90
+LETTERS_ON_A_LINE = 84
 LONGEST_NAME = 100  # letters of a file's name: Windows limits the whole path
 
 
@@ -40,9 +41,19 @@ class Figure:
 
     @property
     def spec(self) -> dict[str, Any]:
-        lines = [line for text in (self.subject, self.caption) for line in _wrapped(text)]
-        title = {"text": _wrapped(self.title), "subtitle": lines}
-        return {"$schema": SCHEMA, "description": self.title, "title": title, "config": CONFIG, **self.chart}
+        description = printable(f"{self.title}: {self.subject}")
+        return {"$schema": SCHEMA, "description": description, "config": CONFIG, **self._titled}
+
+    @property
+    def _titled(self) -> dict[str, Any]:
+        lines = [*_wrapped(self.subject), *_wrapped(self.caption)]
+        return {"title": {"text": _wrapped(self.title) or "", "subtitle": lines or ""}, **self.chart}
+
+    @classmethod
+    def stacked(cls, figures: Sequence[Figure]) -> Figure:
+        """Several figures as one, each with its own title and legend."""
+        apart = dict.fromkeys(("color", "shape"), "independent")
+        return cls("", "", "", {"vconcat": [each._titled for each in figures], "resolve": {"scale": apart}})
 
     def svg(self) -> str:
         return vl_convert.vegalite_to_svg(self.spec, allowed_base_urls=[])
@@ -69,5 +80,4 @@ class Figure:
 
 
 def _wrapped(text: str) -> list[str]:
-    """Lines without control characters, which XML forbids."""
-    return textwrap.wrap(re.sub(r"[\x00-\x1f\x7f]", " ", text), LETTERS_ON_A_LINE)
+    return textwrap.wrap(printable(text), LETTERS_ON_A_LINE)

@@ -14,55 +14,56 @@ function sortBy(heading) {
   body.append(...[...body.rows].sort(compare));
 }
 
-// A row stays if each word is in one of its text cells or in its table's title.
-function filterRows() {
-  const words = document.getElementById("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
-  const hideLeaky = document.getElementById("clean").checked;
-  let matches = 0;
-  for (const board of document.querySelectorAll(".board")) {
-    const rows = [...board.querySelectorAll("tbody tr")];
-    for (const row of rows) {
-      const texts = [board.querySelector("h3"), ...row.querySelectorAll("td:not(.n)")];
-      const text = texts.map((element) => element.textContent).join(" ").toLowerCase();
-      row.hidden = (hideLeaky && board.classList.contains("leaky")) || !words.every((word) => text.includes(word));
-      matches += !row.hidden;
-    }
-    board.hidden = rows.every((row) => row.hidden);
-  }
-  for (const ranks of document.querySelectorAll("#across .leaky")) ranks.hidden = hideLeaky;
-  document.getElementById("matches").textContent = words.length ? `Matching rows: ${matches}` : "";
+const rowsOf = (within) => [...within.querySelectorAll(".board tbody tr")];
+const nameOf = (row) => row.querySelector(".name").textContent.toLowerCase();
+// "forest:depth=3" and "forest (LEAKY)" are also called "forest".
+const namesOf = (row) => [nameOf(row), nameOf(row).split(/[: ]/)[0]];
+const methodNames = new Set(rowsOf(document).flatMap(namesOf));
+
+// A word that is a method's name picks that method. Any other may be in a text cell, or in the table's title.
+function matches(row, word) {
+  if (methodNames.has(word)) return namesOf(row).includes(word);
+  const texts = [row.closest(".board").querySelector("h3"), ...row.querySelectorAll("td:not(.n)")];
+  return texts.some((element) => element.textContent.toLowerCase().includes(word));
 }
 
-function saveFigure(button) {
-  const svg = new XMLSerializer().serializeToString(button.closest("figure").querySelector("svg"));
-  const link = document.createElement("a");
-  link.href = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(svg)}`;
-  link.download = `${button.dataset.name}.svg`;
-  link.click();
+// A row stays if it is one of the methods that are named, and has each of the other words.
+function filterRows() {
+  const words = document.getElementById("filter").value.toLowerCase().split(/\s+/).filter(Boolean);
+  const named = words.filter((word) => methodNames.has(word));
+  const others = words.filter((word) => !methodNames.has(word));
+  const hideLeaky = document.getElementById("clean").checked;
+  const shown = new Set();
+  for (const board of document.querySelectorAll(".board")) {
+    for (const row of rowsOf(board)) {
+      const wanted = !named.length || named.some((word) => matches(row, word));
+      row.hidden = !wanted || !others.every((word) => matches(row, word));
+    }
+    board.hidden = (hideLeaky && board.classList.contains("leaky")) || rowsOf(board).every((row) => row.hidden);
+    for (const row of board.hidden ? [] : rowsOf(board)) {
+      if (!row.hidden) shown.add(`${board.id} ${nameOf(row).split(" (")[0]}`);
+    }
+  }
+  for (const leaky of document.querySelectorAll(".leaky:not(.board)")) leaky.hidden = hideLeaky;
+  document.getElementById("matches").textContent = words.length ? `Matching rows: ${shown.size}` : "";
 }
 
 // A large report stores the figures that are not yet shown as gzipped HTML.
-function unpackShown() {
-  document.querySelectorAll("details[open] [data-packed]").forEach(async (holder) => {
-    if (holder.closest(".detail[hidden]")) return;
-    const bytes = Uint8Array.from(atob(holder.dataset.packed), (letter) => letter.charCodeAt(0));
-    delete holder.dataset.packed;
-    holder.innerHTML = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).text();
-  });
+async function unpack(holder) {
+  const bytes = Uint8Array.from(atob(holder.dataset.packed), (letter) => letter.charCodeAt(0));
+  delete holder.dataset.packed;
+  holder.innerHTML = await new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("gzip"))).text();
+  watchFigures(holder);
 }
 
 function showMethod(select) {
   select.closest("details").querySelectorAll(".detail").forEach((detail, index) => {
     detail.hidden = index !== select.selectedIndex;
+    if (!detail.hidden && detail.dataset.packed) unpack(detail);
   });
-  unpackShown();
 }
 
-document.addEventListener("toggle", unpackShown, true);
-document.addEventListener("click", ({ target }) => {
-  if (target.closest("th")) sortBy(target.closest("th"));
-  if (target.matches(".save")) saveFigure(target);
-});
+document.addEventListener("click", ({ target }) => target.closest("th") && sortBy(target.closest("th")));
 document.addEventListener("input", ({ target }) => (target.matches(".pick") ? showMethod(target) : filterRows()));
 
 // A browser may restore the controls when the page is opened again.

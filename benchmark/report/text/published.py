@@ -8,14 +8,16 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from ..results import Results
-from ..scoring.standings import Standings
-from ..scoring.table import ROW_KEY, Record, Table, key_of
+from ...records import ROW_KEY
+from ...results import Results
+from ...scoring.standings import Standings
+from ...scoring.table import Table
 from . import words
-from .columns import Column
+from .columns import Column, Sheet, names
 
 NOTE = (
     "A published figure is quoted from the paper, which used its own data and protocol. It is not the paper's score "
@@ -30,7 +32,7 @@ class Rerun:
     part: str
     published: Mapping[str, Mapping[str, float]]  # by method and metric
     splits: Sequence[Standings]
-    rows: Mapping[tuple[str, ...], Record]  # of the leaderboard
+    rows: Mapping[tuple[str, ...], Mapping[str, Any]]  # of the leaderboard
     budget: str
 
     @property
@@ -39,16 +41,12 @@ class Rerun:
         return self.splits[0].table
 
     @property
-    def title(self) -> str:
-        return " · ".join(filter(None, [self.part, words.problem_label(self.table)]))
-
-    @property
-    def columns(self) -> list[Column]:
+    def sheet(self) -> Sheet:
         """A row for each published figure, and a column for each split."""
         pairs = [(method, metric) for metric in self._metrics for method in self._methods(metric)]
         theirs = [self.published[method][metric] for method, metric in pairs]
         columns = [
-            Column("method", [method for method, _ in pairs]),
+            names(method for method, _ in pairs),
             Column("metric", [words.metric_label(self.table, metric) for _, metric in pairs]),
             Column("published", [f"{value:g}" for value in theirs], theirs),
         ]
@@ -56,12 +54,17 @@ class Rerun:
             cells = [self._text(split, *pair) or "none" for pair in pairs]
             values = [self._value(split, *pair) for pair in pairs]
             columns.append(Column(f"ours: {words.split_label(split.table)}", cells, values))
-        return columns
+        subject = " · ".join(filter(None, [self.part, words.problem_label(self.table)]))
+        dataset = words.dataset_label(self.table.record.dataset, self.table.data)
+        part = f" ({self.part})" if self.part else ""
+        caption = f"Published figures beside ours, for the {self.table.kind.noun} in the data set {dataset}{part}."
+        return Sheet("", subject, caption, columns, [NOTE])
 
     def sentences(self) -> Iterator[str]:
         """The method that the paper found best by the ranking metric, with our figures for it."""
         metric = self._metrics[0]
-        sign = self.table.sign if metric == self.table.metric else 0  # by any other metric, the first that is listed
+        kind = self.table.kind
+        sign = kind.sign if metric == kind.metric else 0  # by any other metric, the first that is listed
         method = min(self._methods(metric), key=lambda name: sign * self.published[name][metric])
         ours = [f"{text} {_under(split.table)}" for split in self.splits if (text := self._text(split, method, metric))]
         if ours:
@@ -75,31 +78,35 @@ class Rerun:
     @property
     def _metrics(self) -> list[str]:
         """The ranking metric first."""
-        names = dict.fromkeys(itertools.chain(*self.published.values()))
-        return sorted(names, key=lambda name: name != self.table.metric)
+        metrics = dict.fromkeys(itertools.chain(*self.published.values()))
+        return sorted(metrics, key=lambda name: name != self.table.kind.metric)
 
     def _methods(self, metric: str) -> list[str]:
         return [method for method, figures in self.published.items() if metric in figures]
 
     def _value(self, split: Standings, method: str, metric: str) -> float:
-        return float(self.rows.get((*split.table.key, method), {}).get(metric, np.nan))
+        return float(self.rows.get((*split.table.record.key, method), {}).get(metric, np.nan))
 
     def _text(self, split: Standings, method: str, metric: str) -> str:
-        return words.number(self._value(split, method, metric), words.decimals_of(split, metric))
+        text = words.number(self._value(split, method, metric), words.decimals_of(split, metric))
+        return f"{text} (LEAKY)" if text and not split.table.is_fair(method) else text
 
 
 def _under(table: Table) -> str:
-    return f"under the leaky {table.split}" if table.leaky else f"on {words.tested_on(table)} ({table.split})"
+    if table.record.leaky:
+        return f"under the leaky {table.record.split}"
+    return f"on {words.tested_on(table)} under {table.record.split}"
 
 
 def reruns_of(results: Results) -> list[Rerun]:
-    study = results.legacy["study"]
-    parts = [part for part in study.get("parts", ()) if part["published"] and not part["left_out"]]
-    rows = {key_of(row, ROW_KEY): row for row in results.leaderboard.to_dict("records")} if parts else {}
-    scored = {standings.table.key: standings for standings in results.standings if standings.methods}
-    return [
-        Rerun(part["name"], part["published"], splits, rows, study["budget"])
-        for part in parts
-        for dataset, task in itertools.product(part["datasets"], part["tasks"])
-        if (splits := [scored[key] for split in part["splits"] if (key := (dataset, task, split)) in scored])
-    ]
+    study = results.record.study
+    parts = [part for part in study.parts if part.published and not part.left_out]
+    rows = results.leaderboard.set_index(ROW_KEY).to_dict("index") if parts else {}
+    scored = {standings.table.record.key: standings for standings in results.standings if standings.methods}
+    reruns = []
+    for part in parts:
+        for dataset, task in itertools.product(part.datasets, part.tasks):
+            keys = [(dataset, task, split) for split in part.splits]
+            if splits := [scored[key] for key in keys if key in scored]:
+                reruns.append(Rerun(part.name, part.published, splits, rows, study.budget))
+    return reruns

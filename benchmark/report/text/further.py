@@ -1,0 +1,246 @@
+"""The further tables under a leaderboard. Each function yields its sheets where the run has what they need."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from ...scoring.standings import Standings
+from ...scoring.table import Table
+from ...scoring.variations import Faulty, inspection_gains, under_faults
+from . import glossary, words
+from .columns import Column, Sheet, figures, filled, names, shares
+
+MOST_KEPT = 30
+
+
+def _sheet(table: Table, title: str, caption: str, columns: Iterable[Column], *notes: str) -> Sheet:
+    caption = f"{caption}, when predicting {words.about(table)}."
+    return Sheet(title, words.table_label(table), caption, filled(columns), notes, leaky=bool(table.record.leaky))
+
+
+def _names(table: Table, methods: Iterable[str]) -> Column:
+    return names(words.method_label(table, method) for method in methods)
+
+
+def tool_changes(standings: Standings) -> Iterator[Sheet]:
+    replay = standings.replay
+    if replay is None:
+        return
+    changes = replay.changes.values()
+    savings = [replay.saving(method).interval() for method in replay.changes]
+    late = [each.late_changes for each in changes]
+    columns = [
+        _names(standings.table, replay.changes),
+        Column(
+            "late changes",
+            [f"{words.mean_count(each.late_changes)} of {each.tools}" for each in changes],
+            late,
+            meaning="The tools that reached their end before the method said to change them.",
+        ),
+        shares(
+            "life used", [each.life_used for each in changes], meaning="The share of the tools' lives that was used."
+        ),
+        figures(
+            "cost",
+            [each.cost for each in changes],
+            2,
+            meaning="The cost of tools for each unit of cutting time, where 1 is changing each exactly at its end.",
+        ),
+        shares(
+            "saving",
+            [saving.value for saving in savings],
+            meaning="How much less it costs than fixed, which changes every tool at one age. Below 0 is a loss.",
+        ),
+        Column(
+            "95% interval",
+            [
+                "" if np.isnan(each.low) else f"{words.percent(each.low)} to {words.percent(each.high)}"
+                for each in savings
+            ],
+            [saving.low for saving in savings],
+        ),
+    ]
+    notes = [
+        f"A late change costs {replay.late_cost:g} tools. The safety margins, and the age at which fixed changes every "
+        "tool, were chosen on training tools alone."
+    ]
+    if replay.censored:
+        notes.append(f"{replay.censored} of the tools never reached their end: they count up to their last recording.")
+    yield _sheet(standings.table, "tool changes", "The cost of changing tools as each method says", columns, *notes)
+
+
+def inspections(standings: Standings) -> Iterator[Sheet]:
+    gains = inspection_gains(standings)
+    if not gains:
+        return
+    table = standings.table
+    decimals = words.decimals_of(standings)
+    gaps = [gain.duel.difference for gain in gains.values()]
+    columns = [
+        _names(table, gains),
+        figures("with", [standings.methods[method].score.value for method in gains], decimals),
+        figures("without", [gain.without for gain in gains.values()], decimals),
+        Column("difference", [words.difference(gap, decimals) for gap in gaps], [gap.value for gap in gaps]),
+        Column("verdict", [gain.duel.verdict for gain in gains.values()], meaning=glossary.VERDICT),
+    ]
+    what = f"{words.metric_label(table)} with and without inspections"
+    yield _sheet(table, what, what, columns, "The same trained models, on the same rows.")
+
+
+def classes(standings: Standings) -> Iterator[Sheet]:
+    table = standings.table
+    if not table.classes:
+        return
+    by_class = np.array([standing.totals.by_class for standing in standings.methods.values()])
+    columns = [_names(table, standings.methods)]
+    for name, (counts, precision, recall) in zip(table.classes, by_class.T, strict=True):
+        pairs = zip(precision, recall, strict=True)
+        cells = [" / ".join(words.number(share) or "none" for share in pair) for pair in pairs]
+        columns.append(Column(f"{name} (count {words.mean_count(counts[0])})", cells, recall.tolist()))
+    note = (
+        "Precision is the share of a class's predictions that are right, and recall the share of its rows that are "
+        "found. The count is its test rows."
+    )
+    yield _sheet(table, "precision / recall of each class", "The precision and recall of each class", columns, note)
+
+
+def fault_label(faulty: Faulty) -> str:
+    if faulty.fault == "noise":
+        return f"{faulty.snr_db:g} dB"
+    channel = faulty.channel or "all sensors"
+    return f"{channel} lost" if faulty.fault == "lost" else f"{channel} gain ×{faulty.amount:g}"
+
+
+def scores_by_fault(standings: Standings) -> Iterator[tuple[str, str, pd.DataFrame]]:
+    """For noise, and for faults of a sensor: its name, a sentence on it, and the scores as methods × levels."""
+    every = under_faults(standings)
+    noise = sorted((each for each in every if each.fault == "noise"), key=lambda each: -each.snr_db)
+    others = [each for each in every if each.fault != "noise"]
+    kinds = (
+        ("noise", "no noise", noise, "with Gaussian noise at each signal-to-noise ratio"),
+        ("a faulty sensor", "no fault", others, "with a sensor lost or its gain changed"),
+    )
+    for name, sound, levels, how in kinds:
+        by_level = {sound: standings} | {fault_label(each): each.standings for each in levels}
+        scores = pd.DataFrame(
+            {
+                level: {method: standing.score.value for method, standing in scored.methods.items()}
+                for level, scored in by_level.items()
+            }
+        )
+        if levels:
+            tested = scores.loc[list(standings.methods)].dropna(thresh=2)
+            yield name, f"Trained on sound signals, and tested {how}.", tested
+
+
+def faulty_sensors(standings: Standings) -> Iterator[Sheet]:
+    table = standings.table
+    for name, note, scores in scores_by_fault(standings):
+        levels = (figures(level, own.tolist(), words.decimals_of(standings)) for level, own in scores.items())
+        what = f"{words.metric_label(table)} under {name}"
+        yield _sheet(table, what, what, [_names(table, scores.index), *levels], note)
+
+
+def mean_importances(table: Table) -> pd.DataFrame:
+    """With the columns method, group, name and increase."""
+    if table.importances.empty:
+        return table.importances
+    scored = table.importances[table.importances["method"].isin(table.scored)]
+    return scored.groupby(["method", "group", "name"], sort=False, as_index=False)["increase"].mean()
+
+
+def importance_label(table: Table) -> str:
+    return "loss of macro-F1" if table.kind.is_classification else f"rise in {words.metric_label(table)}"
+
+
+def importances(standings: Standings) -> Iterator[Sheet]:
+    table = standings.table
+    means = mean_importances(table)
+    for group, rows in means.groupby("group", sort=False) if len(means) else ():
+        wide = rows.pivot(index="method", columns="name", values="increase")
+        wide = wide.loc[[method for method in standings.methods if method in wide.index], rows["name"].unique()]
+        columns = (figures(name, own.tolist(), words.decimals_of(standings)) for name, own in wide.items())
+        note = (
+            f"The {importance_label(table)} on the tested tools when that {group} is shuffled. Near 0, the method did "
+            "not rely on it, or had the same from another."
+        )
+        caption = f"The permutation importance of each {group}"
+        yield _sheet(table, f"what mattered, by {group}", caption, [_names(table, wide.index), *columns], note)
+
+
+def _told(table: Table, method: str, key: str, form: type) -> list[object]:
+    """What a method's fits gave under one key of their diagnostics. A plugin's may have any form."""
+    return [fit[key] for fit in table.diagnostics.get(method, ()) if isinstance(fit.get(key), form)]
+
+
+def _means(table: Table, method: str, key: str) -> dict[str, float]:
+    """Means over the fits, where one that lacks a name counts as 0."""
+    fits = _told(table, method, key, dict)
+    totals: dict[str, float] = {}
+    for fit in fits:
+        assert isinstance(fit, Mapping)
+        for name, value in fit.items():
+            if isinstance(value, int | float):
+                totals[name] = totals.get(name, 0) + value / len(fits)
+    return totals
+
+
+def _long_columns(table: Table, rows: Sequence[tuple[str, str]], title: str) -> list[Column]:
+    return [_names(table, (method for method, _ in rows)), Column(title, [name for _, name in rows])]
+
+
+def held_out_scores(standings: Standings) -> Iterator[Sheet]:
+    table = standings.table
+    means = {
+        (method, name): value
+        for method in standings.methods
+        for name, value in _means(table, method, "held_out").items()
+    }
+    if means:
+        metrics = [str(next(iter(_told(table, method, "held_out_metric", str)), "")) for method, _ in means]
+        decimals = words.decimals_of(standings)
+        columns = [*_long_columns(table, list(means), "part"), Column("metric", metrics)]
+        columns.append(figures("score", list(means.values()), decimals))
+        note = "Means over the folds, measured inside training. They are not scores on the tested tools."
+        yield _sheet(table, "on held-out training tools", "Scores of each method's parts in training", columns, note)
+
+
+def chosen_members(standings: Standings) -> Iterator[Sheet]:
+    table = standings.table
+    means = {
+        (method, name): value
+        for method in standings.methods
+        for name, value in _means(table, method, "members").items()
+    }
+    if means:
+        columns = [*_long_columns(table, list(means), "member"), shares("weight", list(means.values()))]
+        note = "Means over the folds. Each fold chose its weights on its own training tools."
+        yield _sheet(table, "what each blend chose", "The weights of each blend's members", columns, note)
+
+
+def kept_features(standings: Standings) -> Iterator[Sheet]:
+    table = standings.table
+    rows: list[tuple[str, str]] = []
+    counts: list[tuple[int, int]] = []
+    notes = []
+    for method in standings.methods:
+        fits = _told(table, method, "kept", list)
+        kept = Counter(str(name) for fit in fits if isinstance(fit, list) for name in fit)
+        for name, count in kept.most_common(MOST_KEPT):
+            rows.append((method, name))
+            counts.append((count, len(fits)))
+        if len(kept) > MOST_KEPT:
+            notes.append(f"{method} kept {len(kept) - MOST_KEPT} more in fewer folds: fits.parquet has them all.")
+    if rows:
+        folds = Column(
+            "kept in folds", [f"{count} of {fits}" for count, fits in counts], [count for count, _ in counts]
+        )
+        columns = [*_long_columns(table, rows, "feature"), folds]
+        yield _sheet(table, "features that the lasso kept", "The features that the lasso kept", columns, *notes)
+
+
+Further = Callable[[Standings], Iterator[Sheet]]
+OF_TESTS: tuple[Further, ...] = (tool_changes, inspections, classes, faulty_sensors, importances)
+OF_TRAINING: tuple[Further, ...] = (chosen_members, held_out_scores, kept_features)  # the terminal leaves these out
