@@ -27,10 +27,10 @@ def note(name, text):
 def start_a_child():
     '''In a session of its own, so that killing the worker's group would miss it.'''
     note("pids", os.getpid())
-    note("pids", subprocess.Popen(["sleep", "60"], start_new_session=True).pid)
+    note("pids", subprocess.Popen([sys.executable, "-Sc", "import time; time.sleep(60)"], start_new_session=True).pid)
 
 def hang_holding_the_gil():
-    ctypes.PyDLL(None).sleep(60)
+    ctypes.PyDLL("kernel32").Sleep(60_000) if sys.platform == "win32" else ctypes.PyDLL(None).sleep(60)
 
 class Line:
     '''Least squares, plus seeded noise. `before` runs in fit, and `after` on the predictions.'''
@@ -44,7 +44,8 @@ class Line:
         return (self.after or np.asarray)(x @ self.weights)
 
 def method(name, before=None, after=None, **declared):
-    register_method(name, **declared)(lambda task: Line(before, after))
+    '''`before` is left out of the fits that only size its intervals.'''
+    register_method(name, **declared)(lambda task: Line(None if task.tuning else before, after))
 """
 CARD = "name: small\ntable: cuts.csv\ncolumns:\n  tool: tool\n  wear: wear\n  features: [a, b]\n"
 TOOLS = 3

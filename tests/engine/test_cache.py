@@ -1,6 +1,8 @@
+import errno
 import itertools
 import os
 import time
+from pathlib import Path
 
 import numpy as np
 
@@ -11,7 +13,7 @@ from tests.engine.small_study import CARD, TOOLS, SmallStudy, rows, table
 
 
 def computed(results):
-    return results.record["jobs"]["computed"]
+    return results.record.jobs.computed
 
 
 def test_an_edit_reruns_just_what_it_affects(tmp_path):
@@ -99,7 +101,7 @@ def test_a_signal_file_is_known_by_its_content_and_its_view_by_no_engine_code(tm
 
     def with_another_tuner(self, name):
         content, imports = parse(self, name)
-        return content + "!" * name.endswith((".tuning", ".workers", ".cache", ".registry")), imports
+        return content + "!" * name.endswith((".tuning", ".workers")), imports
 
     monkeypatch.setattr(Fingerprints, "_parse", with_another_tuner)
     assert computed(study.run()) == 2 * TOOLS
@@ -123,7 +125,7 @@ def test_damaged_entries_are_recomputed(tmp_path):
         if path.is_file() and path != spared and path.stat().st_size > 9:
             path.write_bytes(next(kinds)(path.read_bytes()))
     again = study.run()
-    assert again.record["jobs"] == {"computed": 2 * TOOLS - 1, "cached": 1, "failed": 0}
+    assert vars(again.record.jobs) == {"computed": 2 * TOOLS - 1, "cached": 1, "failed": 0}
     assert again.predictions.equals(first.predictions)
 
 
@@ -151,8 +153,41 @@ def test_pruning_goes_by_last_use_and_spares_what_is_not_the_caches(tmp_path, ca
 
     assert main(["cache", "--prune", where]) == 0
     assert len(list((study.cache / "arrays").iterdir())) == 1
-    assert study.run(seeds=2).record["jobs"] == {"computed": 2 * TOOLS, "cached": 2 * TOOLS, "failed": 0}
+    assert vars(study.run(seeds=2).record.jobs) == {"computed": 2 * TOOLS, "cached": 2 * TOOLS, "failed": 0}
 
     assert main(["cache", "--prune", "-1", where]) == 2
     assert main(["cache", "--prune", "0", where]) == 0
     assert {path for path in study.cache.rglob("*") if path.is_file()} == set(theirs)
+
+
+def test_a_read_only_cache_serves_what_it_has(tmp_path, monkeypatch):
+    """Root may write anywhere, so a refusal stands in for the permissions."""
+    study = SmallStudy(tmp_path)
+    first = study.run()
+    frozen = study.cache.rename(tmp_path / "frozen")
+    before, touch = sorted(frozen.rglob("*")), Path.touch
+
+    def refusing(path):
+        if path.is_relative_to(frozen):
+            raise PermissionError(errno.EACCES, "Permission denied")
+        touch(path)
+
+    monkeypatch.setattr(Path, "touch", refusing)
+    again = study.run(cache_dir=frozen, seeds=2)
+    assert vars(again.record.jobs) == {"computed": 2 * TOOLS, "cached": 2 * TOOLS, "failed": 0}
+    assert again.predictions.query("seed == 0").y_pred.tolist() == first.predictions.y_pred.tolist()
+    assert sorted(frozen.rglob("*")) == before
+
+
+def test_a_result_on_the_cpu_is_known_as_one_whatever_asked_for_it(tmp_path):
+    study = SmallStudy(tmp_path, "method('line', network=True)")
+    study.run(device="cpu")
+    assert computed(study.run(device="auto")) == 0
+    assert computed(study.run(device="cuda")) == TOOLS
+
+
+def test_shared_work_is_done_once_for_each_code(tmp_path):
+    cache = Cache(tmp_path)
+    assert cache.store("code").remember("teacher", lambda: b"first") == b"first"
+    assert cache.store("code").remember("teacher", lambda: b"second") == b"first"
+    assert cache.store("edited").remember("teacher", lambda: b"third") == b"third"

@@ -97,7 +97,7 @@ def test_a_hang_and_a_crash_fail_alone_and_spare_the_dask_workers(cluster, study
 def test_the_workers_of_one_machine_take_its_gpus_in_turn(cluster, study):
     """The variable alone is checked: no GPU is used."""
     study.write(PLUGIN.replace("beside.SHIFT)", "beside.SHIFT, network=True)"))
-    study.run(seeds=2, cluster=cluster.address)
+    study.run(seeds=4, cluster=cluster.address, device="cuda")
     assert set(study.notes("gpus")) == {"0", "1"}
 
 
@@ -144,3 +144,8 @@ def test_an_address_with_no_scheduler_is_refused(study, monkeypatch):
         held.bind(("127.0.0.1", 0))  # ours, and not listening
         with pytest.raises(BenchError, match="no Dask scheduler answers"):
             study.run(cluster=f"tcp://127.0.0.1:{held.getsockname()[1]}")
+
+
+def test_an_encrypted_address_without_certificates_says_what_is_missing(study):
+    with pytest.raises(BenchError, match="needs certificates"):
+        study.run(cluster="tls://127.0.0.1:9")

@@ -11,7 +11,7 @@ from benchmark.cli.main import main
 from benchmark.engine.caching.fingerprints import Fingerprints
 from benchmark.engine.execute import method_call
 from benchmark.engine.planning.choices import MethodChoice
-from benchmark.engine.running.calls import Call
+from benchmark.engine.running.calls import Call, attempt
 from benchmark.engine.running.gpus import gpu_models
 from benchmark.engine.running.workers import LocalExecutor
 from benchmark.plugins import load_installed
@@ -79,7 +79,7 @@ def test_a_method_that_fails_in_one_fold_has_no_score_and_only_that_fold_is_retr
     first = study.run()
     assert rows(first).status["line"] == "failed"
     assert set(first.predictions.method) == {"dummy"}
-    assert study.run().record["jobs"] == {"computed": 1, "cached": 2 * TOOLS - 1, "failed": 0}
+    assert vars(study.run().record.jobs) == {"computed": 1, "cached": 2 * TOOLS - 1, "failed": 0}
 
 
 def test_bad_trials_do_not_fail_a_search_but_the_time_limit_covers_them(tmp_path):
@@ -94,7 +94,7 @@ def test_bad_trials_do_not_fail_a_search_but_the_time_limit_covers_them(tmp_path
         register_method("slow", search=lambda trial: {"kind": "slow", "x": trial.number})(lambda task, x=0, **o: line(task, **o))
     """  # noqa: E501
     results = SmallStudy(tmp_path, plugin).run("line,hopeless,slow", trials=4, timeout=2, splits="tool:test=T0")
-    assert results.record["entries"][0]["hyperparameters"][0]["params"] == {"kind": "good"}
+    assert results.record.entries[0].hyperparameters[0].params == {"kind": "good"}
     assert "ZeroDivisionError" in rows(results).reason["hopeless"]
     assert "Timed out" in rows(results).reason["slow"]
 
@@ -218,3 +218,15 @@ def test_workers_take_the_gpus_in_turn(tmp_path, monkeypatch, chosen, expected):
         monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     assert sorted(in_workers(lambda: os.getenv("CUDA_VISIBLE_DEVICES"), 3, gpu=True)) == expected
     assert gpu_models() == "GPU-a, GPU-b"
+
+
+def test_a_gpu_takes_four_workers_however_many_cores_there_are(monkeypatch):
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
+    assert len(set(in_workers(os.getpid, 6, gpu=True))) == 4
+
+
+def test_a_missing_openmp_on_a_mac_says_how_to_install_it():
+    def load():
+        raise OSError("dlopen(lib_lightgbm.dylib, 0x0006): Library not loaded: @rpath/libomp.dylib")
+
+    assert "brew install libomp" in attempt(load).reason

@@ -77,7 +77,7 @@ def test_a_full_disk_is_explained_and_loses_nothing(tmp_path):
     assert said.count("\n") == 1
     assert all(path.read_bytes() == content for path, content in before.items())
     assert not list(study.cache.rglob("*.partial"))
-    assert study.run(seeds=2).record["jobs"] == {"computed": 2 * TOOLS, "cached": 2 * TOOLS, "failed": 0}
+    assert vars(study.run(seeds=2).record.jobs) == {"computed": 2 * TOOLS, "cached": 2 * TOOLS, "failed": 0}
 
 
 def test_two_runs_share_a_cache_and_nothing_is_pruned_under_them(tmp_path, unbroken, capsys):
@@ -99,4 +99,4 @@ def test_two_runs_share_a_cache_and_nothing_is_pruned_under_them(tmp_path, unbro
     assert "A run is using the cache" in capsys.readouterr().err
     assert first.returncode == second.returncode == 0
     assert [Results.load(out).predictions.y_pred.tolist() for out in outs] == [unbroken.y_pred.tolist()] * 2
-    assert study.run().record["jobs"]["computed"] == 0
+    assert study.run().record.jobs.computed == 0

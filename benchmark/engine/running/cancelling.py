@@ -14,7 +14,7 @@ class Cancellations(WorkerPlugin):  # type: ignore[misc]
     idempotent = True
 
     def transition(self, key: Any, start: str, finish: str, **details: Any) -> None:
-        if finish == "cancelled":
+        if (start, finish) == ("executing", "released"):
             cancelled.add(key)
         else:
             cancelled.discard(key)
