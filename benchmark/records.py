@@ -1,6 +1,6 @@
 """What a run says of itself: frozen records that pass from the engine to the report, and are stored as run.json.
 
-A field that results in format 1 lack has a default, so those still open.
+A new field needs a default, so that stored results still open.
 """
 
 from __future__ import annotations
@@ -9,7 +9,6 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from . import registry
 from .tasks.kind import TaskKind
 
 Status = Literal["ok", "failed", "skipped"]
@@ -203,36 +202,7 @@ class RunRecord:
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> RunRecord:
-        """Read what `to_json` gave, or a run.json in format 1. Raises ValueError, KeyError or TypeError on others."""
+        """Read what `to_json` gave. Raises ValueError on anything else."""
         import pydantic
 
-        if stored.get("format") == 1:
-            stored = _from_format_1(stored)
         return pydantic.TypeAdapter(cls).validate_python(stored)
-
-
-def _from_format_1(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """Write out what format 1 left to be understood from names."""
-    from .plugins import load_installed
-
-    load_installed()
-    tables = {}
-    for table in stored["tables"]:
-        kind = registry.tasks[table["task"]].kind
-        unit = "" if kind.is_classification else stored["datasets"][table["dataset"]]["unit"]
-        tables[table["dataset"], table["task"], table["split"]] = {**table, "kind": kind, "unit": unit}
-    entries = []
-    for entry in stored["entries"]:
-        table = tables[entry["dataset"], entry["task"], entry["split"]]
-        data = stored["datasets"][entry["dataset"]]
-        suspected = [text for text in data["findings"] if text.startswith("May give")]
-        understood = {
-            "warnings": suspected if {"sensors", "settings", "history"} & set(entry["inputs"].split("+")) else [],
-            "inputs": [name for name in entry["inputs"].split("+") if name],
-            "budget": entry.get("budget", stored["study"]["budget"]),
-            "leaky": table["leaky"],
-            "leak": table["leak"],
-            "baseline": entry["method"] in ("dummy", "clock"),
-        }
-        entries.append(entry | understood)
-    return {**stored, "tables": list(tables.values()), "entries": entries}

@@ -1,4 +1,4 @@
-"""aeon's MiniRocket as a method.
+"""aeon's MiniRocket as a method. It hides the built-in `minirocket`, and the report says so.
 
 pip install "aeon>=1"
 bench run --plugin minirocket.py --methods minirocket

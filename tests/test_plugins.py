@@ -16,6 +16,7 @@ import benchmark
 from benchmark import BenchError, registry
 from benchmark.cli.main import main
 from benchmark.contract import check_plugin
+from benchmark.plugins import using
 from tests.engine.small_study import TOOLS, SmallStudy, rows
 
 ROOT = Path(__file__).parents[1]
@@ -73,6 +74,13 @@ def test_the_minirocket_example_learns():
     assert table.accuracy["fault", "minirocket"] > table.accuracy["fault", "dummy"]
 
 
+def test_the_minirocket_example_hides_the_built_in_one_for_as_long_as_it_is_loaded(capsys):
+    with using([ROOT / "examples/minirocket.py"]):
+        assert main(["show", "minirocket"]) == 0
+    assert re.search(r"source: .*examples.minirocket\.py.*\nhides: ", capsys.readouterr().out)
+    assert registry.methods["minirocket"].is_built_in
+
+
 def test_broken_installed_plugins_are_reported_and_stop_nothing(tmp_path):
     faults = {"a": "import absent", "b": "raise SystemExit(3)", "c": "raise benchmark.BenchError('no')", "d": ""}
     for name, fault in faults.items():
@@ -85,18 +93,18 @@ def test_broken_installed_plugins_are_reported_and_stop_nothing(tmp_path):
     assert re.findall(r"from-(.)", listed.stdout) == ["d"]
 
 
-def test_a_clash_with_an_installed_plugin_names_both_files(tmp_path):
-    install_by_hand(tmp_path, "rival", "benchmark.register_method('forest')(lambda task: 0)")
+def test_a_clash_with_a_baseline_names_both_files(tmp_path):
+    install_by_hand(tmp_path, "rival", "benchmark.register_method('clock')(lambda task: 0)")
     listed = python("-m", "benchmark", "list", cwd=tmp_path, path=tmp_path)
     assert listed.returncode == 2
     assert "rival.py" in listed.stderr
-    assert "trees.py" in listed.stderr
+    assert registry.methods["clock"].source in listed.stderr
 
 
 @pytest.mark.parametrize(
     ("plugin", "message"),
     [
-        ("method('forest')", r"both .*trees\.py and .*mine\.py"),
+        ("method('clock')", r"both .*methods.*\.py and .*mine\.py"),
         ("method('line')\nmethod('line')", r"twice in .*mine\.py"),
         ("method('line')\nimport absent", r"mine\.py, line \d+: .*ModuleNotFoundError"),
         ("sys.exit()", "failed to load"),
@@ -107,7 +115,7 @@ def test_a_bad_plugin_file_is_refused_and_leaves_nothing_registered(tmp_path, pl
     with pytest.raises(BenchError, match=message):
         SmallStudy(tmp_path, plugin).run()
     assert "line" not in registry.methods.entries
-    assert registry.methods["forest"].source.endswith("trees.py")
+    assert registry.methods["clock"].is_built_in
 
 
 def test_a_files_plugins_last_for_one_call(tmp_path):
@@ -159,7 +167,7 @@ class Flat:
 def show(cell=0):
     exec(compile(CELL % cell, f"/kernel-{os.getpid()}/cell.py", "exec"), globals())
     results = benchmark.run(datasets="card.yaml", methods=[Flat()], jobs=2, cache_dir="cache")
-    print(results.record["jobs"]["computed"], results.predictions.y_pred[0].round(6))
+    print(results.record.jobs.computed, results.predictions.y_pred[0].round(6))
 
 OFFSET = 0
 show()

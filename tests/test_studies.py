@@ -8,7 +8,7 @@ import benchmark_studies
 from benchmark import BenchError
 from benchmark.api import dry_run
 from benchmark.engine.planning.choices import MethodChoice
-from benchmark.engine.planning.contests import Split
+from benchmark.engine.planning.folds import SplitChoice
 from benchmark.options import quote
 from benchmark.plugins import load_installed
 from benchmark.study import Study
@@ -21,14 +21,14 @@ def test_a_shipped_study_names_real_methods_and_splits(name):
     load_installed()
     for part in Study.resolve(name).all_parts:
         assert set(part.published) <= {MethodChoice.of(method).name for method in part.methods}
-        assert all(map(Split.of, part.splits))
+        assert all(map(SplitChoice.of, part.splits))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", SHIPPED)
 def test_a_shipped_study_runs_at_the_quick_budget(name, data_dir):
     results = benchmark.run(name, budget="quick", trials=0, data_dir=data_dir)
-    assert results.record["jobs"]["failed"] == 0
+    assert results.record.jobs.failed == 0
     assert (results.leaderboard["status"] == "ok").mean() > 0.8
 
 
@@ -46,8 +46,8 @@ def test_a_grid_is_every_combination():
 def test_a_quoted_value_arrives_as_it_is(name):
     load_installed()
     first, second = Study.resolve(splits=f"cross-condition:target={quote(name)}:labels=0|1", jobs=1).splits
-    assert [Split.of(each).options for each in (first, second)] == [{"target": name, "labels": n} for n in (0, 1)]
-    assert Split.of(f"tool:test={quote(name)}").options == {"test": (name,)}
+    assert [SplitChoice.of(each).options for each in (first, second)] == [{"target": name, "labels": n} for n in (0, 1)]
+    assert SplitChoice.of(f"tool:test={quote(name)}").options == {"test": (name,)}
 
 
 def study(tmp_path, text, **given):
@@ -65,9 +65,9 @@ parts:
 
 
 def test_parts_share_tables_and_the_command_line_overrides_them(tmp_path):
-    entries = dry_run(study(tmp_path, PARTS)).entries
+    contenders = dry_run(study(tmp_path, PARTS)).contenders
     jobs = {
-        (entry.split, entry.recipe.name): len(entry.jobs) for entry in entries if entry.recipe.name in "knn linear svm"
+        (each.split.name, each.method.name): len(each.fits) for each in contenders if not each.method.entry.baseline
     }
     assert jobs == {("case", "knn"): 10, ("case", "linear"): 5, ("forward", "knn"): 2}
     assert {part.splits for part in study(tmp_path, PARTS, splits=["tool"]).parts} == {("tool",)}

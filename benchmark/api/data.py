@@ -104,7 +104,9 @@ class Data:
 
     def plot(self) -> Figure:
         """Each tool's labels over its life. The figure shows in a notebook, and has `.save(path)`."""
-        raise NotImplementedError  # OLD
+        from ..data_page.lives import overview
+
+        return overview(self._dataset)
 
     def _view(self, kind: str, options: dict[str, Any]) -> tuple[View, Ragged]:
         where = f"{self._dataset.name}, {kind}"

@@ -1,7 +1,9 @@
 import json
+import re
 import shlex
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -13,8 +15,7 @@ from sklearn.preprocessing import StandardScaler
 
 import benchmark
 from benchmark.cli.main import main
-from benchmark.engine.planning.choices import MethodChoice
-from benchmark.plugins import load_installed
+from benchmark.study import Study
 
 
 @pytest.fixture(autouse=True)
@@ -40,6 +41,10 @@ def _in_a_scratch_folder(tmp_path, monkeypatch):
         ("run --splits tool:test=T77", 'Did you mean "T7"'),
         ("run --seeds 0", "seeds"),
         ("run --noise -9999", "noise"),
+        ("run --late-cost 0.5", "late-cost"),
+        ("run --gain-drift force=-1", "gain-drift"),
+        ("run --gain-drift forse=2", 'Did you mean "force"'),
+        ("run --splits tool:inspect=1", "a whole number >= 2"),
         ("run --budget huge", "'quick', 'standard' or 'paper'"),
         ("run --plugin absent.py", "absent.py"),
         ("run absent.yaml", "absent.yaml"),
@@ -55,12 +60,6 @@ def test_bad_usage_gets_one_message_and_status_2(command, message, capsys, tmp_p
     assert not list(tmp_path.rglob("leaderboard.csv"))
 
 
-def test_a_feature_set_is_not_taken_for_the_network_of_its_name():
-    load_installed()
-    assert [entry.name for entry in MethodChoice.of("knn:features=lstm").entries()] == ["knn"]
-    assert "lstm" in [entry.name for entry in MethodChoice.of("finetune:backbone=lstm").entries()]
-
-
 def test_listing_imports_no_heavy_library():
     script = "import sys; from benchmark.cli.main import main; main(['list']); print(*sys.modules)"
     words = set(
@@ -71,13 +70,32 @@ def test_listing_imports_no_heavy_library():
 
 
 @pytest.mark.parametrize(
-    ("name", "shown"), [("forest", "trees=300"), ("demo", "imulated"), ("loco", "by=case"), ("rmse", "lower")]
+    ("name", "shown"),
+    [
+        ("forest", "trees="),
+        ("demo", "imulated"),
+        ("loco", "by=case"),
+        ("rmse", "lower"),
+        ("rul", "rmse"),
+        ("del", "a feature set"),
+    ],
 )
 def test_show_gives_the_options_and_the_source(name, shown, capsys):
     assert main(["show", name]) == 0
     printed = capsys.readouterr().out
     assert shown in printed
     assert ".py, line" in printed
+
+
+def test_show_gives_the_line_where_a_backbone_is_written(capsys):
+    assert main(["show", "multiscale"]) == 0
+    file, line = re.search(r"source: +(.*), line (\d+)", capsys.readouterr().out).groups()
+    assert '"multiscale"' in "".join(Path(file).read_text("utf-8").splitlines()[int(line) - 1 :][:2])
+
+
+def test_the_command_that_a_run_stores_has_the_flags_that_change_its_results():
+    study = Study.resolve(methods="knn", gain_drift=["force=1.2"], importance=True, late_cost=3, jobs=1)
+    assert study.command == "bench run --methods knn --gain-drift force=1.2 --importance --late-cost 3"
 
 
 def test_a_study_file_runs_is_listed_and_comes_from_the_cache(tmp_path, capsys):

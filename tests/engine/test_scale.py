@@ -21,7 +21,7 @@ def test_many_jobs_share_warm_workers_and_leave_only_their_outcomes_in_memory(tm
             _, peak = tracemalloc.get_traced_memory()
         finally:
             tracemalloc.stop()
-    outcomes = sum(len(outcome) for entry in plan.entries for outcome in entry.outcomes.values())
-    assert counts["computed"] == 2 * TOOLS * seeds
+    outcomes = sum(len(outcome) for entry in plan.contenders for outcome in entry.outcomes.values())
+    assert counts.computed == 2 * TOOLS * seeds
     assert len(set(small.notes("pids"))) == 2
     assert peak - outcomes < 1_000_000  # the jobs themselves take over twice that, if they are all built at once

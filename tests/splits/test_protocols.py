@@ -7,8 +7,9 @@ from sklearn.model_selection import LeaveOneGroupOut
 
 from benchmark import Dataset, NotApplicable, Recordings, registry
 from benchmark.splits import protocols  # noqa: F401
-from benchmark.splits.audit import find_leak
+from benchmark.splits.audit import Audit
 from benchmark.splits.folds import positions
+from benchmark.splits.variants import inspections
 
 
 def mill(tools=8, cuts=10, **columns):
@@ -35,8 +36,11 @@ def sides(dataset, name, task="state", **options):
     return [(positions(fold.train), positions(fold.test)) for fold in draw(dataset, name, task, **options)]
 
 
-def leak(dataset, folds, digests=None):
-    return find_leak(dataset.table, np.array(digests or [""] * len(dataset.table)), folds)
+def leak(dataset, folds, digests=None, task=None):
+    task = task or dataset.tasks[0]
+    contents = np.array(digests or [""] * len(dataset.table))
+    found = Audit(dataset.table, contents, registry.tasks[task].kind, dataset.labels(task)).first_leak(folds)
+    return f"{found.text} {found.advice}" if found else ""
 
 
 @pytest.mark.parametrize(
@@ -111,6 +115,11 @@ def test_forward_tests_the_end_of_each_life_and_is_clean():
     assert leak(dataset, [(test, train)])
 
 
+def test_windows_of_one_recording_are_one_inspection():
+    table = mill(1, 8, capture=np.repeat(list("abcd"), 2)).table
+    assert list(np.flatnonzero(inspections(table, 2))) == [2, 3, 6, 7]
+
+
 def test_oversampling_puts_copies_on_both_sides():
     dataset = mill()
     ((train, test),) = sides(dataset, "mixed-windows", oversample=True)
@@ -122,7 +131,28 @@ def test_oversampling_puts_copies_on_both_sides():
 def test_a_duplicate_under_another_tool_is_a_leak():
     dataset = mill()
     digests = [str(row) for row in range(79)] + ["0"]
-    assert "duplicate" in leak(dataset, sides(dataset, "tool"), digests)
+    assert 'Remove the copy, "7/10" or "0/1"' in leak(dataset, sides(dataset, "tool"), digests)
+
+
+@pytest.mark.parametrize(
+    ("lives", "leaky"),
+    [
+        (["ok ok ok ok", "inner inner inner inner", "outer outer outer outer"], True),
+        (["ok ok ok inner", "ok ok inner inner", "ok ok ok ok", "outer outer outer outer"], True),
+        (["ok ok ok inner", "ok ok inner inner", "ok ok ok ok", "ok ok ok ok"], False),
+    ],
+)
+def test_forward_is_leaky_where_recognising_a_tool_gives_its_class(lives, leaky):
+    dataset = mill(len(lives), 4, wear=np.nan, label=" ".join(lives).split())
+    assert ("recognise the tool" in leak(dataset, sides(dataset, "forward", "fault"))) == leaky
+
+
+@pytest.mark.parametrize("task", ["wear", "state"])
+def test_forward_is_leaky_for_tools_that_were_worn_beforehand_but_not_for_one_short_life(task):
+    worn = mill(4, 5, wear=np.repeat([0.1, 0.1, 0.5, 0.9], 5))
+    assert "recognise the tool" in leak(worn, sides(worn, "forward"), task=task)
+    one_flat = mill(4, 5, wear=[0.1, 0.2, 0.25, 0.6, 0.9] * 3 + [0.5] * 5)
+    assert not leak(one_flat, sides(one_flat, "forward"), task=task)
 
 
 @pytest.mark.parametrize(

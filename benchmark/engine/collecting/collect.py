@@ -23,7 +23,7 @@ def collect(plan: Plan, jobs: JobCounts, seconds: float) -> Results:
     replays = []
     for table in replayed:
         replays += [method_replay(each, plan.study.late_cost) for each in done if each.table_key == table.key]
-        replays.append(fixed_replay(table, contests[table.key]))
+        replays.append(fixed_replay(table.key, contests[table.key], plan))
     return Results(
         record,
         predictions=stacked((each.predictions() for each in done), records.PREDICTION_COLUMNS),

@@ -12,10 +12,13 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
+from ...cache import digest
 from ...learning.margins import Lives, fixed_interval, headroom
-from ...records import FIXED, TABLE_KEY, TableRecord
+from ...records import FIXED, TABLE_KEY
 from ..planning.contenders import PlannedFit
 from ..planning.contests import Contest
+from ..planning.folds import PlannedFold
+from ..planning.plan import Plan, TableKey
 from ..planning.rows import training_rows
 from .frames import Finished, fit_columns
 
@@ -32,20 +35,23 @@ def method_replay(finished: Finished, late_cost: float) -> pd.DataFrame:
     return _frame(finished.contender.names, finished.contest, finished.fits, predicted, margin, room <= margin)
 
 
-def fixed_replay(table: TableRecord, contest: Contest) -> pd.DataFrame:
+def fixed_replay(key: TableKey, contest: Contest, plan: Plan) -> pd.DataFrame:
     """Its `margin` is the age at which a tool comes out: NaN, and never, where no training tool reached its end."""
-    assert table.late_cost is not None
-    intervals = []
-    for fold in contest.folds:
-        train = training_rows(contest.rows.take(fold.train), np.isin(fold.train, fold.withheld), interpolate=False)
-        lives = Lives.of(train)
-        assert lives is not None
-        intervals.append(fixed_interval(lives, table.late_cost) or np.nan)
-    fits = [PlannedFit("", fold, seed=0) for fold in contest.folds]
-    interval = np.repeat(intervals, [len(fold.test) for fold in contest.folds])
+    late_cost = plan.study.late_cost
+    stored_as = digest(FIXED, contest.fold_keys, late_cost, plan.code.module(fixed_interval.__module__))
+    intervals = plan.cache.remember(stored_as, lambda: [_interval(contest, fold, late_cost) for fold in contest.folds])
+    interval = np.repeat(np.array(intervals, dtype=float), [len(fold.test) for fold in contest.folds])
     age = contest.frame["clock"].to_numpy(float)[np.concatenate([fold.test for fold in contest.folds])]
-    names = dict(zip(TABLE_KEY, table.key, strict=True)) | {"method": FIXED}
+    names = dict(zip(TABLE_KEY, key, strict=True)) | {"method": FIXED}
+    fits = [PlannedFit("", fold, seed=0) for fold in contest.folds]
     return _frame(names, contest, fits, np.full(len(age), np.nan), interval, age >= interval)
+
+
+def _interval(contest: Contest, fold: PlannedFold, late_cost: float) -> float | None:
+    train = training_rows(contest.rows.take(fold.train), np.isin(fold.train, fold.withheld), interpolate=False)
+    lives = Lives.of(train)
+    assert lives is not None
+    return fixed_interval(lives, late_cost)
 
 
 def _frame(

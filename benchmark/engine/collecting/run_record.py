@@ -42,7 +42,10 @@ from .marks import leak_of, warnings_of
 
 
 def run_record(plan: Plan, done: Sequence[Finished], jobs: JobCounts, seconds: float) -> RunRecord:
-    found = {store.dataset.name: findings(store.dataset, store.surveys) for store in plan.stores}
+    found = {
+        store.dataset.name: findings(store.dataset, store.surveys, plan.contents.get(store.dataset.name))
+        for store in plan.stores
+    }
     chosen = {id(each.contender): _hyperparameters(each) for each in done}
     entries = []
     for contender in plan.contenders:

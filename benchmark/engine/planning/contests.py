@@ -11,7 +11,6 @@ import pandas as pd
 from ... import registry
 from ...arrays import Array
 from ...cache import digest
-from ...data.checks.duplicates import duplicates
 from ...data.dataset import Dataset
 from ...data.wording import some
 from ...errors import BenchError, NotApplicable
@@ -46,14 +45,15 @@ class Contest:
     not_replayed: str = ""  # why, where life has an end
 
     @classmethod
-    def build(cls, store: ViewStore, task: str, split: SplitChoice) -> Contest:
+    def build(cls, store: ViewStore, task: str, split: SplitChoice, contents: Array) -> Contest:
+        """`contents` are equal for recordings that are copies of each other."""
         dataset, kind = store.dataset, registry.tasks[task].kind
         source, window = _rows_of(store, split.recut(dataset))
         frame = dataset.table.iloc[source].reset_index(drop=True)
         rows = rows_to_split(dataset, task, split).take(source)
         folds = [fold for fold in split.draw(dataset, task, frame, rows) if len(fold.kept)]
 
-        audit = Audit(frame, duplicates(dataset, store.surveys)[source], kind, rows.y)
+        audit = Audit(frame, contents[source], kind, rows.y)
         sides = [(fold.train, fold.kept) for fold in folds]
         leak, holds_out = audit.first_leak(sides), audit.holds_out(sides)
 

@@ -6,12 +6,14 @@ import contextlib
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ... import registry
+from ...arrays import Array
 from ...cache import Cache, digest
+from ...data.checks.duplicates import duplicates
 from ...data.dataset import Dataset
 from ...errors import BenchError, NotApplicable
 from ...study import Part, Study
@@ -47,6 +49,7 @@ class Plan:
     stores: list[ViewStore]
     contenders: list[Contender]
     parts: list[tuple[Part, list[Contender]]]  # a contender may stand in several; a part that is left out has none
+    contents: dict[str, Array] = field(default_factory=dict)  # by data set: equal for recordings that are copies
 
     @property
     def entries(self) -> list[Contender]:  # OLD
@@ -85,16 +88,17 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True, trai
     for store in named.values():
         wanted = (request for each in contenders if each.store is store for request in each.all_requests())
         store.prepare(wanted if with_views else (), executor)
+    contents = {name: duplicates(store.dataset, store.surveys) for name, store in named.items()}
     for (name, task, split), table in tables.items():
         with _skipping(*table.values()):
-            contest = Contest.build(named[name], task, splits[split])
+            contest = Contest.build(named[name], task, splits[split], contents[name])
             for contender in table.values():
                 contender.contest = contest
     for contender in contenders:
         _plan_fits(contender, stores, executor, with_views=with_views)
     refuse_if_all_skipped(contenders)
     by_part = [(part, parts[id(part)]) for part in study.all_parts]
-    return Plan(study, stores.cache, stores.code, list(named.values()), contenders, by_part)
+    return Plan(study, stores.cache, stores.code, list(named.values()), contenders, by_part, contents)
 
 
 def plan_final_fit(study: Study, target: str | None, executor: Executor) -> Plan:
@@ -220,7 +224,7 @@ def _plan_fits(contender: Contender, stores: Stores, executor: Executor, *, with
     """Give a contender its other data set, and then its fits, unless a view that it needs has failed."""
     if contender.failure is None and (text := contender.method.side_data()):
         with _skipping(contender):
-            contender.side = _side(contender, stores.of(text), executor, with_views=with_views)
+            contender.side = _side(contender, stores, text, executor, with_views=with_views)
     needed = [contender.store.ready.get(request) for request in contender.all_requests()]
     if contender.side:
         needed.append(contender.side.store.ready.get(contender.side.request))
@@ -230,14 +234,18 @@ def _plan_fits(contender: Contender, stores: Stores, executor: Executor, *, with
         contender.plan_fits(digest(contender.method.code_digest(stores.code), *harness))
 
 
-def _side(contender: Contender, other: ViewStore, executor: Executor, *, with_views: bool) -> Side:
+def _side(contender: Contender, stores: Stores, text: str, executor: Executor, *, with_views: bool) -> Side:
     """Another data set, in the contender's view."""
+    other = stores.of(text)
     assert contender.task is not None
     if contender.task.view is None or "sensors" not in other.dataset.inputs:
         raise NotApplicable(f"It needs sensors, in its own inputs and in {other.dataset.name}.")
-    request = Request.of(contender.task.view, other.dataset)
-    other.prepare([request] if with_views else (), executor)
-    return Side.of(other, request, contender.kind, contender.store)
+    try:
+        request = Request.of(contender.task.view, other.dataset)
+        other.prepare([request] if with_views else (), executor)
+        return Side.of(other, request, contender.kind, contender.store, stores.copies(contender.store, other))
+    except NotApplicable as reason:
+        raise NotApplicable(f"It also learns from {other.dataset.name}. {reason}") from reason
 
 
 @contextlib.contextmanager

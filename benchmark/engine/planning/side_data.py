@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from ...arrays import Array
 from ...cache import digest
-from ...data.checks.duplicates import copies_between
 from ...learning.ragged import Ragged
 from ...learning.rows import Rows
 from ...learning.task import SideData
@@ -32,21 +32,21 @@ class Side:
     request: Request
     rows: Rows
     copies: tuple[Array, Array]  # pairs of positions, in the study's data set and in this one, of the same recording
-    twins: pd.DataFrame  # pairs of tools, `own` and `other`, that are the same specimen
+    twins: tuple[tuple[str, str], ...]  # pairs of tools, there and here, that are the same specimen
 
     @classmethod
-    def of(cls, store: ViewStore, request: Request, kind: TaskKind, own: ViewStore) -> Side:
+    def of(
+        cls, store: ViewStore, request: Request, kind: TaskKind, own: ViewStore, copies: tuple[Array, Array]
+    ) -> Side:
         # Wear states are given as the wear, since the two data sets need not share their thresholds.
         rows = labelled_rows(store.dataset, "wear" if kind.from_wear else kind.name)
-        copies = copies_between((own.dataset, own.surveys), (store.dataset, store.surveys))
         return cls(store, request, rows, copies, _twins(own, store, copies))
 
-    @property
+    @cached_property
     def digest(self) -> str:
         dataset, rows = self.store.dataset, self.rows
         labels = rows.y, rows.at_least, dataset.states, dataset.classes
-        twins = sorted(self.twins.itertuples(index=False, name=None))
-        return digest(self.store.key(self.request), rows.tool, rows.order, *labels, *self.copies, twins)
+        return digest(self.store.key(self.request), rows.tool, rows.order, *labels, *self.copies, self.twins)
 
     def for_fold(self, contest: Contest, fold: PlannedFold, sensors: Ragged) -> SideData:
         """Of a tested tool's twin, only those recordings stay that the fold itself trains on, with their labels."""
@@ -54,18 +54,19 @@ class Side:
         own, other = self.copies
         trained_on = np.isin(own, contest.source[np.setdiff1d(fold.train, hidden)])
         tested = np.isin(own, contest.source[hidden])
-        twins = self.twins["other"][self.twins["own"].isin(contest.rows.tool[hidden])]
+        hidden_tools = set(contest.rows.tool[hidden])
+        twins = [twin for tool, twin in self.twins if tool in hidden_tools]
 
-        kept = ~np.isin(self.rows.tool, twins.to_numpy(str))
+        kept = ~np.isin(self.rows.tool, twins)
         kept[other[trained_on]] = True
         kept[other[tested]] = False
 
         dataset = self.store.dataset
         rows = replace(self.rows, sensors=sensors, clock=None, settings={}).take(kept)
-        return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept))
+        return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept), self.twins)
 
 
-def _twins(own: ViewStore, other: ViewStore, copies: tuple[Array, Array]) -> pd.DataFrame:
+def _twins(own: ViewStore, other: ViewStore, copies: tuple[Array, Array]) -> tuple[tuple[str, str], ...]:
     """Tools that share a recording, a record of wear, or a name where that is likely to mean the same specimen."""
     own_table, other_table = own.dataset.table, other.dataset.table
     pairs = set(zip(own_table["tool"].to_numpy()[copies[0]], other_table["tool"].to_numpy()[copies[1]], strict=True))
@@ -76,7 +77,7 @@ def _twins(own: ViewStore, other: ViewStore, copies: tuple[Array, Array]) -> pd.
         # Two exports of one experiment give a tool the same name and the same number of recordings.
         if tool in sizes and (one_source or sizes[tool] == size):
             pairs.add((tool, tool))
-    return pd.DataFrame(sorted(pairs), columns=["own", "other"])
+    return tuple(sorted((str(tool), str(twin)) for tool, twin in pairs))
 
 
 def _same_wear(own: pd.DataFrame, other: pd.DataFrame) -> list[tuple[str, str]]:

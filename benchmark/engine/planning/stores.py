@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
+from ...arrays import Array
 from ...cache import Cache
+from ...data.checks.duplicates import copies_between
 from ...data.load import load_dataset
 from ...errors import BenchError
 from ...study import Study
@@ -22,6 +24,7 @@ class Stores:
         self.cache = Cache(study.cache_dir)
         self.code = Fingerprints(self.cache)
         self._loaded: dict[Any, ViewStore] = {}
+        self._copies: dict[tuple[ViewStore, ViewStore], tuple[Array, Array]] = {}
 
     def of(self, given: Any) -> ViewStore:
         """From a name, a card, a DataFrame or a data set; or a pair of a row name and any of those."""
@@ -41,6 +44,12 @@ class Stores:
             if first is not store and not _same(first, store):
                 raise BenchError(f'Two data sets are named "{store.dataset.name}". Give each a name of its own.')
         return named
+
+    def copies(self, one: ViewStore, other: ViewStore) -> tuple[Array, Array]:
+        """Pairs of positions, in two surveyed data sets, of recordings with the same origin or content."""
+        if (one, other) not in self._copies:
+            self._copies[one, other] = copies_between((one.dataset, one.surveys), (other.dataset, other.surveys))
+        return self._copies[one, other]
 
 
 def _same(one: ViewStore, other: ViewStore) -> bool:
