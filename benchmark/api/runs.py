@@ -63,9 +63,9 @@ def run_study(study: Study, amend: Callable[[Plan, Results], Results] | None = N
         if amend:
             results = amend(plan, results)
         if study.plugins:
-            _ = results.entries  # their metrics are measured while they are registered
+            _ = results.standings  # their metrics are measured while they are registered
         if study.out is not None:
-            write_report(results, study.out)
+            write_report(results, study.out, study.cache_dir)
     return results
 
 

@@ -33,7 +33,8 @@ from ...records import (
 )
 from ..caching.fingerprints import Fingerprints
 from ..caching.view_store import ViewStore
-from ..planning.contenders import Contender
+from ..outcomes import Outcome
+from ..planning.contenders import Contender, PlannedFit
 from ..planning.contests import Contest
 from ..planning.plan import Plan, TableKey
 from ..running.gpus import gpu_models
@@ -46,11 +47,11 @@ def run_record(plan: Plan, done: Sequence[Finished], jobs: JobCounts, seconds: f
         store.dataset.name: findings(store.dataset, store.surveys, plan.contents.get(store.dataset.name))
         for store in plan.stores
     }
-    chosen = {id(each.contender): _hyperparameters(each) for each in done}
-    entries = []
-    for contender in plan.contenders:
-        entry = entry_record(contender, found[contender.store.dataset.name], plan.study.budget)
-        entries.append(replace(entry, hyperparameters=chosen.get(id(contender), ())))
+    outcomes = {id(each.contender): each.outcomes for each in done}
+    entries = [
+        entry_record(each, found[each.store.dataset.name], plan.study.budget, outcomes.get(id(each), ()))
+        for each in plan.contenders
+    ]
     return RunRecord(
         command=plan.study.command,
         study=_study_record(plan),
@@ -100,10 +101,12 @@ def dataset_record(store: ViewStore, found: Sequence[Finding]) -> DatasetRecord:
     )
 
 
-def entry_record(contender: Contender, found: Sequence[Finding], budget: str) -> EntryRecord:
+def entry_record(
+    contender: Contender, found: Sequence[Finding], budget: str, outcomes: Sequence[Outcome] = ()
+) -> EntryRecord:
     dataset, method = contender.store.dataset, contender.method
     reason = contender.failure.reason if contender.failure else ""
-    leak = leak_of(contender, found) if contender.contest else ""
+    leak = leak_of(contender, found, outcomes) if contender.contest else ""
     return EntryRecord(
         dataset=dataset.name,
         task=contender.kind.name,
@@ -127,6 +130,7 @@ def entry_record(contender: Contender, found: Sequence[Finding], budget: str) ->
         developed_here=bool({dataset.source, dataset.name.partition(":")[0]} & set(method.entry.developed_on)),
         hides=_hidden(contender),
         log=contender.log,
+        hyperparameters=tuple(map(_hyperparameters, contender.fits, outcomes)),
     )
 
 
@@ -196,11 +200,8 @@ def _censored_tools(contest: Contest, tested: Array) -> int:
     return 0 if rows.ended is None else len(np.unique(rows.first[tested & ~rows.ended]))
 
 
-def _hyperparameters(finished: Finished) -> tuple[Hyperparameters, ...]:
-    return tuple(
-        Hyperparameters(seed=fit.seed, repeat=fit.fold.repeat, fold=fit.fold.name, params=dict(outcome.params))
-        for fit, outcome in zip(finished.fits, finished.outcomes, strict=True)
-    )
+def _hyperparameters(fit: PlannedFit, outcome: Outcome) -> Hyperparameters:
+    return Hyperparameters(seed=fit.seed, repeat=fit.fold.repeat, fold=fit.fold.name, params=dict(outcome.params))
 
 
 def _hidden(contender: Contender) -> tuple[str, ...]:

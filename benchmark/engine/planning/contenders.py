@@ -169,13 +169,29 @@ class Contender:
         side = self.side and self.side.for_fold(self.contest, fold, self.side.store.view(self.side.request))
         task = replace(self.task, seed=seed, size=len(train), side=side)
         kept = where[np.isin(fold.test, fold.kept)]
-        channels = self.method.channels(self.store.dataset)
-        return Fit(task, train, test, kept, others, self.contest.replayed, self.importances, channels)
+        return Fit(
+            task,
+            train,
+            test,
+            kept,
+            others,
+            replay=self.contest.replayed,
+            importances=self.importances,
+            channels=self.method.channels(self.store.dataset),
+            foresight=self._is_watched,
+        )
 
     @functools.cached_property
     def pickled_method(self) -> bytes:
         """Its entry. Those that its options name travel with it, since a worker cannot import a notebook's."""
         return bytes(cloudpickle.dumps(_First(self.method.entries())))
+
+    @functools.cached_property
+    def _is_watched(self) -> bool:
+        """A whole life is predicted at once, so its count of rows tells its end. Tests cover the built-in methods."""
+        assert self.contest is not None
+        end_matters = self.contest.replayed or (self.kind.from_end and not self.kind.is_classification)
+        return end_matters and (self.method.is_estimator or bool(self.method.plugins()))
 
     @functools.cached_property
     def _interpolates(self) -> bool:

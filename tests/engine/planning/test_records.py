@@ -58,6 +58,25 @@ def test_a_finding_marks_the_rows_that_see_its_cause(monkeypatch):
     }
 
 
+def test_a_plugin_that_counts_a_lifes_rows_is_leaky(plugin):
+    source = """
+class Counting(Mean):
+    def predict_rows(self, rows):
+        return Prediction(np.concatenate([np.arange(len(life))[::-1] for life in rows.lives()]).astype(float))
+
+class Drawing(Mean):
+    def predict_rows(self, rows):
+        return Prediction(self.mean + np.random.normal(size=len(rows))[::-1])
+
+register_method("counting")(lambda task: Counting())
+register_method("drawing")(lambda task: Drawing())
+"""
+    with plugin(source):
+        found = entries(ran(lives(lives_table().assign(failed=True)), "counting,drawing", tasks="rul"))
+    assert "reads the future" in found["counting"].leak
+    assert not found["drawing"].leaky
+
+
 def test_a_table_stores_what_its_folds_hold_out():
     table = lives_table().assign(machine=np.repeat([1, 2, 3], 24))
     tables = ran(lives(table), "dummy", splits="case:draw=true,loco:by=machine,forward,mixed:draw=true").record.tables
