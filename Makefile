@@ -1,9 +1,10 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
+WINDOWS_PYTHON ?= ../shared/tools/windows-python
 READY := $(VENV)/.ready
 
-.PHONY: setup demo lint test test-all
+.PHONY: setup demo lint test test-all test-lowest test-newest test-windows
 
 setup: $(READY)
 
@@ -28,3 +29,19 @@ test: lint
 
 test-all: lint
 	$(BIN)/pytest -n auto --dist worksteal -m ""
+
+test-lowest:
+	$(PYTHON) -m venv --clear .venv-lowest
+	$(PYTHON) tests/lowest_versions.py > .venv-lowest/lowest.txt
+	.venv-lowest/bin/python -m pip install --quiet -c .venv-lowest/lowest.txt -e ".[dev]"
+	.venv-lowest/bin/pytest -n auto --dist worksteal
+
+test-newest:
+	$(PYTHON) -m venv --clear .venv-newest
+	.venv-newest/bin/python -m pip install --quiet -e ".[dev]"
+	.venv-newest/bin/pytest -n auto --dist worksteal
+
+# WINDOWS_PYTHON is a script that builds a Windows Python under Wine in a folder, with wearbench and the named packages.
+test-windows:
+	$(WINDOWS_PYTHON) .venv-windows pytest hypothesis
+	.venv-windows/python -P -m pytest -m "" tests/test_every_system.py

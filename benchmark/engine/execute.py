@@ -83,6 +83,7 @@ def _calls(plan: Plan, advance: Callable[[int], None]) -> Iterator[tuple[Work, C
     for contender in sorted(plan.contenders, key=lambda each: (not each.method.entry.network, -each.trials)):
         if contender.missing:
             terms = method_call(list, contender.method, plan.study, plan.code)
+            terms = replace(terms, gpu=contender.task is not None and contender.task.device == "cuda")
             families.setdefault(terms.family, []).append((contender, terms))
     for contender, terms in (each for members in families.values() for each in members):
         for fits in _grouped(contender, plan.study.jobs):
