@@ -15,6 +15,7 @@ import pandas as pd
 
 from ...arrays import Array
 from ...cache import Cache, digest
+from ...data.checks.duplicates import feature_digests
 from ...data.dataset import Dataset
 from ...data.sources import Signals, Source, channel_of
 from ...data.survey import Survey
@@ -77,6 +78,15 @@ class ViewStore:
         signals, rows = self.dataset.signals, np.arange(len(self.dataset.table))
         names = request.names(signals.channels) if signals else tuple(map(str, self._ready_made(request)))
         return Ragged(functools.partial(np.zeros, (len(rows), len(names))), rows, rows + 1, names, request.cut)
+
+    @functools.cached_property
+    def digests(self) -> Array:
+        """Equal for recordings with the same content, and empty where that is unknown. Needs `prepare` first."""
+        if self.surveys is not None:
+            return np.array([survey.digest for survey in self.surveys])
+        if self.dataset.features is None:
+            return np.full(len(self.dataset.table), "")
+        return np.array(feature_digests(self.dataset.features.to_numpy(float)))
 
     def prepare(self, requests: Iterable[Request], executor: Executor) -> None:
         """Survey the recordings, and compute whichever of these views the cache lacks."""
