@@ -15,7 +15,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def execute(arguments: Namespace) -> int:
-    from ..data.cards.draft import Told, write_card
+    from ..data.cards.drafting.draft import write_card
+    from ..data.cards.drafting.lines import Told
     from ..options import split_list
 
     told = Told(arguments.unit, arguments.rate, tuple(split_list(arguments.features)), arguments.sheet)

@@ -8,7 +8,7 @@ import pytest
 
 from benchmark import BenchError, Dataset
 from benchmark.data.load import load_dataset
-from benchmark.data.survey import read_signal
+from benchmark.data.sources import read_signal
 
 FEATURES = "tool,VB,fx__rms,fx__max,ae__rms\nA,0.1,1,2,3\nB,0.2,4,5,6\n"
 SIGNALS = {"files": "raw/{file}", "rate": 100}
@@ -96,7 +96,7 @@ def test_order_from_rows_or_dates(load):
     table = "tool,day,VB\nA,2024-03-01,3\nB,2024-01-01,5\nA,2024-02-01,1\n"
     by_row, by_day = (load(table, {"order": order}).table for order in ("row", "day"))
     assert by_row[["order", "wear"]].to_numpy().tolist() == [[1, 3], [2, 1], [1, 5]]
-    assert by_day[["order", "wear"]].to_numpy().tolist() == [[1, 1], [2, 3], [1, 5]]
+    assert by_day[["clock", "wear"]].to_numpy().tolist() == [[1, 1], [2, 3], [1, 5]]
 
 
 def test_fault_labels_categories_and_cases(load):

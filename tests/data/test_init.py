@@ -5,7 +5,8 @@ import pytest
 import yaml
 
 from benchmark import BenchError
-from benchmark.data.cards.draft import Told, write_card
+from benchmark.data.cards.drafting.draft import write_card
+from benchmark.data.cards.drafting.lines import Told
 from benchmark.data.load import load_dataset
 
 CUTS = [(tool, cut) for tool in ("T1", "T2") for cut in (1, 2, 3)]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from benchmark import BenchError, read_channels
-from benchmark.data.formats import signal_text
+from benchmark.data.formats.text import grids
 
 VALUES = np.random.default_rng(0).normal(size=(6000, 3)).round(4)
 LINES = [",".join(map(str, row)) for row in VALUES]
@@ -29,7 +29,7 @@ def test_a_long_file_gives_its_numbers(form, encoding, tmp_path):
 
 @pytest.mark.parametrize("form", ["bare", "title and header", "tabs"])
 def test_a_plain_file_is_never_read_whole_as_text(form, tmp_path, monkeypatch):
-    monkeypatch.setattr(signal_text, "read_grid", None)
+    monkeypatch.setattr(grids, "text_grid", None)
     (path := tmp_path / "cut.csv").write_bytes(FORMS[form].encode())
     assert read_channels(path, "abc").shape == (3, 6000)
 

@@ -9,9 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmark import BenchError, read_channels
+from benchmark.data.cards.channel_list import list_channels
 from benchmark.data.formats.layout import Layout
-from benchmark.data.formats.numbers import as_numbers
-from benchmark.data.formats.signal_files import list_channels
+from benchmark.data.formats.text.numbers import as_numbers
 
 CHANNELS = ("fx", "fy", "fz")
 INSTRUMENT = ["Tool wear per cut, by feed", "Channels:,fx,fy,fz", "Range:,100,100,100", 'Cutter: 1/2" end mill']
@@ -161,7 +161,7 @@ def test_a_number_with_two_readings_is_not_guessed(columns):
         ("tool,VB\n-,mm\nA,1\n", {}, "first_row: 3"),
         ("tool,VB,f\nA,1,0.5\nB,2,O.5\n", {"settings": "f"}, 'row 3: f is "O.5"'),
         ("tool,VB,f\nA,1,0.5 mm\n", {"settings": "f"}, "Take the unit out"),
-        ("tool,VB,day\nA,1,01/02/2024\n", {"order": "day"}, "Write dates as"),
+        ("tool,VB,day\nA,1,01/02/2024\n", {"order": "day"}, "set dates: day-first"),
     ],
     ids=range(13),
 )

@@ -13,12 +13,13 @@ import yaml
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from ...errors import BenchError, did_you_mean
-from ..formats.grids import decode
-from ..formats.layout import Layout
+from ..formats.layout import DateOrder, Layout
 from ..formats.reading import reading
+from ..formats.text.delimited import decode
 
 MAX_BYTES = 256_000
 MAX_DEPTH = 10
+PLACEHOLDER = "FILL_IN"  # what `bench init` leaves for the user
 
 
 def _listed(value: Any) -> Any:
@@ -28,6 +29,15 @@ def _listed(value: Any) -> Any:
 def _header(value: Any) -> Any:
     words = {"false": (), "no": (), "true": None, "yes": None}
     return words.get(value.lower(), (value,)) if isinstance(value, str) else value
+
+
+def _time(value: Any) -> Any:
+    words = {"false": False, "no": False, "true": True, "yes": True}
+    return words.get(value.lower(), value) if isinstance(value, str) else True
+
+
+def _dates(value: Any) -> Any:
+    return "-".join(value.lower().replace("_", " ").split()) if isinstance(value, str) else value
 
 
 def _delimiter(value: Any) -> Any:
@@ -64,7 +74,17 @@ class Columns(Section, frozen=True):
     categories: Names = ()  # settings that are names, even where they look like numbers
     wear: Names = ()
     label: str | None = None
+    rul: str | None = None
+    failed: str | None = None
     features: Names = ()
+
+    @property
+    def targets(self) -> list[str]:
+        """The columns that say what is to be predicted."""
+        return [*self.wear, *filter(None, [self.label, self.rul, self.failed])]
+
+    def without_targets(self) -> Columns:
+        return self.model_copy(update={"wear": (), "label": None, "rul": None, "failed": None})
 
     @property
     def named(self) -> list[str]:
@@ -78,6 +98,10 @@ class Meaning(Section, frozen=True):
     unit: str | None = None
     states: Annotated[tuple[Positive, ...], BeforeValidator(_listed)] = ()
     classes: Names = ()
+    blank: str | None = None  # the class of rows with a blank label, or "unknown"
+    limit: Positive | None = None
+    cap: Positive | None = None
+    failed: bool = False
 
 
 class FileSettings(Section, frozen=True):
@@ -90,25 +114,34 @@ class FileSettings(Section, frozen=True):
     delimiter: Annotated[Annotated[str, Field(pattern=r"^[\t -~]$")] | None, BeforeValidator(_delimiter)] = None
     decimal: Literal[".", ","] | None = None
     encoding: Annotated[str, AfterValidator(_codec)] | None = None
+    dates: Annotated[DateOrder | None, BeforeValidator(_dates)] = None
 
     @property
     def layout(self) -> Layout:
-        return Layout(**{each.name: getattr(self, each.name, None) for each in fields(Layout)})
+        return Layout(**{each.name: getattr(self, each.name, each.default) for each in fields(Layout)})
 
 
 class SignalFiles(FileSettings, frozen=True):
     files: str
+    format: str | None = None
     variable: str | None = None
     rate: str | None = None  # in Hz, or the column that gives it
+    time: Annotated[bool | str, Field(union_mode="smart"), BeforeValidator(_time)] = True
     resample: Positive | None = None
     channels: Annotated[tuple[str | None, ...], BeforeValidator(_listed)] = ()
     window: Annotated[int, Field(ge=2)] = 1024
     stride: Row | None = None
-    steady: bool = True
+    steady: bool | None = None  # by default, unless the table gives each cut's start or end
+    start: str | None = None
+    end: str | None = None
+    by: Names = ()
+    speed: str | None = None  # in revolutions a minute, or the column that gives it
+    orders: dict[str, str] = {}  # events per revolution, or the columns that give them
 
 
 class Card(Meaning, FileSettings, frozen=True):
     table: str
+    tool_columns: Names = ()  # each has one tool's wear
     columns: Columns
     signals: SignalFiles | None = None
     simulated: bool = False
@@ -127,7 +160,19 @@ def read_card(path: Path) -> Card:
         raise BenchError(
             f"{path} is a study, not a card. To check it, run: bench run {shlex.quote(str(path))} --dry-run"
         )
-    return validated(Card, content, str(path))
+    if content.get("tool_columns") and isinstance(content.get("columns") or {}, dict):
+        content["columns"] = {"tool": "tool", "wear": "wear"} | (content.get("columns") or {})
+    card = validated(Card, content, str(path))
+    for role, names in card.columns:
+        if PLACEHOLDER in _listed(names):
+            raise BenchError(f"{path}: {role}: is still {PLACEHOLDER}. Name the column, as the comment beside it says.")
+    if card.failed and card.columns.failed:
+        raise BenchError(f"{path}: failed: is both true for all tools, and a column. Keep one.")
+    if card.signals and card.columns.features:
+        raise BenchError(f"{path} has both signals and features. Keep one, or write a card for each.")
+    if card.signals and card.signals.orders and not card.signals.speed:
+        raise BenchError(f"{path}: orders: needs speed: under signals. Give the revolutions a minute, or their column.")
+    return card
 
 
 def read_yaml(path: Path) -> Any:
@@ -154,7 +199,7 @@ def validated(section: type[AnySection], content: dict[str, Any], where: str) ->
         return section.model_validate(content)
     except pydantic.ValidationError as error:
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a typo causes the others
-        *parents, key = [part for part in problem["loc"] if isinstance(part, str)]
+        *parents, key = [part for part in problem["loc"] if isinstance(part, str)][:2]
         place = f" under {parents[0]}:" if parents else ""
         if problem["type"] == "extra_forbidden":
             sections: dict[str, type[Section]] = {"columns": Columns, "signals": SignalFiles}
@@ -163,7 +208,8 @@ def validated(section: type[AnySection], content: dict[str, Any], where: str) ->
         elif problem["type"] == "missing" or problem["input"] is None:
             said = f'"{key}"{place} is missing. Add it.'
         else:
-            wrong = "should have keys indented below it" if problem["type"] == "model_type" else problem["msg"]
+            needs_keys = problem["type"] in ("model_type", "dict_type")
+            wrong = "should have keys indented below it" if needs_keys else problem["msg"]
             quote = " Put quotes around a value in braces." if isinstance(problem["input"], dict) else ""
             wrong = wrong.removeprefix("Input ").removeprefix("Value error, ")
             said = f'"{key}"{place} is {str(problem["input"])[:60]}, and {wrong}.{quote}'
@@ -173,7 +219,10 @@ def validated(section: type[AnySection], content: dict[str, Any], where: str) ->
 def _refuse_intricate(path: Path, text: str) -> None:
     depth = 0
     for event in yaml.parse(text, yaml.SafeLoader):
-        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if isinstance(event, yaml.CollectionStartEvent):
+            depth += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            depth -= 1
         if depth > MAX_DEPTH:
             raise BenchError(f"{path} is nested more than {MAX_DEPTH} deep. Check its brackets and indentation.")
         if isinstance(event, yaml.AliasEvent):  # a few aliases can stand for billions of values

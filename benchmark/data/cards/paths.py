@@ -8,40 +8,21 @@ from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
 
 from ...errors import BenchError
-from ..formats.numbers import looks_numeric
 from ..formats.tables import FileTable
+from ..formats.templates import FIELD, UnsuitedCell, filled, template_columns
 from ..names import folded
-
-_FIELD = re.compile(r"\{([^{}:]+)(?::([^{}]*))?\}")
-_FORMAT = re.compile(r"0?\d{0,2}(d|\.\d{1,2}f|g)?")
-
-
-def template_columns(template: str) -> list[str]:
-    return [found[1] for found in _FIELD.finditer(template)]
 
 
 def fill(template: str, table: FileTable) -> list[str]:
-    """The template for each row. `{cut}` gives the cell as written, and `{cut:03d}` pads a number."""
-    filled = [""] * len(table.cells)
-    parts = _FIELD.split(template)
-    for literal, name, spec in zip(parts[::3], parts[1::3], parts[2::3], strict=False):
-        cells = table.text(name).tolist()
-        if spec:
-            cells = [
-                _formatted(table, row, name, cell, spec) for row, cell in zip(table.cells.index, cells, strict=True)
-            ]
-        filled = [start + literal + cell for start, cell in zip(filled, cells, strict=True)]
-    return [start + parts[-1] for start in filled]
-
-
-def _formatted(table: FileTable, row: int, name: str, cell: str, spec: str) -> str:
-    if not _FORMAT.fullmatch(spec):
-        raise BenchError(f'"{{{name}:{spec}}}" has no format that a card knows. Write it like {{{name}:03d}}.')
-    try:
-        number = float(cell.replace(",", ".")) if looks_numeric(cell) else cell
-        return format(int(number) if isinstance(number, float) and number.is_integer() else number, spec)
-    except ValueError:
-        raise BenchError(f'{table.at(row, name)} is "{cell}", which does not suit {{{name}:{spec}}}.') from None
+    """The template for each row."""
+    columns = {name: table.text(name).tolist() for name in template_columns(template)}
+    texts = []
+    for place, row in enumerate(table.cells.index):
+        try:
+            texts.append(filled(template, {name: cells[place] for name, cells in columns.items()}))
+        except UnsuitedCell as error:
+            raise BenchError(f"{table.at(row, error.column)} {error.problem}") from None
+    return texts
 
 
 @dataclass(frozen=True)
@@ -57,14 +38,19 @@ class Folder:
         if os.path.isfile(written):  # noqa: PTH113 (Path raises on a name that is too long)
             return written
         windows = PureWindowsPath(text)
-        parts = windows.parts[bool(windows.anchor) :]
+        if not windows.anchor:
+            return self._walk(windows.parts) or written
         # A path on another machine's drive: its longest ending that exists beside the card.
-        starts = range(len(parts)) if windows.anchor else [0]
-        return next(filter(None, (self._walk(parts[start:]) for start in starts)), written)
+        endings = (windows.parts[start:] for start in range(1, len(windows.parts)))
+        return next(filter(None, map(self._walk, endings)), written)
+
+    def short(self, path: Path) -> str:
+        """A path as the card would write it."""
+        return path.as_posix().removeprefix(self.root.as_posix() + "/")
 
     def files_like(self, template: str, used: set[Path]) -> set[Path]:
         """The files that fit a template, or that lie beside a used file that fits, and are of the same kinds."""
-        pattern = re.sub(r"\*+", "*", _FIELD.sub("*", template.replace("\\", "/").replace("[", "[[]")))
+        pattern = re.sub(r"\*+", "*", FIELD.sub("*", template.replace("\\", "/").replace("[", "[[]")))
         found = set() if PureWindowsPath(pattern).anchor else set(self.root.glob(pattern))
         name = pattern.rpartition("/")[2]
         found.update(path for parent in {path.parent for path in used} for path in parent.glob(name))

@@ -4,126 +4,170 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ...errors import BenchError
-from ..dataset import STANDARD_COLUMNS, Dataset, as_text
-from ..formats.numbers import BLANKS, looks_numeric
+from ..columns import STANDARD_COLUMNS
+from ..formats.rates import DAY
 from ..formats.tables import FileTable
-from ..names import folded, is_pattern, matches
+from ..formats.text.cells import BLANKS, TOTALS, looks_numeric
+from ..names import as_text, is_pattern, matches, named_like
 from ..wording import counted, some
-from .card import Columns, Meaning, validated
+from .card import Columns, Meaning
+from .identities import checked_names, fault_labels, identities, plain_names, require_filled
 
 ROW_ORDER = "row"
-TOTALS = r"(?i)(grand )?(totals?|sum|summe|gesamt|mean|average|avg|mittelwert):?"
 WITH_UNIT = r"[$€£]? ?[+-]?\d+([.,]\d+)? ?[^\d]{0,10}"
-NAMING_ROLES = ("tool", "case", "condition", "recording", "capture")
+YES = ("true", "yes", "y", "1", "1.0", "x", "failed", "broken", "ja", "wahr")
+NO = ("false", "no", "n", "0", "0.0", "censored", "suspended", "running", "ok", "nein", "falsch", *BLANKS)
+_DIGIT_DATES = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
 
 
 @dataclass(frozen=True)
 class Cast:
-    """A table in the standard columns of `Dataset`, still in the file's order and with its row numbers."""
+    """A table in the standard columns of `Dataset`, still in the file's order, and what else a `Dataset` takes."""
 
     table: pd.DataFrame
-    settings: tuple[str, ...]
-    features: pd.DataFrame | None
     notes: tuple[str, ...]
-
-    def build(self, meaning: Meaning, where: str, **fields: Any) -> Dataset:
-        try:
-            return Dataset.build(
-                self.table,
-                settings=self.settings,
-                features=self.features,
-                notes=self.notes,
-                unit=meaning.unit or "",
-                states=meaning.states,
-                classes=meaning.classes,
-                **fields,
-            )
-        except BenchError as error:
-            raise BenchError(f"{where}: {error}") from error
+    fields: dict[str, Any] = field(default_factory=dict)
 
 
-def frame_dataset(frame: pd.DataFrame | FileTable, given: dict[str, Any]) -> Dataset:
-    """See `Dataset.from_frame`."""
-    if not isinstance(frame, pd.DataFrame | FileTable):
-        raise BenchError(f"A data set is a name, a card, a DataFrame or a Dataset, not a {type(frame).__name__}.")
-    table = frame if isinstance(frame, FileTable) else FileTable.of(frame, "DataFrame")
-    meaning = validated(Meaning, {key: given[key] for key in given if key in Meaning.model_fields}, table.source)
-    roles = {"tool": "tool"} | {role: role for role in STANDARD_COLUMNS if matches(role, table.names)}
-    roles |= {key: given[key] for key in given if key not in Meaning.model_fields}
-    columns = validated(Columns, roles, table.source)
-    notes: tuple[str, ...] = ()
-    if "features" not in given:
-        taken = _found(table, columns.named)
-        others = table.cells.loc[:, [name not in taken for name in table.names]]
-        columns = columns.model_copy(update={"features": tuple(name for name in others if _numeric(table, name))})
-        if columns.features:
-            notes = (f"Every other column of numbers is taken as a sensor's feature: {some(columns.features, 12)}.",)
-    found = cast(table, columns)
-    return replace(found, notes=notes + found.notes).build(meaning, table.source, name=meaning.name or "dataframe")
+@dataclass(frozen=True)
+class _Time:
+    """An order or a clock that is not written as plain numbers."""
+
+    values: pd.Series
+    is_date: bool = False
+    unit: str = ""
+    assumed: str = ""
 
 
-def cast(table: FileTable, columns: Columns, reserved: Collection[str] = ()) -> Cast:
+def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collection[str] = ()) -> Cast:
     """Apply the roles. A pattern of features passes over `reserved` columns, as it does over those with a role."""
     if table.cells.empty:
         raise BenchError(f"{table.source} has no rows.")
-    _refuse_totals(table)
-    wear = _found(table, columns.wear, strict=True)
+    refuse_totals(table)
+    wear = _find_all(table, columns.wear)
     features = _features(table, columns, reserved)
     settings = _settings(table, columns)
-    targets = {*wear, *_found(table, [columns.label] if columns.label else [])}
-    times = {role: name for role in ("order", "clock") if (name := getattr(columns, role))}
-    inputs = [*features, *settings.values(), *_found(table, list(times.values()))]
-    if both := targets.intersection(inputs):
+    clocks = {role: name for role in ("order", "clock") if (name := getattr(columns, role))}
+    targets = named_like(columns.targets, table.names)
+    inputs = [*features, *settings.values(), *named_like(clocks.values(), table.names)]
+    if both := set(targets).intersection(inputs):
         raise BenchError(f'{table.source}: "{min(both)}" is the label, so it cannot also be an input. Remove one use.')
 
-    standard = _identities(table, columns)
-    counted_times = {
-        role: order for role, name in times.items() if (order := _count(table, role, name, standard)) is not None
-    }
-    read_times = {role: table.find(name)[0] for role, name in times.items() if role not in counted_times}
-    categories = _found(table, columns.categories, strict=True)
-    numeric = [own for own in settings.values() if own not in categories and _numeric(table, own, setting=True)]
-    numbers = table.numbers([*wear, *read_times.values(), *numeric, *features])
-    standard |= counted_times | {role: _filled(table, own, numbers[own]) for role, own in read_times.items()}
-    inputs_read = numbers.mask(np.isinf(numbers))
+    standard = identities(table, columns)
+    times = {role: time for role, name in clocks.items() if (time := _time(table, role, name, standard["tool"]))}
+    plain_clocks = {role: table.find_one(name) for role, name in clocks.items() if role not in times}
+    life = [table.find_one(columns.rul)] if columns.rul else []
+    categories = _find_all(table, columns.categories)
+    numeric = [own for own in settings.values() if own not in categories and _is_numeric_setting(table, own)]
+    numbers = table.numbers([*wear, *life, *plain_clocks.values(), *numeric, *features])
+
+    notes = [*_wear_notes(numbers[wear]), *(time.assumed for time in times.values() if time.assumed)]
+    standard |= {role: require_filled(table, clocks[role], time.values) for role, time in times.items()}
+    standard |= {role: require_filled(table, own, numbers[own]) for role, own in plain_clocks.items()}
     if wear:
         standard["wear"] = numbers[wear].max(axis=1, skipna=False)
+    if life:
+        standard["rul"] = numbers[life[0]]
+    if columns.label:
+        standard["label"], label_notes = fault_labels(table, columns.label, meaning)
+        notes += label_notes
+    if columns.failed:
+        standard["failed"] = _yes_or_no(table, columns.failed).groupby(standard["tool"]).transform("any")
+    elif meaning.failed:
+        standard["failed"] = pd.Series(True, index=table.cells.index)
 
     # Other columns stay, for splits to group by. None may pass for a standard column by its name alone.
+    finite = numbers.mask(np.isinf(numbers))
     used = {*features, *targets, *settings.values(), *standard}
-    others = {name: name for name in table.unique_names if name not in used}
-    kept = {
-        _free_name(name): inputs_read[own] if own in numbers else _names(table, own, checked=own in settings.values())
-        for name, own in (others | settings).items()
+    kept = {name: _kept(table, name, finite, is_setting=False) for name in table.unique_names if name not in used}
+    kept |= {name: _kept(table, own, finite, is_setting=True) for name, own in settings.items()}
+    kept = {_free_name(name): values for name, values in kept.items()}
+
+    clock = times.get("clock")
+    blank_class = [meaning.blank] if meaning.blank and meaning.blank in set(standard.get("label", ())) else []
+    fields = {
+        "settings": tuple(map(_free_name, settings)),
+        "features": finite[features] if features else None,
+        "unit": meaning.unit or "",
+        "states": meaning.states,
+        "classes": meaning.classes or tuple(blank_class),
+        "limit": meaning.limit,
+        "cap": meaning.cap,
+        "order_is_date": "order" in times and times["order"].is_date,
+        "clock_is_date": clock is not None and clock.is_date,
+        "clock_unit": clock.unit if clock else "",
     }
-    return Cast(
-        pd.DataFrame(standard | kept),
-        tuple(map(_free_name, settings)),
-        inputs_read[features] if features else None,
-        tuple(_wear_notes(numbers[wear])),
-    )
+    return Cast(pd.DataFrame(standard | kept), tuple(notes), fields)
+
+
+def refuse_totals(table: FileTable) -> None:
+    totals = as_text(table.cells.iloc[-3:, 0]).str.fullmatch(TOTALS)
+    if totals.any():
+        row = totals.idxmax()
+        raise BenchError(
+            f"{table.source}, row {row} looks like totals. Remove it, or set last_row: {row - 1} in the card."
+        )
+
+
+def is_numeric(table: FileTable, name: str) -> bool:
+    """Whether most of a column's filled cells are numbers."""
+    column = table.cells[table.find_one(name)]
+    if pd.api.types.is_numeric_dtype(column):
+        return True
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    return bool(_filled_text(table, name).map(looks_numeric).astype(bool).mean() > 0.5)
+
+
+def _is_numeric_setting(table: FileTable, name: str) -> bool:
+    """A setting with only some numbers is an error, as one typo would make it a category."""
+    column = table.cells[name]
+    if pd.api.types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
+        return is_numeric(table, name)
+    text = _filled_text(table, name)
+    numeric = text.map(looks_numeric).astype(bool)
+    if numeric.any() and not numeric.all():
+        row = numeric.idxmin()
+        advice = table.hint or "Mend the cell or, if these are names, list the column under categories:."
+        raise BenchError(f'{table.at(row, name)} is "{text[row]}", though other rows have numbers. {advice}')
+    if len(text) and not numeric.any() and text.str.fullmatch(WITH_UNIT).all():
+        raise BenchError(
+            f'{table.at(text.index[0], name)} is "{text.iloc[0]}". '
+            "Take the unit out of the cells or, if these are names, list the column under categories:."
+        )
+    return bool(numeric.any())
+
+
+def _filled_text(table: FileTable, name: str) -> pd.Series:
+    text = table.text(name)
+    return text[~text.str.lower().isin(BLANKS)]
+
+
+def _kept(table: FileTable, name: str, numbers: pd.DataFrame, *, is_setting: bool) -> pd.Series:
+    if name in numbers:
+        return numbers[name]
+    return checked_names(table, name) if is_setting else plain_names(table, name)
 
 
 def _free_name(name: str) -> str:
     return f"{name}_column" if name in STANDARD_COLUMNS else name
 
 
-def _found(table: FileTable, wanted: Collection[str], *, strict: bool = False) -> list[str]:
-    """The file's names for these, each once. Unless strict, those that it lacks are passed over."""
-    names = table.names
-    found = (table.find(each) if strict else [names[place] for place in matches(each, names)] for each in wanted)
-    return list(dict.fromkeys(name for group in found for name in group))
+def _find_all(table: FileTable, wanted: Collection[str]) -> list[str]:
+    """The file's names for these, each once."""
+    return list(dict.fromkeys(name for each in wanted for name in table.find(each)))
 
 
 def _features(table: FileTable, columns: Columns, reserved: Collection[str]) -> list[str]:
-    taken = set(_found(table, [*columns.model_copy(update={"features": ()}).named, *reserved]))
+    with_roles = columns.model_copy(update={"features": ()}).named
+    taken = set(named_like([*with_roles, *reserved], table.names))
     found = []
     for wanted in columns.features:
         free = [name for name in table.find(wanted) if name not in taken or not is_pattern(wanted)]
@@ -142,96 +186,56 @@ def _settings(table: FileTable, columns: Columns) -> dict[str, str]:
     return {name: own for own, name in names.items()}
 
 
-def _numeric(table: FileTable, name: str, *, setting: bool = False) -> bool:
-    """Whether a column is of numbers. A setting with only some is an error, as one typo would make it a category."""
-    column = table.cells[table.find(name)[0]]
-    if pd.api.types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
-        return bool(pd.api.types.is_numeric_dtype(column))
-    text = table.text(name)
-    text = text[~text.str.lower().isin(BLANKS)]
-    numeric = text.map(looks_numeric).astype(bool)
-    if setting and numeric.any() and not numeric.all():
-        row = numeric.idxmin()
-        advice = table.hint or "Mend the cell or, if these are names, list the column under categories:."
-        raise BenchError(f'{table.at(row, name)} is "{text[row]}", though other rows have numbers. {advice}')
-    if setting and not numeric.any() and len(text) and text.str.fullmatch(WITH_UNIT).all():
-        raise BenchError(
-            f'{table.at(text.index[0], name)} is "{text.iloc[0]}". '
-            "Take the unit out of the cells or, if these are names, list the column under categories:."
-        )
-    return bool(numeric.any() and numeric.mean() > 0.5)
+def _time(table: FileTable, role: str, name: str, tool: pd.Series) -> _Time | None:
+    """Rows counted within each tool, dates in days since 1970, or 0:01:30 in seconds; None for plain numbers."""
+    if role == "order" and name == ROW_ORDER and not matches(name, table.names):
+        return _Time(tool.groupby(tool).cumcount() + 1.0)
+    times = table.times(name)
+    if times is None:
+        return _digit_dates(table.text(name)) if role == "clock" else None
+    if times.are_dates:
+        return _Time(times.seconds / DAY, is_date=True, unit="days", assumed=times.assumed)
+    return _Time(times.seconds, unit="s", assumed=times.assumed if role == "clock" else "")
 
 
-def _identities(table: FileTable, columns: Columns) -> dict[str, pd.Series]:
-    """The columns that name things."""
-    named = {"tool": pd.Series("tool", index=table.cells.index, dtype=str)}
-    for role in NAMING_ROLES:
-        parts = [_filled(table, name, _names(table, name).replace("", None)) for name in getattr(columns, role)]
-        if parts:
-            named[role] = parts[0].str.cat(parts[1:], sep=" ") if parts[1:] else parts[0]
-    if columns.label:
-        named["label"] = _names(table, columns.label)
-    if "case" in named and (named["tool"].groupby(named["case"]).nunique() > 1).any():
-        named["case"] = named["tool"] + " " + named["case"]  # cases were numbered within each tool
-    return named
-
-
-def _refuse_totals(table: FileTable) -> None:
-    if (totals := as_text(table.cells.iloc[-3:, 0]).str.fullmatch(TOTALS)).any():
-        row = totals.idxmax()
-        raise BenchError(
-            f"{table.source}, row {row} looks like totals. Remove it, or set last_row: {row - 1} in the card."
-        )
-
-
-def _names(table: FileTable, column: str, *, checked: bool = True) -> pd.Series:
-    """A column of names. One tool under two spellings would be on both sides of a split, so that is an error."""
-    names = table.text(column).str.normalize("NFKC").str.replace(r"\s+", " ", regex=True)
-    if checked:  # "none" is a usual name for the healthy class, or for a coolant
-        names = names.mask(names.str.lower().isin({*BLANKS} - {"none"}), "")
-    seen: dict[str, str] = {}
-    for row, name in names.drop_duplicates().items() if checked else ():
-        key = re.sub(r"^0+(?=\d+$)|(?<=\d)[.,]0+$", "", folded(name))
-        if seen.setdefault(key, name) != name:
-            raise BenchError(
-                f'{table.at(row, column)} is "{name}", and an earlier row has "{seen[key]}". '
-                "Spell them alike if they are the same, or more differently if they are not."
-            )
-    return names
-
-
-def _filled(table: FileTable, name: str, values: pd.Series) -> pd.Series:
-    if (empty := values.isna() | values.isin([np.inf, -np.inf])).any():
-        advice = "Fill it in on every row. If the data ends above this row, set last_row: in the card."
-        raise BenchError(f"{table.at(empty.idxmax(), name)} is empty. {table.hint or advice}")
-    return values
-
-
-def _count(table: FileTable, role: str, name: str, named: dict[str, pd.Series]) -> pd.Series | None:
-    """1, 2, 3 within each tool, where the order is that of the rows or of dates; otherwise None."""
-    tool = named["tool"]
-    if role != "order":
+def _digit_dates(text: pd.Series) -> _Time | None:
+    """Dates such as 20240129. As numbers, they would leap at the end of each month."""
+    first = text.iloc[0]
+    if not re.fullmatch(r"(19|20)\d+", first) or len(first) not in _DIGIT_DATES:
         return None
-    if name == ROW_ORDER and not matches(name, table.names):
-        return tool.groupby(tool).cumcount() + 1.0
-    text = table.text(name)
-    if not text.str.match(r"\d{1,4}([-/.])\d{1,2}\1\d{2,4}(?!\d)").any():
+    dates = pd.to_datetime(text, format=_DIGIT_DATES[len(first)], errors="coerce")
+    if dates.isna().any():
         return None
-    dates = pd.to_datetime(text, format="ISO8601", errors="coerce", utc=True)
-    if (unread := dates.isna() | ~text.str.match(r"\d{4}")).any():
+    return _Time((dates - pd.Timestamp(0)).dt.total_seconds() / DAY, is_date=True, unit="days")
+
+
+def _yes_or_no(table: FileTable, name: str) -> pd.Series:
+    text = table.text(name).str.lower()
+    unread = ~text.isin([*YES, *NO])
+    if unread.any():
+        row = unread.idxmax()
         raise BenchError(
-            f'{table.at(unread.idxmax(), name)} is "{text[unread].iloc[0]}". Write dates as 2024-01-31, '
-            f"or set order: {ROW_ORDER} if the rows are in order."
+            f'{table.at(row, name)} is "{table.text(name)[row]}". Write yes for a tool that ran to its end, or else no.'
         )
-    return dates.groupby(tool).rank(method="min")
+    return text.isin(YES)
 
 
 def _wear_notes(wear: pd.DataFrame) -> Iterator[str]:
     known = wear.notna()
-    if len(empty := wear.columns[~known.any()]) and known.any(axis=None):
+    empty = wear.columns[~known.any()]
+    partly = known.any(axis=1) & ~known.all(axis=1)
+    if len(empty) and known.any(axis=None):
         yield f"The wear column {some(empty)} is empty, so no recording counts as measured. Remove it from the card."
-    elif (partial := known.any(axis=1) & ~known.all(axis=1)).any():
+    elif partly.any():
         yield (
-            f"Wear is empty in some of its columns ({some(wear.columns[~known[partial].all()])}) for "
-            f"{counted(partial.sum(), 'recording')}, in row {some(wear.index[partial])}. They count as unmeasured."
+            f"Wear is empty in some of its columns ({some(wear.columns[~known[partly].all()])}) for "
+            f"{counted(partly.sum(), 'recording')}, in row {some(wear.index[partly])}. They count as unmeasured."
         )
+
+
+def frame_dataset(frame: Any, given: dict[str, Any]) -> Any:
+    from ..dataset import Dataset
+    from .frames import frame_fields
+
+    table, fields = frame_fields(frame, given)
+    return Dataset.build(table, **fields)

@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Array
-from ...errors import BenchError, did_you_mean
-from ..names import matches, named_like
-from ..wording import counted, some
+from ...errors import BenchError
+from .catalogue import format_of
+from .channels import chosen_columns
 from .layout import Layout
-from .reading import reading
-from .signal_arrays import ARRAY_FILES, read_arrays, wav_rate
+from .oddities import notice, noticed
+from .parts import Part, rows_by_count, rows_by_time, rows_by_value
+from .rates import Rate, Trust
+from .reading import kept, reading
+from .samples import FEWER_SAMPLES, Channels, Column, Format, NoSamples, Samples, Wanted
+from .timing import Timeline, find_timeline, measured_rate
 
-if TYPE_CHECKING:
-    from .tables import FileTable
-
-Channels = Sequence[str | None]  # None stands for a column to pass over, in a file with no header
+STAMPS_FOR_A_RATE = 20_000  # time stamps in text are slow to read, and this many show the rate
+MAX_RATE_RATIO = 1000
+MEND_THE_RATE = (
+    "Remove rate: from the card to use each file's own, or set time: false under signals if the card is right."
+)
 
 
 def read_channels(
@@ -29,37 +34,73 @@ def read_channels(
     layout: Layout | None = None,
     rate: float | None = None,
     to_rate: float | None = None,
+    part: Part | None = None,
+    *,
+    read: Format | None = None,
 ) -> Array:
     """These channels of a file: by name where it names them, and otherwise by position. A `Source` reader.
 
-    With `to_rate`, the samples are resampled from `rate`, which a WAV file gives itself.
+    rate: what it was recorded at. A file that says otherwise is refused, and one that says so itself needs none.
+    to_rate: resample it to this.
     """
+    wanted = Wanted(tuple(channels), layout or Layout())
     with reading(path):
-        signal = _read(path, channels, layout or Layout())
-        if (own := own_rate(path)) and rate and own != rate:
-            raise BenchError(f"{path} was recorded at {own:g} Hz, and the card says {rate:g}. Mend or remove rate:.")
-    rate = rate or own
+        signal, own = _recording(path, wanted, part, rate, read, timed=bool(rate or to_rate))
+    if rate is not None:
+        _check_rate(path, own, rate)
+    elif to_rate is not None:
+        if own is None or not own.is_usable:
+            raise no_rate(path, own)
+        rate = to_rate if own.equals(to_rate) else own.hz
+    if rate and to_rate and max(rate / to_rate, to_rate / rate) > MAX_RATE_RATIO:
+        raise BenchError(
+            f"{path}: {rate:g} and {to_rate:g} Hz differ more than {MAX_RATE_RATIO}-fold. Give both in Hz."
+        )
     return resample(signal, rate, to_rate) if rate and to_rate else signal
 
 
-def own_rate(path: Path) -> float | None:
-    with reading(path):
-        return wav_rate(path) if path.suffix.lower() == ".wav" else None
+@dataclass(frozen=True)
+class PluginReader:
+    """`read_channels` for a plugin's format. As a source's reader, it takes that code to workers and cache keys."""
+
+    format: Format
+
+    def __call__(self, path: Path, *arguments: Any) -> Array:
+        return read_channels(path, *arguments, read=self.format)
 
 
-def list_channels(path: Path, layout: Layout, labels: Sequence[str] = ()) -> tuple[tuple[str | None, ...], list[str]]:
-    """The channels of a file, for a card that names none, and its other columns: text, time, counters and labels."""
+def own_rate(path: Path, channels: Channels, layout: Layout, part: Part | None = None) -> Rate | None:
+    """The rate that a file gives itself. Its first samples are read, and the rest only if those leave it in doubt."""
     with reading(path):
-        opened, named = _open(path, layout, [], 0)
-        found: Mapping[str, Array | None] = opened if isinstance(opened, dict) else _numbers_or_none(opened)
-    found = {**found, **dict.fromkeys(named_like(labels, list(found)) if named else ())}
-    passed = [name for name, values in found.items() if values is None or _counts_up(values)]
-    if len(passed) == len(found):
-        passed = [name for name, values in found.items() if values is None]
-    if len(passed) == len(found):
-        raise BenchError(f"{path} has no column of numbers. Check the card's signals: files:.")
-    names = list(found) if named else [f"ch{place + 1}" for place in range(len(found))]
-    return tuple(None if own in passed else name for own, name in zip(found, names, strict=True)), passed
+        if part is None:
+            _, rate = _recording(path, Wanted(tuple(channels), layout, peek=True), None, None, None, timed=True)
+            if rate is not None and rate.error < 0.002:
+                return rate
+        by_value_alone = part and Part(part.by)
+        return _recording(path, Wanted(tuple(channels), layout), by_value_alone, None, None, timed=True)[1]
+
+
+def open_samples(path: Path, wanted: Wanted, read: Format | None = None) -> Samples:
+    """All the columns of a file."""
+    with reading(path):
+        if not path.stat().st_size:
+            raise NoSamples(f"{path} is empty. Replace it with a whole copy.")
+        samples = (read or format_of(path, wanted.layout.format))(path, wanted)
+    if not isinstance(samples, Samples):
+        raise BenchError(f"{path}: its format's function must return Samples. Make them with Samples.of.")
+    if not samples.columns or not max(map(len, samples.columns)):
+        raise NoSamples(f"{path} holds no samples. Replace it with a whole copy.")
+    if wanted.layout.header == ():
+        return replace(samples, columns=[replace(column, name="") for column in samples.columns])
+    return samples
+
+
+def no_rate(path: Path | str, own: Rate | None) -> BenchError:
+    reason = "gives no rate" if own is None else f"names no unit for {own.source}"
+    return BenchError(
+        f'"rate" under signals is missing, and {path} {reason}. '
+        "Give the samples per second, or the column that has them."
+    )
 
 
 def resample(signal: Array, rate: float, to_rate: float) -> Array:
@@ -79,70 +120,79 @@ def resample(signal: Array, rate: float, to_rate: float) -> Array:
     return result
 
 
-def _numbers_or_none(table: FileTable) -> Mapping[str, Array | None]:
-    from .numbers import looks_numeric
-
-    names = list(filter(None, table.names))
-    numeric = [name for name in names if table.text(name).head(100).map(looks_numeric).any()]
-    return dict.fromkeys(names) | dict(table.numbers(numeric).items())
-
-
-def _counts_up(values: Array) -> bool:
-    steps = np.diff(values)  # a rounded time repeats, so 0 counts too
-    return bool((steps >= 0).all() and (steps > 0).sum() >= 7)
-
-
-def _open(path: Path, layout: Layout, wanted: list[str], count: int) -> tuple[FileTable | dict[str, Array], bool]:
-    """The file's columns, and whether their names are its own."""
-    if path.suffix.lower() in ARRAY_FILES:
-        found = read_arrays(path, layout.variable, wanted, count)
-        if isinstance(found, dict):
-            return found, True
-        return {f"column {place + 1}": values for place, values in enumerate(found)}, False
-    from .signal_text import read_samples
-    from .tables import read_table
-
-    return (read_table(path), True) if path.suffix.lower() == ".parquet" else read_samples(path, layout, wanted, count)
-
-
-def _read(path: Path, channels: Channels, layout: Layout) -> Array:
-    wanted = [name for name in channels if name is not None]
-    found, named = _open(path, layout, wanted, len(channels))
-    names = list(found) if isinstance(found, dict) else found.names
-    if named:
-        chosen = [_one(path, name, names) for name in wanted]
-    elif len(names) == len(channels):
-        chosen = [own for own, name in zip(names, channels, strict=True) if name is not None]
+def _recording(
+    path: Path, wanted: Wanted, part: Part | None, rate: float | None, read: Format | None, *, timed: bool
+) -> tuple[Array, Rate | None]:
+    """The samples of the wanted channels and, if `timed`, the rate that the file gives them."""
+    if part is None:
+        samples = open_samples(path, wanted, read)
+        columns = chosen_columns(path, samples, wanted.channels)
+        line = _timeline(path, samples, wanted.layout, STAMPS_FOR_A_RATE) if timed else None
     else:
+        samples, columns, line = kept(_long_file, path, wanted, read)
+    length = min(map(len, columns))
+    for oddity in samples.oddities:
+        notice(*oddity)
+    if samples.declared and length < samples.declared and not wanted.peek:
+        notice(FEWER_SAMPLES, f"{length:,} of {samples.declared:,}")
+    stated = (columns[0].rate or samples.rate) if wanted.layout.time is not False else None
+    vectors = [column.values[:length] for column in columns if column.values is not None]
+
+    if part is not None and part.by:
+        rows = rows_by_value(path, samples, part)
+        vectors = [vector[rows] for vector in vectors]
+        line = line and line.of_rows(rows)
+    if part is not None and part.is_timed:
+        span = _span(path, part, len(vectors[0]), line, stated, rate)
+        vectors = [vector[span] for vector in vectors]
+        line = line and line.of_rows(span)
+    return np.array(vectors), _better(line and measured_rate(line), stated)
+
+
+def _long_file(path: Path, wanted: Wanted, read: Format | None) -> tuple[Samples, list[Column], Timeline | None]:
+    samples = open_samples(path, wanted, read)
+    return samples, chosen_columns(path, samples, wanted.channels), _timeline(path, samples, wanted.layout, None)
+
+
+def _timeline(path: Path, samples: Samples, layout: Layout, rows: int | None) -> Timeline | None:
+    try:
+        return find_timeline(samples, layout, rows)
+    except BenchError as error:
+        raise BenchError(f"{path}: {error}") from error
+
+
+def _span(path: Path, part: Part, length: int, line: Timeline | None, stated: Rate | None, rate: float | None) -> slice:
+    """The rows from the part's start to its end: by the file's time where its unit is known, or else by the rate."""
+    if line is not None and line.trust is Trust.STATED:
+        return rows_by_time(path, part, line, 1.0)
+    with noticed():  # the whole file's pauses are not this recording's
+        measured = line and measured_rate(line.of_rows(slice(STAMPS_FOR_A_RATE)))
+    own = _better(measured, stated)
+    if rate is None and (own is None or not own.is_usable):
+        raise no_rate(path, own)
+    hz = own.hz if rate is None and own else rate or 0
+    if line and measured and (unit := measured.unit_to_fit(hz)):
+        return rows_by_time(path, part, line, unit)
+    return rows_by_count(path, part, length, hz)
+
+
+def _better(measured: Rate | None, stated: Rate | None) -> Rate | None:
+    """Time stamps with a unit overrule a setting, which may be from before the file was thinned out."""
+    if measured is None or stated is None:
+        return measured or stated
+    if measured.trust is Trust.STATED and not stated.equals(measured.hz) and not measured.equals(stated.hz):
+        return measured
+    trust_order = list(Trust)
+    return min(stated, measured, key=lambda rate: (trust_order.index(rate.trust), rate.error))
+
+
+def _check_rate(path: Path, own: Rate | None, rate: float) -> None:
+    if own is None or own.unit_to_fit(rate) is not None:
+        return
+    if own.contradicts(rate):
         raise BenchError(
-            f"{path} has {counted(len(names), 'column')} and no header, but there are "
-            f"{counted(len(channels), 'channel')}: {some(channels, 8)}. "
-            "In the card's channels, list one name for each column, with null for one to pass over."
+            f"{path} was recorded at {own.hz:g} Hz by {own.source}, and the card says {rate:g}. {MEND_THE_RATE}"
         )
-    if not isinstance(found, dict):
-        return _without_footer(found.numbers(chosen)[chosen].to_numpy().T)
-    if len(lengths := {len(found[name]) for name in chosen}) > 1:
-        raise BenchError(
-            f"{path}: the channels differ in length ({some(sorted(lengths))} samples). Choose channels: of one rate."
-        )
-    return np.array([found[name] for name in chosen])
-
-
-def _without_footer(signal: Array) -> Array:
-    """Rows at the end with no value in any channel are no samples: their text stands in a column that is not read."""
-    if not np.isnan(signal[:, -1:]).all():
-        return signal
-    filled = np.flatnonzero(~np.isnan(signal).all(axis=0))
-    return signal[:, : filled[-1] + 1] if len(filled) else signal
-
-
-def _one(path: Path, wanted: str, names: list[str]) -> str:
-    places = matches(wanted, names)
-    if len(places) > 1:
-        raise BenchError(f'{path}: {len(places)} channels fit "{wanted}". Rename them, or set header: in the signals.')
-    if not places:
-        raise BenchError(
-            f'{path}: no channel "{wanted}".{did_you_mean(wanted, names)} It has {some(filter(None, names), 12)}. '
-            "If these are not names, set header: false in the card's signals."
-        )
-    return names[places[0]]
+    notice(
+        "A column that looks like a time, and does not fit the card's rate", f"steps of {1 / own.hz:g} in {own.source}"
+    )

@@ -3,37 +3,46 @@
 from __future__ import annotations
 
 from collections.abc import KeysView, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-from pyarrow import parquet
 
-from ...errors import BenchError, did_you_mean
-from ..archives import refuse_many_values
-from ..dataset import as_text
-from ..names import is_pattern, matched, matches
+from ...errors import BenchError
+from ..names import as_text, is_pattern, matched, matches, suggestion
 from ..wording import some
-from .grids import head_rows, header_names, overlong, read_grid
-from .layout import Layout
-from .numbers import as_numbers, looks_numeric
+from .built_in.parquet import parquet_frame
+from .built_in.workbook import WORKBOOKS
+from .dates import Times, holds_times, read_times
+from .layout import DateOrder, Layout
 from .reading import reading
+from .text.cells import is_word, looks_numeric
+from .text.delimited import Head
+from .text.grids import first_slipped_row, head_rows, text_grid, without_repeats, workbook_grid
+from .text.headers import joined_names
+from .text.numbers import as_numbers
+
+TALLEST_HEADER = 5  # rows
 
 
 @dataclass(frozen=True)
 class FileTable:
-    """Cells under their names in the file. The index is each row's number there."""
+    """Cells under their names in the file. The index is each row's number there, unless `file_rows` has that."""
 
     cells: pd.DataFrame
     source: str  # the file, for messages
     decimal: str | None = None
     hint: str = ""  # what to try if a cell is not what it must be
     header_hint: str = ""  # what to try if a column is not found
+    dates: DateOrder | None = None
+    file_rows: Sequence[int] = ()  # by the index, where one row of the file became several
 
     @classmethod
     def of(cls, frame: pd.DataFrame, source: str) -> FileTable:
-        frame = frame.reset_index(drop=not all(frame.index.names) or bool({*frame.index.names} & {*frame}))
+        index_names = frame.index.names
+        index_is_data = all(index_names) and not set(index_names) & set(frame.columns)
+        frame = frame.reset_index(drop=not index_is_data)
         return cls(frame.set_axis(range(1, len(frame) + 1)).rename(columns=str), source)
 
     @cached_property
@@ -52,19 +61,21 @@ class FileTable:
         names = self.names
         found = [names[place] for place in matches(wanted, names)]
         if not found:
-            near = did_you_mean(wanted, names) or f" It has {some(filter(None, names), 12)}."
+            near = suggestion(wanted, names) or f" It has {some(filter(None, names), 12)}."
             raise BenchError(f'{self.source}: no column "{wanted}".{near} {self.header_hint}'.strip())
         if len(set(found)) < len(found) or (len(found) > 1 and not is_pattern(wanted)):
-            raise BenchError(
-                f'{self.source}: {len(found)} columns fit "{wanted}". {self.header_hint or "Rename all but one."}'
-            )
+            advice = self.header_hint or "Rename all but one."
+            raise BenchError(f'{self.source}: {len(found)} columns fit "{wanted}". {advice}')
         return found
 
-    def text(self, wanted: str) -> pd.Series:
+    def find_one(self, wanted: str) -> str:
         found = self.find(wanted)
         if len(found) > 1:
             raise BenchError(f'{self.source}: "{wanted}" must be one column, and fits {some(found)}.')
-        return as_text(self.cells[found[0]]).str.strip()
+        return found[0]
+
+    def text(self, wanted: str) -> pd.Series:
+        return as_text(self.cells[self.find_one(wanted)]).str.strip()
 
     def numbers(self, wanted: Sequence[str]) -> pd.DataFrame:
         """These columns as numbers. Ask for all at once, as one column can show another's decimal mark."""
@@ -72,8 +83,15 @@ class FileTable:
         values = as_numbers(cells, self.decimal, self.at, self.hint)
         return pd.DataFrame(values.T, index=cells.index, columns=cells.columns, copy=False)
 
+    def times(self, wanted: str) -> Times | None:
+        """A column of dates, or of times like 0:01:30; None for any other."""
+        if pd.api.types.is_numeric_dtype(self.cells[self.find_one(wanted)]):
+            return None
+        text = self.text(wanted)
+        return read_times(text, self.dates, lambda row: self.at(row, wanted)) if holds_times(text) else None
+
     def at(self, row: int, column: str) -> str:
-        return f"{self.source}, row {row}: {column}"
+        return f"{self.source}, row {self.file_rows[row] if self.file_rows else row}: {column}"
 
 
 def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = None) -> FileTable:
@@ -81,29 +99,28 @@ def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = 
     layout = layout or Layout()
     with reading(path):
         if path.suffix.lower() == ".parquet":
-            stored = parquet.read_metadata(path)
-            refuse_many_values(path, stored.num_rows * stored.num_columns)
-            return FileTable.of(pd.read_parquet(path), str(path))
+            return replace(FileTable.of(parquet_frame(path), str(path)), dates=layout.dates)
+        read_grid = workbook_grid if path.suffix.lower() in WORKBOOKS else text_grid
         grid = read_grid(path, layout, markers)
     head = head_rows(grid)
     header = layout.header or (_header_row(head, markers),)
-    names = header_names(grid, header)
-    body = grid.loc[max(max(header) + 1, layout.first_row or 0) :]
-    body = body[~(body.fillna("") == grid.reindex(header[-1:]).fillna("").iloc[0]).all(axis=1)]  # repeated on each page
+    header_cells = list(head_rows(grid.reindex(header)).values())
+    names = joined_names(header_cells)
+    body = without_repeats(grid.loc[max(max(header) + 1, layout.first_row or 0) :], header_cells[-1])
     if body.empty:
         raise BenchError(f"{path} has no rows below its header, row {max(header)}. If it has no header, add one.")
-    beyond = overlong(grid, header, body)
-    if beyond.any() and matched(markers, names) == len(markers):
+    slipped = first_slipped_row(grid, header, body)
+    if slipped and matched(markers, names) == len(markers):
         raise BenchError(
-            f"{path}, row {beyond.idxmax()} has more cells than the header in row {max(header)}. "
+            f"{path}, row {slipped} has more cells than the header in row {max(header)}. "
             "Put quotes around cells that hold the delimiter, or set delimiter: or header: in the card."
         )
-    hint = "" if layout.header or layout.first_row else _tall_header_hint(head, header[0])
-    words_below = _all_words(head.get(header[0] + 1, []))
-    return FileTable(body.set_axis(names, axis=1), str(path), layout.decimal, hint * words_below, hint)
+    header_hint = "" if layout.header or layout.first_row else _tall_header_hint(head, header[0])
+    cell_hint = header_hint if _all_words(head.get(header[0] + 1, [])) else ""
+    return FileTable(body.set_axis(names, axis=1), str(path), layout.decimal, cell_hint, header_hint, layout.dates)
 
 
-def _header_row(head: dict[int, list[str]], markers: Sequence[str]) -> int:
+def _header_row(head: Head, markers: Sequence[str]) -> int:
     """Where the card's names do not tell, it is the first of the fullest rows that hold words alone."""
     scores = {}
     for row, cells in head.items():
@@ -112,21 +129,26 @@ def _header_row(head: dict[int, list[str]], markers: Sequence[str]) -> int:
             break
     if max(scores.values()):
         return max(scores, key=scores.__getitem__)
-    filled = {row: sum(map(bool, cells)) for row, cells in head.items()}
-    return max(head, key=lambda row: (_all_words(head[row]) * filled[row], -row))
+    names_in = {row: sum(map(bool, cells)) if _all_words(cells) else 0 for row, cells in head.items()}
+    return max(names_in, key=names_in.__getitem__)
 
 
 def _all_words(cells: list[str]) -> bool:
     return sum(map(bool, cells)) > 1 and not any(map(looks_numeric, cells))
 
 
-def _tall_header_hint(head: dict[int, list[str]], header: int) -> str:
+def _tall_header_hint(head: Head, header: int) -> str:
+    """Rows of words next to the header belong to it, if they have words where the data has numbers."""
     first = last = header
     while _all_words(head.get(first - 1, [])):
         first -= 1
     while _all_words(head.get(last + 1, [])):
         last += 1
-    if first == last or last - first > 4:
+    data = next((cells for row, cells in head.items() if row > last), [])
+    places = [place for place, cell in enumerate(data) if looks_numeric(cell)]
+    while last > header and not any(is_word(head[last][place]) for place in places):
+        last -= 1
+    if first == last or not places or last - first >= TALLEST_HEADER:
         return ""
     return (
         f"The header seems to span rows {first} to {last}. In the card, set header: {list(range(first, last + 1))} "

@@ -1,0 +1,141 @@
+"""Finds a folder's table, and how that names the recordings."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path, PurePosixPath, PureWindowsPath
+
+from ....errors import BenchError
+from ...formats.built_in.workbook import WORKBOOKS
+from ...formats.catalogue import known_suffixes
+from ...formats.layout import Layout
+from ...formats.tables import FileTable, read_table
+from ...formats.timing import is_named_as_time
+from ...names import natural, words
+from ..paths import Folder, fill
+from ..role_names import NUMBER
+from .guesses import Roles, guess_by, guess_roles, guess_tool_columns
+
+TABLE_FILES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOKS)
+MAX_FILES = 200_000
+TABLES_TRIED = 12
+ROWS_TRIED = 1000
+
+
+def data_files(folder: Path) -> list[str]:
+    """The files that could be recordings or tables, relative to the folder."""
+
+    def walk() -> Iterator[Path]:
+        for parent, folders, names in os.walk(folder):
+            folders[:] = [name for name in folders if not name.startswith(".")]
+            yield from (Path(parent, name) for name in names if not re.match(r"(?i)[.~]|readme|licen[cs]e", name))
+
+    found = list(islice(walk(), MAX_FILES + 1))
+    if len(found) > MAX_FILES:
+        raise BenchError(
+            f"{folder} has over {MAX_FILES:,} files. Put the table and its recordings in their own folder."
+        )
+    suffixes = known_suffixes()
+    kept = [path for path in found if path.suffix.lower() in suffixes or _is_numbered_without_suffix(path)]
+    return sorted((path.relative_to(folder).as_posix() for path in kept), key=natural)
+
+
+def name_kind(file: str) -> str:
+    """The same for files whose names differ only in their numbers."""
+    return re.sub(r"\d+", "", file)
+
+
+def find_table(folder: Path, files: list[str], sheet: str | None, *, rate_is_told: bool) -> Path | None:
+    """The file with the most columns that suggest roles. One whose name is unlike the others' is tried first."""
+    if not files:
+        raise BenchError(f"{folder} has no tables and no recordings.")
+    kinds = Counter(map(name_kind, files))
+    tables = [name for name in files if PurePosixPath(name).suffix.lower() in TABLE_FILES]
+    tables.sort(key=lambda name: (kinds[name_kind(name)], name.count("/"), (folder / name).stat().st_size))
+    scores = {}
+    for name in tables[:TABLES_TRIED]:
+        is_unique = kinds[name_kind(name)] == 1
+        try:
+            table = read_table(folder / name, layout=Layout(sheet=sheet, last_row=ROWS_TRIED))
+        except BenchError:
+            if len(files) == 1 or (is_unique and not name.endswith((".csv", ".txt"))):
+                raise
+            continue
+        roles = guess_roles(table)
+        has_labels = any(roles[role] for role in ("wear", "label", "rul", "tool", "unit"))
+        if (
+            len(files) == 1
+            or guess_tool_columns(table, roles, files)
+            or (has_labels and not _is_recording(table, roles))
+        ):
+            is_log = bool(guess_by(table, roles, rate_is_told=rate_is_told))
+            scores[folder / name] = (not is_log, sum(map(bool, roles.values())))
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def guess_template(table: FileTable, roles: Roles, folder: Folder, files: list[str]) -> str | None:
+    """The template that names the most files, if it finds one for at least half of the rows."""
+    known = {str(folder.root / name).casefold() for name in files} - {table.source.casefold()}
+    sample = FileTable(table.cells.iloc[:: len(table.cells) // 50 + 1], table.source)
+    proposed = Counter([*_by_file_column(sample, files), *_by_number(sample, roles, files)])
+    scores = {}
+    for template, _ in proposed.most_common(200):
+        try:
+            paths = [str(folder.locate(name)).casefold() for name in fill(template, sample)]
+        except BenchError:
+            continue
+        found = [path for path in paths if path in known]
+        if 2 * len(found) >= len(paths):
+            scores[template] = (len(set(found)), -template.count("{"))
+    return max(scores, key=scores.__getitem__, default=None)
+
+
+def _is_numbered_without_suffix(path: Path) -> bool:
+    """Such as 2003.10.22.12.06.24, or cut_007."""
+    return not re.search(r"[^\d.]", path.suffix) and bool(re.search(r"\d", path.name))
+
+
+def _is_recording(table: FileTable, roles: Roles) -> bool:
+    """Whether it has the samples of one cut, with that cut's labels repeated beside them."""
+    labels = [name for role in ("wear", "label", "tool", "unit") for name in roles[role]]
+    if (table.cells[labels].nunique() > 1).any():
+        return False
+    return any(map(is_named_as_time, table.names)) or not any(roles[role] for role in ("order", "date", "rul"))
+
+
+def _by_file_column(table: FileTable, files: list[str]) -> Iterator[str]:
+    """A column holds the end of a file's path, with or without its suffix."""
+    ends: dict[str, tuple[str, str]] = {}
+    for path in map(PurePosixPath, files):
+        for start in range(len(path.parts)):
+            before = "".join(f"{part}/" for part in path.parts[:start])
+            end = "/".join(path.parts[start:]).casefold()
+            ends[end.removesuffix(path.suffix.casefold())] = (before, path.suffix)
+            ends[end] = (before, "")
+    for name in table.unique_names:
+        for cell in table.text(name):
+            if found := ends.get(cell.replace("\\", "/").casefold()):
+                before, suffix = found
+                yield f"{before}{{{name}}}{suffix}"
+            elif PureWindowsPath(cell).name.casefold() in ends:  # a whole path, perhaps on another machine
+                yield f"{{{name}}}"
+
+
+def _by_number(table: FileTable, roles: Roles, files: list[str]) -> Iterator[str]:
+    """A file's name ends in the number of the cut or the row, and the tool's name may come before that."""
+    plain_numbers = [name for name in table.unique_names if re.fullmatch(NUMBER, words(name))]
+    tools = [*roles["tool"], *roles["unit"]][:2]
+    for column in [*roles["order"], *plain_numbers, *roles["unit"]][:3]:
+        for row, number in table.text(column).tail(10).items():
+            pattern = re.compile(rf"(.*\D|)(0*{re.escape(number)})(\D*\.\w+)")
+            for found in filter(None, map(pattern.fullmatch, files)):
+                start, digits, end = found.groups()
+                field = f"{{{column}}}" if digits == number else f"{{{column}:0{len(digits)}d}}"
+                yield start + field + end
+                for tool in tools:
+                    around = re.split(rf"(?<!\d){re.escape(table.text(tool)[row])}(?!\d)", start)
+                    yield f"{{{tool}}}".join(around) + field + end

@@ -1,0 +1,98 @@
+"""Brings a table to one row for each recording: from a column for each tool, or from a row for each sample."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ...errors import BenchError
+from ..formats.channels import as_card_list
+from ..formats.tables import FileTable
+from ..formats.text.cells import BLANKS
+from ..names import as_text, named_like
+from ..wording import counted
+from .card import Columns
+from .roles import refuse_totals
+
+TOOL, WEAR = "tool", "wear"  # the columns that `one_column_of_wear` makes
+_TOOL_FIELD = "{tool}"
+
+
+def tool_patterns(tool_columns: Sequence[str]) -> list[str]:
+    return [name.replace(_TOOL_FIELD, "*") for name in tool_columns]
+
+
+def one_column_of_wear(table: FileTable, tool_columns: Sequence[str], columns: Columns) -> FileTable:
+    """Each tool's column of wear below the last, under `wear`, with its name under `tool`."""
+    refuse_totals(table)
+    with_roles = set(named_like([name for name in columns.named if name not in (TOOL, WEAR)], table.names))
+    tools = {}
+    for wanted, pattern in zip(tool_columns, tool_patterns(tool_columns), strict=True):
+        tools |= {name: _tool_in(name, wanted) for name in table.find(pattern) if name and name not in with_roles}
+    if not tools:
+        raise BenchError(f"{table.source}: every column that fits tool_columns: has another role.")
+    wear = table.numbers(list(tools))
+    shared = table.cells.loc[:, [name not in (*tools, TOOL, WEAR) for name in table.names]]
+    lives = [shared.assign(**{TOOL: tool, WEAR: wear[name]}) for name, tool in tools.items()]
+    cells = pd.concat(lives)
+    return replace(table, cells=cells.reset_index(drop=True), file_rows=cells.index.tolist())
+
+
+def without_rows_after_life(table: FileTable) -> FileTable:
+    """Tools live for different times, so the cells below a tool's last measurement stand for no recording."""
+    upwards = table.cells[::-1]
+    is_within_life = upwards[WEAR].notna().groupby(upwards[TOOL]).cummax()
+    return replace(table, cells=table.cells[is_within_life[::-1]])
+
+
+def one_row_each(table: FileTable, by: Sequence[str], columns: Columns) -> tuple[FileTable, list[str]]:
+    """The first row of each recording in a log, with only the columns that describe it; and any notes."""
+    keys = [_filled(table, table.find_one(name)) for name in by]
+    has_key = pd.concat(keys, axis=1).notna().all(axis=1)
+    if not has_key.any():
+        raise BenchError(f"{table.source}: {by[0]} is empty in every row. Mend by: in the card.")
+    recording = keys[0].groupby([key[has_key] for key in keys], sort=False).ngroup()[has_key]
+    first_rows = recording.drop_duplicates().index
+    last_rows = recording.drop_duplicates(keep="last").sort_values().index
+    notes = []
+    if not has_key.all():
+        notes.append(f"Samples with no {by[0]}, left out: {counted(int((~has_key).sum()), 'row')}.")
+
+    firsts, lasts = table.cells.loc[first_rows], table.cells.loc[last_rows]
+    described = {name: firsts[name] for name in table.unique_names if _are_equal(firsts[name], lasts[name])}
+    must_stay = named_like([*columns.tool, *columns.case, *filter(None, [columns.label])], table.names)
+    measured_last = named_like(columns.targets, table.names)
+    for name in named_like(columns.named, table.names):
+        values = _filled(table, name)[has_key].groupby(recording)
+        changes = values.nunique() > 1
+        if changes.any() and name in must_stay:
+            raise BenchError(
+                f"{table.at(first_rows[int(np.argmax(changes))], name)} changes within one {by[0]}. If the values of "
+                f"{by[0]} repeat for each {name}, set by: {as_card_list([name, *by])} in the card's signals."
+            )
+        if changes.any() and name in measured_last:
+            notes.append(f"{name} changes within {counted(int(changes.sum()), 'recording')}. Its last value counts.")
+        chosen = values.last() if name in measured_last else values.first()
+        described[name] = chosen.set_axis(first_rows).fillna(firsts[name])
+    return replace(table, cells=pd.DataFrame(described)), notes
+
+
+def _tool_in(name: str, wanted: str) -> str:
+    """The part of a column's name that stands for {tool}; without that field, the whole name."""
+    before, field, after = wanted.partition(_TOOL_FIELD)
+    found = re.fullmatch(rf"(?i){re.escape(before)}(.+){re.escape(after)}", name)
+    return found[1].strip() if field and found else name
+
+
+def _filled(table: FileTable, name: str) -> pd.Series:
+    """A column with NaN for its blanks."""
+    cells = table.cells[name]
+    return cells if pd.api.types.is_numeric_dtype(cells) else cells.where(~cells.isin(BLANKS))
+
+
+def _are_equal(first: pd.Series, last: pd.Series) -> bool:
+    return as_text(first).tolist() == as_text(last).tolist()

@@ -1,0 +1,179 @@
+"""Finds the names, the first sample and any closing lines in the rows of a signal file."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+from ....errors import BenchError
+from ...names import matched, words
+from ..samples import NoSamples, Wanted
+from .cells import TOTALS, is_blank, is_sample, is_word, looks_numeric
+from .delimited import Head
+
+FOOTER_ROWS = 30  # at most
+_SUMMARY = re.compile(rf"{TOTALS}|(min|max)(imum)?:?|rms:?|std:?|\D+:")
+_TITLE = re.compile(r"(?i).*[:=].*|(run|cut|pass|test|trial|tool|experiment|recording|measurement)\W*\d+.*")
+
+
+@dataclass(frozen=True)
+class Block:
+    """Where the samples lie. Rows count from 1, and places in a row from 0."""
+
+    first_row: int
+    header: tuple[int, ...]  # empty where there is none
+    names: list[str]
+    units: list[str]
+    text_places: frozenset[int]
+    index_places: frozenset[int] = frozenset()  # pandas' row numbers, which are no column of the data
+
+    def name(self, place: int) -> str:
+        return _at(self.names, place)
+
+    def unit(self, place: int) -> str:
+        return _at(self.units, place)
+
+
+def find_block(path: Path, head: Head, wanted: Wanted) -> Block:
+    if not head:
+        raise NoSamples(f"{path} is empty. Replace it with a whole copy.")
+    layout = wanted.layout
+    head = dict(list(head.items())[: len(head) - footer_length(list(head.values()))])
+    places = _places_of_numbers(head)
+    header = _named_header(head, wanted.names) if layout.header is None else layout.header
+    first_row = layout.first_row or _first_sample(path, head, places, max(header, default=0))
+    index_places: frozenset[int] = frozenset()
+    if layout.header is None and not header:
+        if not layout.first_row and _numbers_the_columns(head, first_row):
+            index_places = frozenset(place for place, cell in enumerate(head[first_row]) if not cell)
+            first_row += 1
+        else:
+            header = _header_above(head, places, first_row, wanted.names)
+
+    names = joined_names([head.get(row, []) for row in header])
+    if names:
+        names[0] = names[0].removeprefix("#").strip()
+    units = head.get(header[-1] + 1, []) if header and header[-1] + 1 < first_row else []
+    body = [cells for row, cells in head.items() if row >= first_row]
+    if not body:
+        raise BenchError(f"{path} has no rows from row {first_row} on. Mend first_row: in the card's signals.")
+    others = set(range(max(map(len, body)))) - set(places)
+    text_places = frozenset(place for place in others if any(is_word(_at(cells, place)) for cells in body))
+    return Block(first_row, header, names, units, text_places, index_places)
+
+
+def joined_names(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The names in these rows, joined from the top down. An upper name spans the empty cells to its right."""
+    names = []
+    levels = [""] * len(rows)
+    for cells in zip_longest(*rows, fillvalue=""):
+        first_own = next((level for level, cell in enumerate(cells) if cell), 0)
+        levels = [*levels[:first_own], *cells[first_own:]]
+        distinct = dict.fromkeys(levels)  # a merged cell repeats down its rows
+        names.append(" ".join(" ".join(distinct).split()))
+    return names
+
+
+def footer_length(rows: list[list[str]]) -> int:
+    """How many of the last rows close the file, as `EOF` or a row of totals does.
+
+    Rows of blanks are samples that dropped out, and so are rows that repeat a word such as `ERROR`.
+    """
+    footer: list[list[str]] = []
+    for cells in reversed(rows[-FOOTER_ROWS - 1 :]):
+        first = next(cell for cell in cells if cell)
+        is_words_alone = is_word(first) and not first[0].isdigit() and not any(map(is_sample, cells))
+        if not (is_words_alone or _SUMMARY.fullmatch(first)):
+            return len(footer)
+        if cells in footer and re.search(r"\w", first):
+            break
+        footer.append(cells)
+    return 0
+
+
+def _at(cells: Sequence[str], place: int) -> str:
+    return cells[place] if place < len(cells) else ""
+
+
+def _places_of_numbers(head: Head) -> list[int]:
+    last = list(head.values())[-3:]
+    return sorted({place for cells in last for place, cell in enumerate(cells) if is_sample(cell)})
+
+
+def _numbers_the_columns(head: Head, row: int) -> bool:
+    """Whether the row is 0, 1, 2... above samples with decimals, as pandas heads an array's columns."""
+    pairs = [(cell, below) for cell, below in zip(head[row], head.get(row + 1, []), strict=False) if cell]
+    counts = len(pairs) > 1 and [cell for cell, _ in pairs] == list(map(str, range(len(pairs))))
+    return counts and all("." in below or "," in below for _, below in pairs)
+
+
+def _named_header(head: Head, names: Sequence[str]) -> tuple[int, ...]:
+    """The last row with all the names, since an instrument's settings may list them too; or its first copy."""
+    if not names:
+        return ()
+    for cells in reversed(head.values()):
+        is_numbers = not "".join(cells).strip("0123456789+-.,eE")
+        if not (is_numbers and all(map(looks_numeric, cells[:2]))) and matched(names, cells) == len(names):
+            return (next(row for row in head if head[row] == cells),)
+    return ()
+
+
+def _first_sample(path: Path, head: Head, places: list[int], header: int) -> int:
+    """The first row with numbers or blanks in all the places where the later rows have numbers."""
+    for row, own_cells in head.items():
+        cells = [_at(own_cells, place) for place in places]
+        numbers = sum(map(is_sample, cells))
+        if row <= header or not numbers or any(map(is_word, cells)):
+            continue
+        if len(own_cells) <= places[-1] and 2 * numbers <= len(places):
+            continue  # a short row, such as the rate alone
+        above = [_at(head.get(row - 1, []), place) for place in places] if row - 1 > header else []
+        numbers_above = sum(map(looks_numeric, above))
+        if numbers_above > len(places) / 2 or (numbers_above and row - 2 == header > 0):
+            raise BenchError(
+                f"{path}: the row above row {row} mixes text and numbers ({', '.join(above)[:60]}). "
+                f"Mend it; or, if it holds no samples, set first_row: {row} in the card's signals."
+            )
+        return row
+    if len([row for row in head if row > header]) <= 2:  # names and units, at most
+        raise NoSamples(f"{path} has no row of numbers below its header. Replace it with a whole copy.")
+    raise BenchError(
+        f"{path} has no row of numbers among its first {len(head)}. Samples go in rows, with a column for each "
+        "channel. In the card's signals, set delimiter: if its cells are parted otherwise, or first_row: if they "
+        "start further down."
+    )
+
+
+def _header_above(head: Head, places: list[int], first_row: int, names: Sequence[str]) -> tuple[int, ...]:
+    """The row of words above the samples, if it has one for every column. It may have a row of units below it."""
+    above = [row for row in reversed(head) if row < first_row]
+    found: tuple[int, ...] = ()
+    for row in above[:2]:
+        cells = [_at(head[row], place) for place in places]
+        if not all(cells[1:] or cells) or any(map(looks_numeric, cells)):
+            break
+        found = (row,)
+        if not _are_units(cells):
+            break
+    if found and len(places) == len(names) == 1 and not _names_another(head, found[0], places[0], names[0]):
+        return ()
+    # Where settings lie between the names and the samples, as TwinCAT writes them, the row says that it has the names.
+    labelled = (row for row in above if head[row][0] == "Name" and all(_at(head[row], place) for place in places))
+    return found or tuple(labelled)[:1]
+
+
+def _are_units(cells: list[str]) -> bool:
+    if len(set(cells)) < len(cells) or any(cell.startswith(("(", "[")) for cell in cells):
+        return True
+    return cells[0] in ("s", "ms", "sec") or cells in (["N"], ["V"], ["g"], ["A"], ["m/s²"], ["m/s^2"], ["°C"])
+
+
+def _names_another(head: Head, row: int, place: int, wanted: str) -> bool:
+    """Whether the text above a file's only column is the name of another channel, and not a title or a unit."""
+    cell = head[row][place]
+    worded = words(cell).split()
+    is_title = row + 1 not in head or len(worded) > 4 or _TITLE.fullmatch(cell)
+    return not (is_title or _are_units([cell]) or is_blank(cell) or set(words(wanted).split()) <= set(worded))
