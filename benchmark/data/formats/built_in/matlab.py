@@ -34,7 +34,10 @@ def read_matlab(path: Path, wanted: Wanted) -> Samples:
 def _variables(path: Path, outermost: str | None) -> Variables:
     """All that the file holds; or one variable, with the single numbers and the times beside it."""
     import h5py
-    import matio
+    import pandas as pd
+
+    with warnings.catch_warnings(action="ignore"), pd.option_context("future.infer_string", True):
+        import matio  # it sets that option for the whole process, and the block puts it back
 
     if h5py.is_hdf5(path):
         with h5py.File(path) as file:
@@ -48,8 +51,7 @@ def _variables(path: Path, outermost: str | None) -> Variables:
         beside = [name for name, (shape, kind) in listed.items() if _may_give_the_rate(name, shape, kind or "")]
         names = list(dict.fromkeys([*(names[place] for place in places), *beside]))
     refuse_many_values(path, max((math.prod(listed[name][0]) for name in names), default=0))
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # about objects that are passed over
+    with warnings.catch_warnings(action="ignore"):  # about objects that are passed over
         loaded = matio.load_from_mat(path, variable_names=names)
     return Variables.of({name: _plain(value) for name, value in loaded.items() if not name.startswith("__")})
 
