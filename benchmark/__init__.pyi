@@ -9,6 +9,8 @@ from .data.dataset import Dataset as Dataset
 from .data.download import Remote as Remote
 from .data.download import download as download
 from .data.formats.reading import reading as reading
+from .data.formats.samples import Samples as Samples
+from .data.formats.samples import Wanted as Wanted
 from .data.formats.signal_files import read_channels as read_channels
 from .data.formats.signal_files import resample as resample
 from .data.formats.tables import read_table as read_table

@@ -237,7 +237,7 @@ splits = Registry[SplitEntry]("split", "splits")
 metrics = Registry[MetricEntry]("metric", "metrics", "benchmark.scoring.metrics")
 tasks = Registry[TaskEntry]("task", "tasks", "benchmark.tasks.built_in")
 features = Registry[FeaturesEntry]("feature set", "features")
-formats = Registry[FormatEntry]("file format", "formats", "benchmark.data.formats")
+formats = Registry[FormatEntry]("file format", "formats", "benchmark.data.formats.built_in")
 REGISTRIES: tuple[Registry[Any], ...] = (methods, datasets, splits, metrics, tasks, features, formats)
 
 
@@ -371,9 +371,9 @@ def register_features(
 
 
 def register_format(name: str, *, suffixes: str | Iterable[str]) -> Callable[[Function], Function]:
-    """Register `function(path)`, which reads the signal files that end in one of `suffixes`, and returns `Samples`.
+    """Register `function(path, wanted)`, which reads the signal files that end in one of `suffixes`.
 
-    It may also name `layout`, `wanted` or `peek` as parameters.
+    It returns `Samples`.
     """
     endings = tuple(each.lower() for each in ([suffixes] if isinstance(suffixes, str) else suffixes))
     return formats.decorator(lambda function: FormatEntry(name, function, endings))
