@@ -56,7 +56,7 @@ def _check_data(arguments: Namespace) -> int:
         print("\nFindings" if found else "\nNothing odd was found.")
         for finding in found:
             print("  -", *filter(None, [finding.heading, finding.text]))
-        page = data_page(dataset, surveys, lines, found)
+        page = data_page(dataset, surveys, lines, found, arguments.cache_dir)
     _write(page, arguments.out, dataset.name)
     return 0
 

@@ -20,15 +20,15 @@ def runs_on(values: pd.Series, tools: pd.Series) -> bool:
     The values rise within each tool. Labels play no part.
     """
     steps = values.groupby(tools).diff()
-    lives = values.groupby(tools).agg(["min", "max"])
+    lives = values.groupby(tools).agg(["min", "max", "size"])
     lives["step"] = steps[steps > 0].groupby(tools).median()
-    followed = lives.dropna()
-    if followed.empty or len(followed) < len(lives) / 2:  # most tools were seen once, so there is nothing to count
+    if lives["size"].median() < 2:  # most tools were seen once, so there is nothing to count
         return False
-    longest = (followed["max"] - followed["min"]).max()
-    if followed["min"].median() > max(FAR_FROM_ZERO, 2 * longest) and not _start_new(followed):
+    longest = (lives["max"] - lives["min"]).max()
+    if lives["min"].median() > max(FAR_FROM_ZERO, 2 * longest) and not _start_new(lives):
         return True
-    if len(followed) == 1:
+    followed = lives.dropna()
+    if len(followed) < max(2, len(lives) / 2):
         return False
     if _take_turns(values, tools):
         return True
@@ -41,10 +41,11 @@ def ages(table: pd.DataFrame, *, own_clock: bool) -> pd.Series:
     A clock is a time, so it starts at 0. An order says only which came first, since tools pause and take turns, so
     its recordings are numbered 1, 2, 3.
     """
-    by_tool = table["raw_clock"].groupby(table["tool"])
-    if own_clock:
-        return table["raw_clock"] - by_tool.transform("min")
-    return by_tool.rank(method="dense")
+    if own_clock or table["raw_clock"].isna().any():
+        return table["raw_clock"] - table["raw_clock"].groupby(table["tool"]).transform("min")
+    # Several cuts may share a date. The parts of one capture are one cut.
+    is_next = ~table.duplicated(["tool", "raw_clock", "capture"])
+    return is_next.groupby(table["tool"]).cumsum().astype(float)
 
 
 def _start_new(lives: pd.DataFrame) -> bool:

@@ -70,6 +70,7 @@ class Dataset:
     clock_unit: str = ""  # such as s or cycles, if it is known
     order_is_date: bool = False
     clock_is_date: bool = False
+    order_is_row: bool = False  # the order is only the rows' place in a table
     labels_interpolated: bool = False  # so one label tells of the next
 
     def __post_init__(self) -> None:
@@ -102,13 +103,14 @@ class Dataset:
     def from_frame(frame: pd.DataFrame | FileTable, **roles: Any) -> Dataset:
         """A data set of ready-made features, with its columns named as a card names them.
 
-        It takes the keys under a card's `columns:`, and `name`, `unit`, `states` and `classes`. A column called tool,
-        order, clock, case, condition, wear or label has that role by default. Unless `features` is given, they are all
-        other columns of numbers.
+        It takes the keys under a card's `columns:`, and `name`, `unit`, `states`, `classes`, `blank`, `limit` and
+        `cap`. `failed` is True, or a column. A column called tool, order, clock, case, condition, wear, label, rul or
+        failed has that role by default. Unless `features` is given, they are all other columns of numbers.
         """
-        from .cards.roles import frame_dataset
+        from .cards.frames import frame_fields
 
-        return frame_dataset(frame, roles)
+        table, fields = frame_fields(frame, roles)
+        return Dataset.build(table, **fields)
 
     def take(self, rows: Array) -> Dataset:
         """The recordings at these positions."""

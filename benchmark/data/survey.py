@@ -150,16 +150,6 @@ def content_digest(values: Array) -> str:
     return hashlib.sha256(single.data).hexdigest()[:32]
 
 
-def feature_digests(features: Array) -> list[str]:
-    """A digest for each row of ready-made features; empty for a row that could equal another by chance."""
-    known = np.where(np.isfinite(features), np.abs(features), 0)
-    mantissa = known / 10 ** np.floor(np.log10(np.maximum(known, 1e-300)))
-    # Small counts and codes repeat by nature. A fraction is some evidence, and so are over three, and five, digits.
-    long = [np.abs(mantissa - mantissa.round(decimals)) > 1e-9 for decimals in (2, 4)]
-    evidence = ((known != known.round()) | long[0]).sum(axis=1) + long[1].sum(axis=1)
-    return [content_digest(row) if enough else "" for row, enough in zip(features, evidence >= 3, strict=True)]
-
-
 def _counts(marks: Array) -> Array:
     """For each channel. NumPy counts a whole array ten times as fast as along an axis."""
     return np.array([np.count_nonzero(channel) for channel in marks])

@@ -93,15 +93,19 @@ class Transfers:
                 return f"HTTP {status}"
             if not response.ok:
                 raise Refused(f"HTTP {status}")
+            resumed = status == HTTPStatus.PARTIAL_CONTENT
+            response.raw.enforce_content_length = False  # or the last chunk of a short transfer would be lost
             try:
-                with partial.open("ab" if status == HTTPStatus.PARTIAL_CONTENT else "wb") as file:
+                with partial.open("ab" if resumed else "wb") as file:
                     for chunk in response.iter_content(CHUNK_BYTES):
                         self.bar.update(file.write(chunk))
             except requests.RequestException:
                 return CUT_SHORT
-        # Without a stated length, a transfer that was cut short looks whole.
-        stated = "Content-Length" in response.headers and status != HTTPStatus.PARTIAL_CONTENT
-        return "" if stated or _matches(partial, sha256) else f"{CUT_SHORT}, or {WRONG_CHECKSUM}"
+        if response.raw.length_remaining:
+            return CUT_SHORT
+        # Without a stated length, a transfer that was cut short looks whole. So does a range that the server shortened.
+        whole = "Content-Length" in response.headers and not resumed
+        return "" if whole or _matches(partial, sha256) else f"{CUT_SHORT}, or {WRONG_CHECKSUM}"
 
 
 def _matches(path: Path, sha256: str | None) -> bool:

@@ -125,7 +125,7 @@ def _lines(dataset: Dataset, frame: pd.DataFrame, title: str | None) -> dict[str
     mark = {"type": "line", "strokeWidth": 1.3, "point": {"size": 16} if len(frame) <= FEW_POINTS else "transparent"}
     encoding = {
         "x": {"field": "clock", "type": "quantitative", "title": _clock_title(dataset)},
-        "y": {"field": "value", "type": "quantitative", "title": title, "axis": {"format": "~g"}},
+        "y": {"field": "value", "type": "quantitative", "title": title, "axis": {"format": ".6~g"}},
         "color": colour,
     }
     return {"mark": mark, "encoding": encoding}
@@ -177,4 +177,6 @@ def _clock_title(dataset: Dataset) -> str:
 
 
 def _with_unit(name: str, unit: str) -> str:
+    """An axis's title. Vega-Lite pastes it into code, and does not escape a backslash."""
+    unit = " ".join(unit.replace("\\", " ").split())
     return f"{name} ({unit})" if unit else name

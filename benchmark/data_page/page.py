@@ -6,6 +6,7 @@ import functools
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from importlib.resources import files
+from pathlib import Path
 
 import jinja2
 import numpy as np
@@ -40,7 +41,11 @@ class Evidence:
 
 
 def data_page(
-    dataset: Dataset, surveys: list[Survey] | None, summary: Mapping[str, str], findings: list[Finding]
+    dataset: Dataset,
+    surveys: list[Survey] | None,
+    summary: Mapping[str, str],
+    findings: list[Finding],
+    cache_dir: Path | None = None,
 ) -> str:
     """One HTML file that works offline."""
     sections = {"Labels": label_figures(dataset)}
@@ -63,7 +68,7 @@ def data_page(
         sections={heading: figures for heading, figures in sections.items() if figures},
         policy=POLICY,
         figure=figure_html,
-        drawing=drawing_html(),
+        drawing=drawing_html(cache_dir),
     )
 
 

@@ -77,14 +77,15 @@ def traces(dataset: Dataset, title: str, outlines: Sequence[Outline], channels: 
     for number, name in enumerate(channels[:MOST_CHANNELS]):
         place = dataset.channels.index(name)
         cells = [_trace(each, place, WIDTH // len(outlines)) for each in outlines]
-        cells[0]["encoding"]["y"]["title"] = name
         if number == 0:
             for cell, each in zip(cells, outlines, strict=True):
                 cell["title"] = {"text": each.label, "fontSize": 12, "offset": 4, "limit": cell["width"]}
         if number == len(channels[:MOST_CHANNELS]) - 1:
             for cell in cells:
                 cell["encoding"]["x"]["title"] = "seconds"
-        rows.append({"hconcat": cells, "resolve": {"scale": {"y": "shared"}}})
+        # Not the axis's title, which Vega-Lite pastes into the code of a tooltip.
+        side = {"text": name, "orient": "left", "anchor": "middle", "fontSize": 11, "offset": 2, "limit": 120}
+        rows.append({"title": side, "hconcat": cells, "resolve": {"scale": {"y": "shared"}}})
     caption = "Blue is the part that methods are given, and grey is dropped."
     caption += part_shown(len(rows), len(dataset.channels), "channels")
     return Figure(title, subject(dataset), caption, {"vconcat": rows, "spacing": 8})
@@ -102,13 +103,15 @@ def spectra(dataset: Dataset, title: str, outlines: Sequence[Outline]) -> Figure
                 "encoding": {"color": {"datum": each.label, **colours}},
             }
             for each in outlines
+            if np.isfinite(each.decibels[place]).any()
         ]
         encoding = {
             "x": {"field": "hertz", "type": "quantitative", "title": "Hz", "scale": {"nice": False}},
             "y": {"field": "decibels", "type": "quantitative", "title": "dB", "scale": {"zero": False}},
         }
         heading = {"text": name, "fontSize": 12, "offset": 4}
-        panels.append({"title": heading, "width": 240, "height": 120, "encoding": encoding, "layer": layers})
+        if layers:
+            panels.append({"title": heading, "width": 240, "height": 120, "encoding": encoding, "layer": layers})
     caption = "Power density of the used part." + part_shown(len(panels), len(dataset.channels), "channels")
     return Figure(title, subject(dataset), caption, {"concat": panels, "columns": 3})
 
@@ -136,7 +139,7 @@ def _trace(each: Outline, place: int, width: int) -> dict[str, Any]:
                 "type": "quantitative",
                 "title": None,
                 "scale": {"zero": False},
-                "axis": {"format": "~g", "minExtent": 44, "tickCount": 3},
+                "axis": {"format": ".6~g", "minExtent": 44, "tickCount": 3},
             },
             "y2": {"field": "high"},
         },

@@ -38,10 +38,11 @@ def as_days(count):
         lambda count: count + 1,
         lambda count: count * 10 + 1001,
         lambda count: (as_days(count) - pd.Timestamp("1899-12-30")).dt.days + 0.375,
+        lambda count: 45_000 + count // 50,
         lambda count: 1.7e9 + count * 97 + count**2 % 13,
         lambda count: as_days(count).dt.strftime("%Y%m%d").astype(int),
     ],
-    ids=["counter", "every tenth part", "excel", "unix", "20240129"],
+    ids=["counter", "every tenth part", "excel", "many a day", "unix", "20240129"],
 )
 def test_an_order_that_runs_on_gives_the_clock_of_cut_numbers(tools, arrangement, write):
     frame = lives(tools)[["tool", "order"]]

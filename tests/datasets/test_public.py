@@ -9,7 +9,10 @@ from benchmark import BenchError, registry
 from benchmark.data.checks.review import findings
 from benchmark.data.load import load_dataset
 from benchmark.data.sources import read_signal
+from benchmark.data.survey import survey_recording
 from benchmark.plugins import load_installed
+from benchmark_datasets.bearings import fault_orders
+from benchmark_datasets.cwru import ORDERS
 
 PUBLIC = [
     "nasa",
@@ -21,6 +24,7 @@ PUBLIC = [
     "vicomtech",
     "ksf",
     "femto",
+    "cmapss",
     "cwru-faults",
     "phm2010-features",
 ]
@@ -40,7 +44,7 @@ def load(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("name", PUBLIC)
 def test_each_declares_its_facts_and_says_how_to_get_its_files(load, tmp_path, name):
-    assert set(registry.datasets[name].facts) == {"tools", "conditions", "tasks", "unit", "licence", "citation"}
+    assert set(registry.datasets[name].facts) >= {"tools", "conditions", "tasks", "unit", "licence", "citation"}
     with pytest.raises(BenchError, match=r"https://|Kaggle|pip install"):
         load(name, tmp_path)
 
@@ -169,3 +173,95 @@ def test_paderborn_agrees_with_the_list_of_bearings(load, data_dir, tmp_path):
     paderborn_files(tmp_path / "paderborn", [f"N15_M07_F10_{code}_1" for code in listed.index])
     table = load("paderborn", tmp_path).table.set_index("tool").sort_index()
     assert table[["label", "origin"]].to_numpy().tolist() == listed[["fault_type", "origin"]].to_numpy().tolist()
+
+
+def test_paderborns_orders_follow_each_bearings_pitch_diameter(load, data_dir, tmp_path):
+    listed = pd.read_csv(data_dir / "paderborn" / "bearings.csv", index_col=0)
+    paderborn_files(tmp_path / "paderborn", [f"N09_M07_F10_{code}_1" for code in listed.index])
+    dataset = load("paderborn", tmp_path)
+    pitch = listed["pitch_diameter_mm"][dataset.table["tool"]]
+    np.testing.assert_allclose(dataset.signals.orders["outer"], 4 * (1 - 6.75 / pitch))
+    assert set(dataset.signals.speed) == {900}
+
+
+def test_the_geometry_of_cwrus_bearing_gives_its_published_orders():
+    assert fault_orders(9, 0.3126, 1.537) == pytest.approx(ORDERS["drive"], rel=1e-3)
+
+
+def test_cwru_faults_agrees_with_its_index(load, data_dir):
+    dataset = load("cwru-faults", data_dir)
+    table = dataset.table
+    index = pd.read_csv(data_dir / "cwru-faults" / "INDEX.csv", index_col="file").loc[table["recording"]]
+    assert len(index) == 97
+    assert table[["label", "load", "end"]].to_numpy().tolist() == index[["fault", "load_hp", "end"]].to_numpy().tolist()
+    assert table["tool"].factorize()[0].tolist() == index["bearing"].factorize()[0].tolist()
+    assert dataset.signals.speed.tolist() == index["rpm"].tolist()
+    assert dataset.signals.orders["outer"].tolist() == index["end"].map({"drive": 3.5848, "fan": 3.053}).tolist()
+
+
+def error_of_the_mean(dataset, task):
+    """The RMSE of the other tools' mean label."""
+    labels, tools = dataset.labels(task), dataset.table["tool"].to_numpy()
+    errors = [labels[tools == tool] - labels[tools != tool].mean() for tool in set(tools)]
+    return np.sqrt(np.mean(np.concatenate(errors) ** 2))
+
+
+def test_ksf_is_without_its_filled_in_rows(load, data_dir):
+    dataset = load("ksf", data_dir)
+    assert (dataset.table["tool"].nunique(), dataset.features.shape) == (17, (163, 294))
+    assert error_of_the_mean(dataset, "wear") == pytest.approx(44.4, abs=0.05)
+
+
+def test_femto_has_its_lives_in_seconds(load, data_dir):
+    dataset = load("femto:every=25", data_dir)
+    index = pd.read_csv(data_dir / "femto" / "INDEX.csv", index_col="bearing").sort_index()
+    assert dataset.table.groupby("tool").size().tolist() == index["staged"].tolist()
+    assert dataset.ends()["end"].tolist() == (10 * (index["snapshots"] - 1)).tolist()
+    assert error_of_the_mean(dataset, "rul") == pytest.approx(7156, abs=0.5)
+    last = dataset.table.groupby("tool")["recording"].last()
+    assert [np.abs(dataset.signal(name)).max() for name in last] == index["last_peak_g"].tolist()
+
+
+def test_cmapss_scores_each_test_engines_last_flight(load, data_dir):
+    dataset = load("cmapss:cap=125", data_dir)
+    official = dataset.table["official"]
+    published = np.loadtxt(data_dir / "cmapss" / "RUL_FD001.txt")
+    assert dataset.labels("rul")[official == "scored"].tolist() == published.clip(max=125).tolist()
+    assert ((official == "train").sum(), dataset.table["tool"].nunique(), dataset.simulated) == (20_631, 200, True)
+
+
+def test_cmapss_tells_conditions_apart_in_its_documented_layout(load, tmp_path):
+    (folder := tmp_path / "cmapss").mkdir()
+    settings = [(0.002, -0.0003, 100), (41.998, 0.8408, 100), (42.007, 0.84, 100), (0.001, 0.0004, 100)]
+    flights = [(1 + row // 2, 1 + row % 2, *each, *range(row, row + 21)) for row, each in enumerate(settings)]
+    for part in ("train", "test"):
+        np.savetxt(folder / f"{part}_FD002.txt", flights)
+    (folder / "RUL_FD002.txt").write_text("7\n9\n")
+    dataset = load("cmapss:subset=FD002", tmp_path)
+    assert dataset.table["condition"].nunique() == 2
+    assert dataset.labels("rul").tolist() == [8, 7, 10, 9, 1, 0, 1, 0]
+
+
+@pytest.mark.parametrize("name", ["demo", "nasa", "vicomtech", "phm2010", "phm2010-features", "ksf"])
+def test_most_tools_reach_the_usual_limit_and_the_task_is_still_wear(load, data_dir, name):
+    dataset = load(name, data_dir)
+    assert dataset.ends()["reached"].mean() > 0.6
+    assert (dataset.tasks[0], dataset.tasks[-1]) == ("wear", "rul")
+
+
+def test_nasas_five_channels_are_the_same_in_a_copy_with_six(load, data_dir, tmp_path):
+    (tmp_path / "nasa").mkdir()
+    (tmp_path / "nasa" / "mill.mat").write_bytes((data_dir / "nasa" / "mill-first-two-runs.mat").read_bytes())
+    five = load("nasa", data_dir).signals
+    six = load(f"nasa:channels={'+'.join(five.channels)}", tmp_path).signals
+    for row in range(2):
+        ours, theirs = (survey_recording(each, each.sources[row])[0] for each in (five, six))
+        np.testing.assert_allclose(ours, theirs, atol=1e-6)
+
+
+def test_umich_is_without_the_rows_that_its_publisher_distrusts(load, data_dir):
+    rows = pd.read_csv(data_dir / "umich" / "experiment_05.csv")
+    reliable = rows.query("M1_CURRENT_FEEDRATE != 50 and X1_ActualPosition != 198")
+    for options, expected in {"": reliable, ":rows=all": rows}.items():
+        dataset = load(f"umich{options}", data_dir)
+        np.testing.assert_allclose(dataset.signal("experiment_05.csv"), expected[list(dataset.channels)].T)
