@@ -10,7 +10,7 @@ import pandas as pd
 
 from benchmark.data.load import load_dataset
 
-PAGE = Path(__file__).parents[2] / "docs" / "your-own-data.md"
+PAGE = Path(__file__).parents[3] / "docs" / "your-own-data.md"
 
 
 def test_the_page_leads_from_a_folder_to_a_leaderboard(tmp_path):
