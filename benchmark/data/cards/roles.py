@@ -101,6 +101,7 @@ def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collect
         "limit": meaning.limit,
         "cap": meaning.cap,
         "order_is_date": "order" in times and times["order"].is_date,
+        "order_is_row": _counts_rows(table, columns.order),
         "clock_is_date": clock is not None and clock.is_date,
         "clock_unit": clock.unit if clock else "",
     }
@@ -186,9 +187,13 @@ def _settings(table: FileTable, columns: Columns) -> dict[str, str]:
     return {name: own for own, name in names.items()}
 
 
+def _counts_rows(table: FileTable, order: str | None) -> bool:
+    return order == ROW_ORDER and not matches(ROW_ORDER, table.names)
+
+
 def _time(table: FileTable, role: str, name: str, tool: pd.Series) -> _Time | None:
     """Rows counted within each tool, dates in days since 1970, or 0:01:30 in seconds; None for plain numbers."""
-    if role == "order" and name == ROW_ORDER and not matches(name, table.names):
+    if role == "order" and _counts_rows(table, name):
         return _Time(tool.groupby(tool).cumcount() + 1.0)
     times = table.times(name)
     if times is None:
@@ -231,11 +236,3 @@ def _wear_notes(wear: pd.DataFrame) -> Iterator[str]:
             f"Wear is empty in some of its columns ({some(wear.columns[~known[partly].all()])}) for "
             f"{counted(partly.sum(), 'recording')}, in row {some(wear.index[partly])}. They count as unmeasured."
         )
-
-
-def frame_dataset(frame: Any, given: dict[str, Any]) -> Any:
-    from ..dataset import Dataset
-    from .frames import frame_fields
-
-    table, fields = frame_fields(frame, given)
-    return Dataset.build(table, **fields)
