@@ -2,29 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
-from benchmark import Count, FilePath, Joined, Learner, Scalograms, Task, View, register_method
+from benchmark import Count, FilePath, Joined, Learner, NotApplicable, Task, View, register_method, view_of
 
 from .images.embeddings import Embeddings
-from .images.weights import Weights
-from .neural import Backbone, NetworkOptions, Recipe, network_search
+from .neural import Backbone, Blueprint, NetworkOptions, Recipe, network_search
+from .neural.catalogue import UNLISTED
+from .neural.weights import Weights
+
+if TYPE_CHECKING:
+    from torch import nn
 
 RESNET = "microsoft/resnet-18"
 VIT = "timm/vit_small_patch16_224.augreg_in21k_ft_in1k"
 
 FROZEN = Recipe(epochs=30, patience=8, rate=1e-3, dropout=0.0, width=512, examples=1024)
+FROZEN_PAPER = replace(FROZEN, epochs=100, patience=20, examples=None)
 TUNED = replace(FROZEN, epochs=4, batch=16, rate=1e-4, examples=128, bfloat16=True)
-# For `standard` and for `paper`, without and with fine-tuning.
-RECIPES = {
-    False: (FROZEN, replace(FROZEN, epochs=100, patience=20, examples=None)),
-    True: (TUNED, replace(TUNED, epochs=30, batch=32, examples=None)),
-}
+TUNED_PAPER = replace(TUNED, epochs=30, batch=32, examples=None)
 TUNED_SIZES = {"quick": 32, "standard": 96, "paper": 224}
 
 
@@ -41,12 +42,22 @@ class FusionOptions:
     finetune: bool = False
 
 
+def _fused(blueprint: Blueprint, branches: Sequence[Any] = ()) -> nn.Module:
+    from .images.fusion import Fused
+
+    return Fused(blueprint, branches)
+
+
+DENSE = Backbone("dense", _fused, "scalograms", FROZEN, FROZEN_PAPER, scaled=False)
+FINE_TUNING = Backbone("fine-tuning", _fused, "scalograms", TUNED, TUNED_PAPER, scaled=False)
+UNLISTED.update({backbone.name: backbone for backbone in (DENSE, FINE_TUNING)})
+
+
 def _view(branches: tuple[str, ...], options: Mapping[str, Any], budget: str) -> View:
-    pictures = Scalograms(edges=options["edges"]).under(budget)
     if options["finetune"]:
-        return replace(pictures, size=TUNED_SIZES[budget]).with_options(options)
-    pictures = pictures.with_options(options)
-    parts = (Embeddings(**asdict(pictures), weights=Weights.of(options[b]), device=options["device"]) for b in branches)
+        return view_of("scalograms", options, budget, edges=options["edges"], size=TUNED_SIZES[budget])
+    fields = {"edges": options["edges"], "device": options["device"], "bfloat16": bool(options["bfloat16"])}
+    parts = [view_of(Embeddings, options, budget, weights=Weights.of(options[name]), **fields) for name in branches]
     return Joined.of(*parts)
 
 
@@ -58,13 +69,16 @@ def _register(name: str, *branches: str) -> Callable[[Callable[..., Learner]], C
 
 
 def _learner(task: Task, sources: tuple[str, ...], options: Mapping[str, Any]) -> Learner:
-    from .images.fusion import Fused, FusionLearner
-    from .neural.learner import Plan
+    from .images.voting import VotingLearner
+    from .neural.setup import Setup
 
     own = FusionOptions(**{name: options[name] for name in options.keys() & FusionOptions.__dataclass_fields__})
-    build = partial(Fused, branches=[Weights.of(source) for source in sources if own.finetune])
-    backbone = Backbone("fine-tuning" if own.finetune else "dense", build, "scalograms", *RECIPES[own.finetune], False)
-    return FusionLearner(task, Plan(backbone, options), sorted(set(own.learners)), own.vote == "majority")
+    learners = sorted(set(own.learners))
+    majority = own.vote == "majority"
+    if majority and len(learners) == 1:
+        raise NotApplicable("vote changes nothing: there is one learner. Leave it out.")
+    tuned = [Weights.of(source) for source in sources] if own.finetune else []
+    return VotingLearner(task, Setup(FINE_TUNING if own.finetune else DENSE, options), tuned, learners, majority)
 
 
 @_register("cnn-vit", "resnet", "vit")

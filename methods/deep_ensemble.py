@@ -7,10 +7,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
-from benchmark import BenchError, Learner, MethodName, Task, View, register_method
+from benchmark import BenchError, Learner, MethodName, NotApplicable, Task, View, register_method
 
 from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
@@ -24,7 +23,8 @@ PAPER = replace(STANDARD, epochs=1000, patience=50, rate=1e-4, decay="constant",
 
 def _depth(blueprint: Blueprint, usual: int, published: int) -> int:
     """The paper adds two layers to each learner that reads a single channel."""
-    return (published if blueprint.budget == "paper" else usual) + 2 * (blueprint.channels == 1)
+    depth = published if blueprint.budget == "paper" else usual
+    return depth + 2 if blueprint.channels == 1 else depth
 
 
 @register_backbone("del-lstm", standard=STANDARD, paper=PAPER, defaults=DEFAULTS)
@@ -58,18 +58,37 @@ def _view(options: Mapping[str, Any], budget: str) -> View:
     return view
 
 
+def _describe(options: Mapping[str, Any]) -> str:
+    learners = ", ".join(options["backbone"])
+    if options["combine"] == "mean" or options["patience"] is None:
+        return f"The plain mean of {learners}."
+    return f"{learners}, stacked under a dense meta-learner."
+
+
 @register_method(
-    "del", search=network_search, view=_view, network=True, defaults=DEFAULTS, shared_options=[NetworkOptions]
+    "del",
+    search=network_search,
+    view=_view,
+    network=True,
+    defaults=DEFAULTS,
+    shared_options=[NetworkOptions],
+    describe=_describe,
 )
 def deep_ensemble(
-    task: Task, backbone: tuple[MethodName, ...] = ("del-lstm", "del-bigru", "del-cnn"), **options: Any
+    task: Task,
+    backbone: tuple[MethodName, ...] = ("del-lstm", "del-bigru", "del-cnn"),
+    combine: Literal["stack", "mean"] = "stack",
+    **options: Any,
 ) -> Learner:
     """An LSTM, a BiGRU and a CNN on raw windows, stacked under a dense meta-learner.
 
     backbone: the base learners.
+    combine: `mean` leaves the meta-learner out.
     """
-    from .neural.learner import NetworkLearner, Plan
-    from .neural.stacking import stack
+    from .neural.setup import Setup
+    from .neural.stacking import StackLearner
 
-    plans = [Plan(backbone_named(name), options) for name in backbone]
-    return NetworkLearner(task, replace(plans[0], strategy=partial(stack, plans=plans)))
+    if combine == "mean" and options.get("patience", "auto") is None:
+        raise NotApplicable("combine changes nothing: with patience=none there is no meta-learner. Leave it out.")
+    setups = [Setup(backbone_named(name), options) for name in backbone]
+    return StackLearner(task, setups, plain_mean=combine == "mean")

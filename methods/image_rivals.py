@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 
-from benchmark import Count, NonNegative, View
+from benchmark import Count, NonNegative, View, view_of
 
 from .images.planes import Planes, PlanesAndSamples
 from .neural import Blueprint, Recipe, register_backbone
@@ -26,7 +26,7 @@ PAPER = replace(STANDARD, epochs=100, patience=20, rate=1e-3, examples=None, poo
 
 
 def _view(options: Mapping[str, Any], budget: str, kind: type[Planes] = Planes) -> View:
-    return kind().under(budget).with_options(options)
+    return view_of(kind, options, budget)
 
 
 register_rival = partial(register_backbone, view=_view, standard=STANDARD, paper=PAPER)

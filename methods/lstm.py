@@ -25,7 +25,7 @@ STANDARD = Recipe(
 )
 PAPER = replace(STANDARD, epochs=100, examples=None, pooled=None)
 DEFAULTS = {"features": ("lstm",), "reduce": "lasso"}
-TOGETHER = 12  # folds and seeds a job: more gain little, and leave cores idle
+TOGETHER = 24  # folds and seeds a job: more gain little
 
 
 @register_backbone("lstm", view="sequences", standard=STANDARD, paper=PAPER, defaults=DEFAULTS, together=TOGETHER)
@@ -39,15 +39,20 @@ def lstm(blueprint: Blueprint) -> nn.Module:
 @register_method(
     "lstm-settings",
     search=network_search,
-    view=backbone_named("lstm").view,
+    view=backbone_named("lstm", built_in=True).view,
     inputs=("sensors", "settings"),
     network=True,
     defaults=DEFAULTS,
     shared_options=[NetworkOptions],
     together=TOGETHER,
 )
-def lstm_settings(task: Task, **options: Any) -> Learner:
-    """The feature LSTM, with the cutting settings beside each step's features (the LSTM paper's Model B)."""
-    from .neural.learner import NetworkLearner, Plan
+def lstm_settings(task: Task, settings: tuple[str, ...] = (), **options: Any) -> Learner:
+    """The feature LSTM, with the cutting settings beside each step's features (the LSTM paper's Model B).
 
-    return NetworkLearner(task, Plan(backbone_named("lstm"), options))
+    settings: the ones that it reads. By default those that are numbers, as the paper takes feed and depth and not the
+        material; or all, if none is a number.
+    """
+    from .neural.learner import SettingsLearner
+    from .neural.setup import Setup
+
+    return SettingsLearner(task, Setup(backbone_named("lstm", built_in=True), options), settings)

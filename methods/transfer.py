@@ -10,16 +10,25 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from benchmark import Learner, MethodName, NonNegative, Task, View, register_method
+from benchmark import Learner, MethodName, NonNegative, NotApplicable, Task, View, register_method
 
 from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
 if TYPE_CHECKING:
     from torch import nn
 
+Options = Mapping[str, Any]
+Method = Callable[..., Learner]
+
 # The first stage, as published, whatever the backbone. The later stages follow from it.
-SCHEDULE: dict[str, Any] = {"epochs": 50, "patience": 10, "batch": 64, "rate": 1e-3, "decay": "plateau"}
-SCHEDULE |= {"balance": "weights"}
+SCHEDULE: dict[str, Any] = {
+    "epochs": 50,
+    "patience": 10,
+    "batch": 64,
+    "rate": 1e-3,
+    "decay": "plateau",
+    "balance": "weights",
+}
 STANDARD = Recipe(**SCHEDULE, width=16, bfloat16=True)
 PAPER = replace(STANDARD, width=64, patch=1, examples=None, pooled=None)
 
@@ -40,26 +49,42 @@ def cnn_lstm(blueprint: Blueprint) -> nn.Module:
     return ConvolutionalLSTM(blueprint)
 
 
-def _view(options: Mapping[str, Any], budget: str) -> View:
+def _view(options: Options, budget: str) -> View:
     return backbone_named(options["backbone"]).view(options, budget)
 
 
 def _search_with_alignment(low: float, high: float) -> Callable[[Any], dict[str, Any]]:
-    return lambda trial: network_search(trial) | {"alignment": trial.suggest_float("alignment", low, high, log=True)}
+    def search(trial: Any) -> dict[str, Any]:
+        return network_search(trial) | {"alignment": trial.suggest_float("alignment", low, high, log=True)}
+
+    return search
 
 
-register_strategy = partial(
-    register_method, search=network_search, view=_view, network=True, shared_options=[NetworkOptions]
-)
+def register_strategy(name: str, search: Callable[[Any], Options] = network_search) -> Callable[[Method], Method]:
+    """A method that trains any backbone. Its rows say which one they have."""
+
+    def register(method: Method) -> Method:
+        summary = (method.__doc__ or "").partition("\n")[0]
+        return register_method(
+            name,
+            search=search,
+            view=_view,
+            network=True,
+            shared_options=[NetworkOptions],
+            describe=lambda options: f"{summary} The backbone is {options['backbone']}.",
+        )(method)
+
+    return register
 
 
-def _learner(task: Task, strategy: str, backbone: str, options: Mapping[str, Any], **own: float) -> Learner:
+def _learner(task: Task, strategy: str, backbone: str, options: Options, **own: float) -> Learner:
     from .neural.adaptation import STRATEGIES
-    from .neural.learner import NetworkLearner, Plan
+    from .neural.learner import NetworkLearner
+    from .neural.setup import Setup
 
     train, select = STRATEGIES[strategy]
-    plan = Plan(backbone_named(backbone), options, partial(train, **own), SCHEDULE, partial(select, task))
-    return NetworkLearner(task, plan)
+    setup = Setup(backbone_named(backbone), options, partial(train, **own), SCHEDULE, partial(select, task))
+    return NetworkLearner(task, setup)
 
 
 @register_strategy("source-only")
@@ -101,4 +126,6 @@ def coral(task: Task, backbone: MethodName = "multiscale", alignment: NonNegativ
 
     alignment: the final weight of the CORAL loss.
     """
+    if options.get("batch") == 1:
+        raise NotApplicable("A batch of one has no covariance, so coral would align nothing. Give batch=2 or more.")
     return _learner(task, "coral", backbone, options, alignment=alignment)

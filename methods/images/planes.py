@@ -7,11 +7,12 @@ from typing import ClassVar
 
 import numpy as np
 
-from benchmark import Array, Scalograms, scalograms, standardise
+from benchmark import Array, Scalograms, part, scalograms, standardise
 
 FLOOR = 1e-2  # of a channel's standard deviation. Below it, a logarithm would only magnify rounding and leakage
 
 
+@part("planes")
 @dataclass(frozen=True, kw_only=True)
 class Planes(Scalograms):
     """One plane a channel, of log magnitudes. They keep the signal's size, and its unit only shifts them."""
@@ -28,9 +29,12 @@ class Planes(Scalograms):
         return channels
 
 
+@part("planes-and-samples")
 @dataclass(frozen=True, kw_only=True)
 class PlanesAndSamples(Planes):
     """For each channel, its plane row by row and then its standardised samples."""
 
     def draw(self, window: Array) -> Array:
-        return np.hstack([super().draw(window).reshape(len(window), -1), standardise(window)[0]], dtype=np.float32)
+        planes = super().draw(window).reshape(len(window), -1)
+        samples, _ = standardise(window)
+        return np.hstack([planes, samples], dtype=np.float32)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -14,34 +15,54 @@ from torch import Tensor, nn
 
 from benchmark import BenchError, import_extra
 
+from ..neural.weights import CONFIG, PREPROCESSOR, TENSORS, Weights
 from .timm_vit import ARCHITECTURES, TimmViT
-from .weights import CONFIG, PREPROCESSOR, TENSORS, Weights
 
 MODEL_TYPES = ("resnet", "vit", "dinov2")
 IMAGENET = {"image_mean": (0.485, 0.456, 0.406), "image_std": (0.229, 0.224, 0.225)}
+
+# A network without its weights, in plain values: Transformers' configuration, or under "timm" the sizes of that ViT.
+Form = Mapping[str, Any]
 
 
 class Pretrained(nn.Module):
     """Takes colours from 0 to 255, and scales them as the checkpoint's own training did."""
 
-    def __init__(self, weights: Weights) -> None:
+    def __init__(self, body: TimmViT | FromTransformers, mean: Sequence[float], spread: Sequence[float]) -> None:
         super().__init__()
+        self.body = body
+        self.mean = nn.Buffer(255 * torch.tensor(mean).view(-1, 1, 1))
+        self.spread = nn.Buffer(255 * torch.tensor(spread).view(-1, 1, 1))
+        self.eval()
+
+    @classmethod
+    def load(cls, weights: Weights) -> Pretrained:
         folder = weights.folder()
         try:
             config = dict(json.loads((folder / CONFIG).read_bytes()))
-            self.body, mean, spread = (_timm if "pretrained_cfg" in config else _transformers)(folder, config)
+            return _timm(folder, config) if "pretrained_cfg" in config else _transformers(folder, config)
         except (KeyError, OSError, RuntimeError, SafetensorError, TypeError, ValueError) as error:
             raise BenchError(f"The weights {weights.source} cannot be used: {error}") from error
-        self.mean, self.spread = (nn.Buffer(255 * torch.tensor(each).view(-1, 1, 1)) for each in (mean, spread))
-        self.eval()
+
+    @classmethod
+    def blank(cls, form: Form) -> Pretrained:
+        """One of this form, whose weights and scaling are still to be set. It needs no file."""
+        body = TimmViT(**form["timm"]) if "timm" in form else FromTransformers.blank(form)
+        return cls(body, (0.0,) * 3, (1.0,) * 3)
+
+    @property
+    def form(self) -> Form:
+        if isinstance(self.body, TimmViT):
+            return {"timm": self.body.sizes}
+        return dict(json.loads(self.body.model.config.to_json_string()))
 
     def train(self, mode: bool = True) -> Pretrained:
         """Batch norm keeps its pretrained statistics: those of a small batch would be far noisier."""
         return super().train(False)
 
     def forward(self, pictures: Tensor) -> Tensor:
-        x = ((pictures - self.mean) / self.spread).contiguous(memory_format=torch.channels_last)
-        vectors: Tensor = self.body(x)
+        x = (pictures - self.mean) / self.spread
+        vectors: Tensor = self.body(x.contiguous(memory_format=torch.channels_last))
         return vectors
 
 
@@ -50,23 +71,33 @@ class FromTransformers(nn.Module):
 
     def __init__(self, model: Any) -> None:
         super().__init__()
-        self.model, self.kind = model, model.config.model_type
+        self.model = model
+        self.kind = model.config.model_type
+
+    @classmethod
+    def blank(cls, form: Form) -> FromTransformers:
+        transformers = import_extra("transformers", "images")
+        config = transformers.AutoConfig.for_model(**form)
+        return cls(transformers.AutoModel.from_config(config, trust_remote_code=False, **_how(config.model_type)))
 
     def forward(self, x: Tensor) -> Tensor:
+        if self.kind == "resnet":
+            pooled: Tensor = self.model(x).pooler_output.flatten(1)
+            return pooled
         output = self.model(x, interpolate_pos_encoding=True) if self.kind == "vit" else self.model(x)
-        vectors: Tensor = output.pooler_output.flatten(1) if self.kind == "resnet" else output.last_hidden_state[:, 0]
-        return vectors
+        token: Tensor = output.last_hidden_state[:, 0]
+        return token
 
 
-def _timm(folder: Path, config: dict[str, Any]) -> tuple[nn.Module, Any, Any]:
+def _timm(folder: Path, config: dict[str, Any]) -> Pretrained:
     if not re.fullmatch(ARCHITECTURES, config["architecture"]):
         raise ValueError(f"{config['architecture']} is no plain ViT, and only those are read in timm's format.")
-    return TimmViT(load_file(folder / TENSORS)), config["pretrained_cfg"]["mean"], config["pretrained_cfg"]["std"]
+    scaling = config["pretrained_cfg"]
+    return Pretrained(TimmViT.of(load_file(folder / TENSORS)), scaling["mean"], scaling["std"])
 
 
-def _transformers(folder: Path, config: dict[str, Any]) -> tuple[nn.Module, Any, Any]:
-    if (kind := config.get("model_type")) not in MODEL_TYPES:
-        raise ValueError(f'their model_type is "{kind}". Give one of {", ".join(MODEL_TYPES)}, or a timm ViT.')
+def _transformers(folder: Path, config: dict[str, Any]) -> Pretrained:
+    how = _how(config.get("model_type"))
     transformers = import_extra("transformers", "images")
     transformers.logging.disable_progress_bar()  # its lock would outlive a killed worker, and be reported as a leak
     model, report = transformers.AutoModel.from_pretrained(
@@ -74,12 +105,18 @@ def _transformers(folder: Path, config: dict[str, Any]) -> tuple[nn.Module, Any,
         use_safetensors=True,
         trust_remote_code=False,
         use_kernels=False,  # they are code too, and would be fetched from the hub
-        dtype=torch.float32,
         output_loading_info=True,
-        **({"add_pooling_layer": False} if kind == "vit" else {}),
+        **how,
     )
     if missing := sorted(report["missing_keys"]):  # transformers would fill them with random numbers
         raise ValueError(f"they lack {len(missing)} of the model's tensors, such as {missing[0]}. Copy them anew.")
     given = folder / PREPROCESSOR
     scaling = IMAGENET | (json.loads(given.read_bytes()) if given.is_file() else {})
-    return FromTransformers(model), scaling["image_mean"], scaling["image_std"]
+    return Pretrained(FromTransformers(model), scaling["image_mean"], scaling["image_std"])
+
+
+def _how(kind: str | None) -> dict[str, Any]:
+    """How Transformers is to build a model of this type."""
+    if kind not in MODEL_TYPES:
+        raise ValueError(f'their model_type is "{kind}". Give one of {", ".join(MODEL_TYPES)}, or a timm ViT.')
+    return {"dtype": torch.float32, "add_pooling_layer": False} if kind == "vit" else {"dtype": torch.float32}

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 
 import torch
@@ -9,9 +10,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..neural import Blueprint
+from ..neural.backbones import as_image
 
 BANDS = 4  # an image is halved until it has at most this many rows of frequency
 SIGNAL_KERNELS = (15, 3, 3, 3)
+SIGNAL_STRIDES = (4, 2, 2, 2)
 SQUEEZE = 4  # of the channel attention's hidden layer
 CORRUPTION = 0.1  # standard deviations of noise on an autoencoder's input
 HEADS = 4
@@ -36,8 +39,10 @@ class Attention(nn.Module):
         self.spatial = nn.Conv2d(2, 1, 7, padding=3)
 
     def forward(self, x: Tensor) -> Tensor:
-        x = x * (self.channel(x.mean(dim=(2, 3))) + self.channel(x.amax(dim=(2, 3)))).sigmoid()[:, :, None, None]
-        weighed: Tensor = x * self.spatial(torch.stack([x.mean(dim=1), x.amax(dim=1)], dim=1)).sigmoid()
+        by_channel = self.channel(x.mean(dim=(2, 3))) + self.channel(x.amax(dim=(2, 3)))
+        x = x * by_channel.sigmoid()[:, :, None, None]
+        by_position = self.spatial(torch.stack([x.mean(dim=1), x.amax(dim=1)], dim=1))
+        weighed: Tensor = x * by_position.sigmoid()
         return weighed
 
 
@@ -46,10 +51,11 @@ class ImageStages(nn.Module):
 
     def __init__(self, channels: int, size: int, width: int) -> None:
         super().__init__()
-        self.widths, self.sides = [channels], [size]
+        self.widths = [channels]
+        self.sides = [size]
         while self.sides[-1] > BANDS:
             self.widths.append(width * min(2 ** (len(self.widths) - 1), 4))
-            self.sides.append(-(-self.sides[-1] // 2))
+            self.sides.append(math.ceil(self.sides[-1] / 2))
         self.stages = nn.Sequential(*(_stage(*pair, (3, 3), (2, 2)) for pair in pairwise(self.widths)))
         self.width = self.widths[-1] * self.sides[-1]  # of a map's mean over time
 
@@ -64,11 +70,13 @@ class SignalStages(nn.Module):
     def __init__(self, channels: int, width: int) -> None:
         super().__init__()
         self.width = 4 * width
-        pairs = zip(pairwise([channels, width, 2 * width, self.width, self.width]), SIGNAL_KERNELS, strict=True)
-        self.stages = nn.Sequential(*(_stage(*pair, (1, size), (1, 4 if size > 3 else 2)) for pair, size in pairs))
+        self.stages = nn.Sequential()
+        widths = pairwise([channels, width, 2 * width, self.width, self.width])
+        for (inputs, outputs), size, stride in zip(widths, SIGNAL_KERNELS, SIGNAL_STRIDES, strict=True):
+            self.stages.append(_stage(inputs, outputs, (1, size), (1, stride)))
 
     def forward(self, x: Tensor) -> Tensor:
-        maps: Tensor = self.stages(x.unsqueeze(2).contiguous(memory_format=torch.channels_last))
+        maps: Tensor = self.stages(as_image(x))
         return maps
 
 
@@ -110,9 +118,10 @@ class Autoencoder(nn.Module):
     def __init__(self, blueprint: Blueprint, reconstruction: float) -> None:
         super().__init__()
         self.reconstruction = reconstruction
-        self.encoder = encoder = ImageStages(blueprint.channels, blueprint.shape[-1], blueprint.width)
-        self.dense, layers = _dense(encoder.width, blueprint), list[nn.Module]()
-        for inputs, outputs in pairwise(reversed(encoder.widths)):
+        self.encoder = ImageStages(blueprint.channels, blueprint.shape[-1], blueprint.width)
+        self.dense = _dense(self.encoder.width, blueprint)
+        layers: list[nn.Module] = []
+        for inputs, outputs in pairwise(reversed(self.encoder.widths)):
             layers += [nn.Conv2d(inputs, 4 * outputs, 1), nn.PixelShuffle(2), nn.ReLU()]
         self.decoder = nn.Sequential(*layers[:-1])
 
@@ -129,8 +138,10 @@ class SensorTransformer(nn.Module):
 
     def __init__(self, blueprint: Blueprint, depth: int) -> None:
         super().__init__()
-        self.stages = ImageStages(1, blueprint.shape[-1], max(blueprint.width // 2, 1))
-        width, tokens = HEADS * max(blueprint.width // 2, 1), blueprint.channels * self.stages.sides[-1]
+        half = max(blueprint.width // 2, 1)
+        self.stages = ImageStages(1, blueprint.shape[-1], half)
+        width = HEADS * half
+        tokens = blueprint.channels * self.stages.sides[-1]
         self.projection = nn.Linear(self.stages.widths[-1], width)
         self.positions = nn.Parameter(0.02 * torch.randn(1 + tokens, width))  # the first is the class token
         self.layers = nn.Sequential()
@@ -143,7 +154,8 @@ class SensorTransformer(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         bands = self.stages(x.flatten(0, 1).unsqueeze(1)).mean(dim=3).mT
         tokens = self.projection(bands.reshape(len(x), -1, bands.shape[2]))
-        features: Tensor = self.output(self.layers(functional.pad(tokens, (0, 0, 1, 0)) + self.positions)[:, 0])
+        encoded = self.layers(functional.pad(tokens, (0, 0, 1, 0)) + self.positions)
+        features: Tensor = self.output(encoded[:, 0])
         return features
 
 
@@ -162,7 +174,8 @@ class SignalAndImage(nn.Module):
         self.dense = _dense(signal.width + image.width, blueprint)
 
     def forward(self, x: Tensor) -> Tensor:
-        planes, samples = x[:, :, : self.size**2].reshape(len(x), -1, self.size, self.size), x[:, :, self.size**2 :]
+        planes = x[:, :, : self.size**2].reshape(len(x), -1, self.size, self.size)
+        samples = x[:, :, self.size**2 :]
         maps = self.signal(samples), self.image(planes)
         features: Tensor = self.dense(torch.cat([_over_time(each) for each in maps], dim=1))
         return features

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 ARCHITECTURES = r"vit_(tiny|small|base|large)_patch\d+_\d+"  # those with heads of this width and plain blocks
+COLOURS = 3
 HEAD_WIDTH = 64
 EPSILON = 1e-6
 
@@ -19,14 +20,16 @@ class Block(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.norm1, self.norm2 = nn.LayerNorm(width, EPSILON), nn.LayerNorm(width, EPSILON)
+        self.norm1 = nn.LayerNorm(width, EPSILON)
+        self.norm2 = nn.LayerNorm(width, EPSILON)
         self.attn = nn.ModuleDict({"qkv": nn.Linear(width, 3 * width), "proj": nn.Linear(width, width)})
         layers = {"fc1": nn.Linear(width, 4 * width), "act": nn.GELU(), "fc2": nn.Linear(4 * width, width)}
         self.mlp = nn.Sequential(OrderedDict(layers))
 
     def forward(self, x: Tensor, kept: int | None = None) -> Tensor:
         """The first `kept` tokens, which attend to all."""
-        query, key, value = self.attn["qkv"](self.norm1(x)).unflatten(2, (3, -1, HEAD_WIDTH)).permute(2, 0, 3, 1, 4)
+        projected = self.attn["qkv"](self.norm1(x)).unflatten(2, (3, -1, HEAD_WIDTH))
+        query, key, value = projected.permute(2, 0, 3, 1, 4)  # each batch × heads × tokens × width
         attended = functional.scaled_dot_product_attention(query[:, :, :kept], key, value)
         x = x[:, :kept] + self.attn["proj"](attended.transpose(1, 2).flatten(2))
         tokens: Tensor = x + self.mlp(self.norm2(x))
@@ -34,24 +37,33 @@ class Block(nn.Module):
 
 
 class TimmViT(nn.Module):
-    """Gives the class token. Its sizes are those of the tensors, and it takes every one of them but the head's."""
+    """Gives the class token."""
 
-    def __init__(self, tensors: dict[str, Tensor]) -> None:
+    def __init__(self, width: int, depth: int, patch: int, tokens: int) -> None:
         super().__init__()
-        width, colours, patch, _ = tensors["patch_embed.proj.weight"].shape
+        self.sizes = {"width": width, "depth": depth, "patch": patch, "tokens": tokens}
+        self.patch_embed = nn.ModuleDict({"proj": nn.Conv2d(COLOURS, width, patch, patch)})
+        self.cls_token = nn.Parameter(torch.zeros(1, 1, width))
+        self.pos_embed = nn.Parameter(torch.zeros(1, tokens, width))
+        self.blocks = nn.ModuleList(Block(width) for _ in range(depth))
+        self.norm = nn.LayerNorm(width, EPSILON)
+
+    @classmethod
+    def of(cls, tensors: dict[str, Tensor]) -> TimmViT:
+        """Its sizes are those of the tensors, and it takes every one of them but the head's."""
+        width, _, patch, _ = tensors["patch_embed.proj.weight"].shape
         depth = sum(name.endswith("attn.qkv.weight") for name in tensors)
         with torch.device("meta"):
-            self.patch_embed = nn.ModuleDict({"proj": nn.Conv2d(colours, width, patch, patch)})
-            self.cls_token = nn.Parameter(torch.empty(1, 1, width))
-            self.pos_embed = nn.Parameter(torch.empty(tensors["pos_embed"].shape))
-            self.blocks, self.norm = nn.ModuleList(Block(width) for _ in range(depth)), nn.LayerNorm(width, EPSILON)
+            network = cls(width, depth, patch, tensors["pos_embed"].shape[1])
         body = {name: tensor.float() for name, tensor in tensors.items() if not name.startswith("head.")}
-        self.load_state_dict(body, assign=True)
+        network.load_state_dict(body, assign=True)
+        return network
 
     def forward(self, x: Tensor) -> Tensor:
         patches = self.patch_embed["proj"](x)
         patches = (patches + self._positions(patches.shape[2:])).flatten(2).mT
-        x = torch.cat([(self.cls_token + self.pos_embed[:, :1]).expand(len(x), -1, -1), patches], dim=1)
+        class_token = self.cls_token + self.pos_embed[:, :1]
+        x = torch.cat([class_token.expand(len(x), -1, -1), patches], dim=1)
         *first, last = self.blocks
         for block in first:
             x = block(x)

@@ -1,6 +1,7 @@
 """Networks: backbones × strategies × heads, on one trainer. Importing this package imports no torch."""
 
-from .catalogue import Backbone, backbone_named, register_backbone
+from .catalogue import Backbone, backbone_named
 from .recipes import Blueprint, NetworkOptions, Recipe, network_search
+from .registration import register_backbone
 
 __all__ = ["Backbone", "Blueprint", "NetworkOptions", "Recipe", "backbone_named", "network_search", "register_backbone"]

@@ -1,78 +1,114 @@
 """Layers that run one batch for each of several networks at once, so that they share the cost of each call.
 
-They take members × batch × ..., and hold each member's weights and biases as the columns of one matrix.
-Inside, the batch is the last axis, so that each gate is one contiguous block.
+A layer's weights are members × outputs × columns: each member's weights and biases, side by side in one matrix.
+The batch is the last axis of everything else, so that each gate is one contiguous block.
 """
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
-aten = torch.ops.aten
-
-
-class Abreast(nn.Module):
-    """Stands in for a layer. `weights` is set before each step, as members × outputs × columns."""
-
-    weights: Tensor
+GATES = 4  # in PyTorch's order: input, forget, candidate, output
 
 
-class LinearAbreast(Abreast):
-    def forward(self, x: Tensor) -> Tensor:
-        return (x.unsqueeze(2) * self.weights[:, None, :, :-1]).sum(dim=3) + self.weights[:, None, :, -1]
+def linear_abreast(x: Tensor, weights: Tensor) -> Tensor:
+    """`nn.Linear` from members × features × batch to members × batch × outputs.
+
+    It is no matrix product, whose rounding at this size would depend on the number of members.
+    """
+    products = x.mT.unsqueeze(2) * weights[:, None, :, :-1]
+    return products.sum(dim=3) + weights[:, None, :, -1]
 
 
-class LSTMAbreast(Abreast):
-    def forward(self, x: Tensor) -> tuple[Tensor, tuple[Tensor]]:
-        states = _LSTM.apply(x.permute(2, 0, 3, 1), self.weights)  # type: ignore[no-untyped-call]
-        return states.permute(1, 3, 0, 2), (states[-1:].mT,)
+def lstm_abreast(x: Tensor, weights: Tensor) -> Tensor:
+    """`nn.LSTM`'s states for steps × members × features × batch, in the precision of its arguments."""
+    states: Tensor = _LSTM.apply(x, weights)  # type: ignore[no-untyped-call]
+    return states
+
+
+class _Cell(NamedTuple):
+    """What the backward pass needs of one step."""
+
+    gates: Tensor  # after the sigmoid
+    candidate: Tensor
+    entered: Tensor  # the input gate times the candidate
+    retained: Tensor  # the forget gate times the last cell
+    squashed: Tensor  # the new cell's tanh
+    state: Tensor
 
 
 class _LSTM(torch.autograd.Function):
-    """`nn.LSTM` on steps × members × features × batch. Its own backward pass spares autograd's copies."""
+    """Its own backward pass spares autograd's copies."""
 
     @staticmethod
     def forward(context: Any, x: Tensor, weights: Tensor) -> Tensor:
         steps, members, features, batch = x.shape
-        units = weights.shape[1] // 4
-        state = slice(features, features + units)
-        read = x.new_empty(steps + 1, members, weights.shape[2], batch)  # the input, the last state, and ones
-        read[:steps, :, :features], read[0, :, state], read[:, :, state.stop :] = x, 0, 1
-        cell, saved = x.new_zeros(members, units, batch), []
+        units = weights.shape[1] // GATES
+        read = x.new_empty(steps + 1, members, weights.shape[2], batch)
+        inputs, states, ones = read.split([features, units, 2], dim=2)
+        inputs[:steps] = x
+        states[0] = 0
+        ones.fill_(1)  # for the two biases
+
+        cell = x.new_zeros(members, units, batch)
+        kept = []
         for step in range(steps):
-            gates = torch.bmm(weights, read[step])
-            candidate = gates[:, 2 * units : 3 * units].tanh()
-            enter, forget, _, leave = gates.sigmoid_().chunk(4, dim=1)
-            before, cell = cell, (enter * candidate).addcmul_(forget, cell)
-            squashed = cell.tanh()
-            torch.mul(leave, squashed, out=read[step + 1, :, state])
-            saved.append((enter, forget, candidate, leave, before, squashed))
-        context.kept = weights, read, state, saved
-        return read[1:, :, state]
+            gates = torch.bmm(weights, read[step]).view(members, GATES, units, batch)
+            enter, forget, raw_candidate, leave = gates.unbind(dim=1)
+            candidate = _tanh(raw_candidate)
+            gates.sigmoid_()
+            entered = enter * candidate
+            retained = forget * cell
+            cell = entered + retained
+            squashed = _tanh(cell)
+            state = torch.mul(leave, squashed, out=states[step + 1])
+            kept.append(_Cell(gates, candidate, entered, retained, squashed, state))
+        context.kept = weights, read[:steps], kept, features
+        return states[1:]
 
     @staticmethod
     def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, Tensor]:
-        weights, read, state, saved = context.kept
+        weights, read, kept, features = context.kept
         steps, members, units, batch = given[0].shape
-        d_gates = read.new_empty(steps, members, 4 * units, batch)
-        inputs = state.start if context.needs_input_grad[0] else 0
-        back = weights[:, :, state.start - inputs : state.stop].mT.contiguous()
-        d_read, d_cell = read.new_empty(steps, members, inputs + units, batch), read.new_zeros(members, units, batch)
-        d_states = given[0].contiguous()
+        inputs = features if context.needs_input_grad[0] else 0
+        back = weights[:, :, features - inputs : features + units].contiguous().mT
+        d_read = read.new_empty(steps, members, inputs + units, batch)
+        d_cell = read.new_zeros(members, units, batch)
+        d_sums = []
         for step in reversed(range(steps)):
-            enter, forget, candidate, leave, before, squashed = saved[step]
-            d_enter, d_forget, d_candidate, d_leave = d_gates[step].chunk(4, dim=1)
-            d_state = d_states[step] if step == steps - 1 else d_states[step] + d_read[step + 1, :, inputs:]
-            d_cell += aten.tanh_backward(d_state * leave, squashed)
-            aten.sigmoid_backward.grad_input(d_cell * candidate, enter, grad_input=d_enter)
-            aten.sigmoid_backward.grad_input(d_cell * before, forget, grad_input=d_forget)
-            aten.tanh_backward.grad_input(d_cell * enter, candidate, grad_input=d_candidate)
-            aten.sigmoid_backward.grad_input(d_state * squashed, leave, grad_input=d_leave)
-            d_cell *= forget
+            d_state = given[0][step]
+            if step + 1 < steps:
+                d_state = d_state + d_read[step + 1, :, inputs:]
+            d_sums.append(_through_cell(kept.pop(), d_state, d_cell))
             if step or inputs:
-                torch.bmm(back, d_gates[step], out=d_read[step])
-        d_all, all_read = (part.permute(1, 2, 0, 3).flatten(2) for part in (d_gates, read[:steps]))
-        return d_read[:, :, :inputs] if inputs else None, torch.bmm(d_all, all_read.mT)
+                torch.bmm(back, d_sums[-1], out=d_read[step])
+        d_weights = torch.bmm(torch.cat(d_sums[::-1], dim=2), torch.cat(read.unbind(), dim=2).mT)
+        return d_read[:, :, :inputs] if inputs else None, d_weights
+
+
+def _through_cell(cell: _Cell, d_state: Tensor, d_cell: Tensor) -> Tensor:
+    """The gradient of the gates' sums, written over the gates. `d_cell` becomes that of the step before.
+
+    A sigmoid s has the slope s − s², and a tanh t has 1 − t². Each `addcmul(a, b, c, value=-1)` is a − b × c.
+    """
+    enter, forget, d_candidate, leave = cell.gates.unbind(dim=1)
+    by_state = torch.addcmul(leave, cell.state, cell.squashed, value=-1)
+    whole = torch.addcmul(d_cell, d_state, by_state)
+    torch.mul(whole, forget, out=d_cell)
+    torch.addcmul(enter, cell.entered, cell.candidate, value=-1, out=d_candidate)
+    torch.addcmul(cell.entered, cell.entered, enter, value=-1, out=enter)
+    torch.addcmul(cell.retained, cell.retained, forget, value=-1, out=forget)
+    torch.addcmul(cell.state, cell.state, leave, value=-1, out=leave)
+    cell.gates[:, :3].mul_(whole.unsqueeze(1))
+    leave.mul_(d_state)
+    return cell.gates.flatten(1, 2)
+
+
+def _tanh(x: Tensor) -> Tensor:
+    """NumPy's, which takes a tenth of the time of PyTorch's."""
+    wide = x.float() if x.dtype == torch.bfloat16 else x
+    return torch.from_numpy(np.tanh(wide.numpy())).to(x.dtype)

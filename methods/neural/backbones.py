@@ -20,14 +20,16 @@ class Steps(nn.Module):
 
     def __init__(self, blueprint: Blueprint) -> None:
         super().__init__()
-        self.patch = None if blueprint.channel_axis == len(blueprint.shape) else blueprint.patch
-        self.length, self.width = self(torch.zeros(1, *blueprint.shape)).shape[1:]
+        has_steps = blueprint.channel_axis == len(blueprint.shape)
+        self.patch = None if has_steps else blueprint.patch
+        self.width = self(torch.zeros(1, *blueprint.shape)).shape[2]
 
     def forward(self, x: Tensor) -> Tensor:
         if self.patch is None:
             return x
         steps = x.shape[-1] // self.patch
-        return x.flatten(1, -2).mT[:, : steps * self.patch].reshape(len(x), steps, -1)
+        samples = x.flatten(1, -2).mT  # batch × samples × channels
+        return samples[:, : steps * self.patch].reshape(len(x), steps, -1)
 
 
 class Layer(nn.Module):
@@ -35,7 +37,9 @@ class Layer(nn.Module):
 
     def __init__(self, kind: str, inputs: int, units: int, dropout: float = 0.0) -> None:
         super().__init__()
-        self.kind, self.width = kind, units * (2 if kind.startswith("bi") else 1)
+        both_ways = kind.startswith("bi")
+        self.kind = kind
+        self.width = 2 * units if both_ways else units
         self.inner: nn.Module
         if kind == "transformer":
             self.width = inputs
@@ -46,22 +50,26 @@ class Layer(nn.Module):
             self.inner = nn.Linear(inputs, units)
         else:
             recurrent = RECURRENT[kind.removeprefix("bi")]
-            self.inner = recurrent(inputs, units, batch_first=True, bidirectional=kind.startswith("bi"))
+            self.inner = recurrent(inputs, units, batch_first=True, bidirectional=both_ways)
 
     def forward(self, x: Tensor) -> Tensor:
         if self.kind == "cnn":
             return torch.relu(self.inner(x.mT).mT)
         if self.kind == "fc":
             return torch.relu(self.inner(x))
-        steps: Tensor = self.inner(x + _positions(x)) if self.kind == "transformer" else self.inner(x)[0]
-        return steps
+        if self.kind == "transformer":
+            encoded: Tensor = self.inner(x + _positions(x))
+            return encoded
+        states: Tensor = self.inner(x)[0]
+        return states
 
     def summary(self, x: Tensor) -> Tensor:
         """One vector: the state after the last step, in each direction; without a state, the mean output."""
         if self.kind.removeprefix("bi") not in RECURRENT:
             return self.forward(x).mean(dim=-2)
-        final = self.inner(x)[1]
-        return torch.cat((final[0] if isinstance(final, tuple) else final).unbind(), dim=-1)
+        _, final = self.inner(x)
+        states = final[0] if isinstance(final, tuple) else final  # an LSTM gives its cells too
+        return torch.cat(states.unbind(), dim=-1)
 
 
 class Recurrent(nn.Module):
@@ -69,10 +77,13 @@ class Recurrent(nn.Module):
 
     def __init__(self, blueprint: Blueprint, kind: str, units: list[int]) -> None:
         super().__init__()
-        self.steps, self.dropout, self.layers = Steps(blueprint), nn.Dropout(blueprint.dropout), nn.ModuleList()
+        self.steps = Steps(blueprint)
+        self.dropout = nn.Dropout(blueprint.dropout)
+        self.layers = nn.ModuleList()
         width = self.steps.width
         for size in units:
-            self.layers.append(layer := Layer(kind, width, max(size, 1)))
+            layer = Layer(kind, width, max(size, 1))
+            self.layers.append(layer)
             width = layer.width
 
     def forward(self, x: Tensor) -> Tensor:
@@ -90,7 +101,8 @@ class Convolutional(nn.Module):
 
     def __init__(self, blueprint: Blueprint, depth: int) -> None:
         super().__init__()
-        self.steps, width = Steps(blueprint), blueprint.width
+        width = blueprint.width
+        self.steps = Steps(blueprint)
         self.layers = nn.Sequential()
         for inputs, outputs in pairwise([self.steps.width, *[width] * depth]):
             convolution = nn.Conv2d(inputs, outputs, (1, 3), padding=(0, 1))
@@ -98,7 +110,8 @@ class Convolutional(nn.Module):
         self.dense = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Dropout(blueprint.dropout))
 
     def forward(self, x: Tensor) -> Tensor:
-        features: Tensor = self.dense(self.layers(_image(self.steps(x).mT)).mean(dim=(2, 3)))
+        maps = self.layers(as_image(self.steps(x).mT))
+        features: Tensor = self.dense(maps.mean(dim=(2, 3)))
         return features
 
 
@@ -108,14 +121,17 @@ class EncoderDecoder(nn.Module):
     def __init__(self, blueprint: Blueprint, encoder: str, decoder: str) -> None:
         super().__init__()
         width, dropout = blueprint.width, blueprint.dropout
-        self.steps, self.dropout = Steps(blueprint), nn.Dropout(dropout)
+        self.steps = Steps(blueprint)
+        self.dropout = nn.Dropout(dropout)
         self.projection = nn.Linear(self.steps.width, width)
-        self.encoder = Layer(encoder, width, math.ceil(width / 2) if encoder.startswith("bi") else width, dropout)
+        units = math.ceil(width / 2) if encoder.startswith("bi") else width
+        self.encoder = Layer(encoder, width, units, dropout)
         self.decoder = Layer(decoder, self.encoder.width, width, dropout)
 
     def forward(self, x: Tensor) -> tuple[Tensor, None, Tensor]:
         encoded = self.encoder(self.projection(self.steps(x)))
-        return self.dropout(self.decoder.summary(self.dropout(encoded))), None, encoded
+        summary = self.decoder.summary(self.dropout(encoded))
+        return self.dropout(summary), None, encoded
 
 
 class Parallel(nn.Module):
@@ -123,15 +139,16 @@ class Parallel(nn.Module):
 
     def __init__(self, channels: int, filters: int, pool: int = 1) -> None:
         super().__init__()
-        self.pool, self.width = pool, 3 * filters
+        self.pool = pool
+        self.width = 3 * filters
         self.branches = nn.ModuleList(nn.Conv1d(channels, filters, size, bias=False) for size in (3, 5, 7))
         self.norm = nn.BatchNorm2d(self.width)
 
     def forward(self, x: Tensor) -> Tensor:
         # The same sums as three convolutions, made by one: narrow kernels are padded with zeros.
         kernels = [functional.pad(weight, [(7 - weight.shape[2]) // 2] * 2) for weight in self.branches.parameters()]
-        image = self.norm(functional.conv2d(_image(x), torch.cat(kernels).unsqueeze(2), padding=(0, 3))).relu_()
-        steps: Tensor = image.squeeze(2).mT
+        maps = functional.conv2d(as_image(x), torch.cat(kernels).unsqueeze(2), padding=(0, 3))
+        steps: Tensor = self.norm(maps).relu_().squeeze(2).mT
         if self.pool == 1:
             return steps
         whole = steps[:, : steps.shape[1] // self.pool * self.pool]
@@ -151,7 +168,8 @@ class MultiScale(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         steps = self.recurrent(self.parallel(x))
-        features: Tensor = self.dropout((self.attention(steps).float().softmax(dim=1) * steps).sum(dim=1))
+        shares = self.attention(steps).float().softmax(dim=1)
+        features: Tensor = self.dropout((shares * steps).sum(dim=1))
         return features
 
 
@@ -179,21 +197,23 @@ class ConvolutionalLSTM(nn.Module):
         width = blueprint.width
         convolution = nn.Conv2d(blueprint.channels, width, (1, 5), padding=(0, 2), bias=False)
         self.front = nn.Sequential(convolution, nn.BatchNorm2d(width), nn.MaxPool2d((1, blueprint.patch)), nn.ReLU())
-        self.recurrent, self.dropout = Layer("lstm", width, width), nn.Dropout(blueprint.dropout)
+        self.recurrent = Layer("lstm", width, width)
+        self.dropout = nn.Dropout(blueprint.dropout)
 
     def forward(self, x: Tensor) -> Tensor:
-        steps = self.front(_image(x)).squeeze(2).mT
+        steps = self.front(as_image(x)).squeeze(2).mT
         features: Tensor = self.dropout(self.recurrent.summary(steps))
         return features
 
 
-def _image(signal: Tensor) -> Tensor:
+def as_image(signal: Tensor) -> Tensor:
     """An image one pixel high with its channels last: it gets the fastest kernels, and needs no copy on the way."""
     return signal.unsqueeze(2).contiguous(memory_format=torch.channels_last)
 
 
 def _positions(x: Tensor) -> Tensor:
     """The sinusoidal code of each step's position."""
-    step, column = (torch.arange(size, device=x.device) for size in x.shape[1:])
+    step = torch.arange(x.shape[1], device=x.device)
+    column = torch.arange(x.shape[2], device=x.device)
     angle: Tensor = step[:, None] / 10_000 ** (column // 2 * 2 / x.shape[2])
     return (angle + column % 2 * math.pi / 2).sin()

@@ -2,106 +2,108 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-from torch import nn
 
-from benchmark import NotApplicable, Prediction, Rows, Task, pool
+from benchmark import Array, HeldOut, NotApplicable, Prediction, Rows, Sequences, Task, part
 
-from .catalogue import Backbone
-from .devices import or_cpu, running_on
-from .examples import Encoding
-from .network import infer
-from .recipes import Recipe
-from .together import enlist, train_together
-from .trainer import Trainer, supervised
+from .devices import running_on
+from .fitted import Networks
+from .setup import Setup, refuse_unused, refuse_unused_steps
+from .training import Epochs, Training, train
+
+ONE_STEP = "Each row gives one step, so the network reads no sequence."
 
 
-@dataclass(frozen=True)
-class Plan:
-    """What to train, and how."""
-
-    backbone: Backbone
-    options: Mapping[str, Any]
-    strategy: Callable[[Trainer], nn.Module] = supervised
-    schedule: Mapping[str, Any] = field(default_factory=dict)  # the strategy's changes to the backbone's recipe
-    select: Callable[[Rows], Rows] | None = None  # the training rows that it may see, even to scale by
-
-    def recipe(self, budget: str) -> Recipe:
-        recipe = replace(self.backbone.paper if budget == "paper" else self.backbone.standard, **self.schedule)
-        return (recipe.quick() if budget == "quick" else recipe).with_options(self.options)
-
-
+@part("network-learner", keeps=("networks", "settings"))
 class NetworkLearner:
-    """One network or an ensemble, with its scaling. Once fitted, it holds neither its plan nor any training row."""
+    """Trains the networks of a setup, and then predicts with them."""
 
-    def __init__(self, task: Task, plan: Plan) -> None:
-        self.task, self.recipe = task, plan.recipe(task.budget)
-        self.plan: Plan | None = plan
-        if self.recipe.severe_cost != 1 and (task.name == "fault" or not task.states):
-            raise NotApplicable("severe-cost needs wear states, to know which one is the worst.")
-        if "sensors" not in task.inputs and plan.backbone.reads != "sequences":
-            raise NotApplicable(f"The backbone {plan.backbone.name} reads signals, and its inputs have no sensors.")
+    networks: Networks
+    settings: tuple[str, ...] | None = None  # the ones that it reads, where not all
+
+    def __init__(self, task: Task, setup: Setup, *, beside: Sequence[Setup] = ()) -> None:
+        """`beside` are other networks that take the same options."""
+        refuse_unused([setup, *beside], task)
+        self.task = task
+        self.setup = setup
+        self.held: HeldOut | None = None
+
+    def check_rows(self, rows: Rows) -> None:
+        """Raises `NotApplicable` where these training rows cannot serve it."""
+        refuse_unused_steps(self.setup, self.task, rows)
+        self._seen(rows)
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
-        assert self.plan is not None, "A learner is fitted once."
-        with running_on(self.task.device) as device:
-            members = [(trainer, self.plan.strategy(trainer)) for trainer in self.trainers(rows, device)]
-            return self.keep(members)
+        return self.fit_together([self], [rows])[0]
 
     @staticmethod
     def fit_together(learners: Sequence[NetworkLearner], rows: Sequence[Rows]) -> list[Mapping[str, Any]]:
-        """Fit learners whose strategy is `supervised`: side by side where they can be, and otherwise in turn."""
+        """Side by side where their networks can be, and otherwise an epoch of each in turn."""
+        fits = list(zip(learners, rows, strict=True))
         with running_on(learners[0].task.device) as device:
-            members = [
-                [enlist(trainer) for trainer in learner.trainers(own, device)]
-                for learner, own in zip(learners, rows, strict=True)
-            ]
-            train_together([member for own in members for member in own])
-            return [
-                learner.keep([(member.trainer, member.network) for member in own])
-                for learner, own in zip(learners, members, strict=True)
-            ]
+            trainings = [learner.begin(own, device) for learner, own in fits]
+            train([learner.epochs(training) for learner, training in zip(learners, trainings, strict=True)])
+            return [learner.keep(training, own) for (learner, own), training in zip(fits, trainings, strict=True)]
 
-    def trainers(self, rows: Rows, device: torch.device) -> Iterator[Trainer]:
-        """Fit the scaling, then yield a trainer for each member, with torch seeded for it."""
-        plan = self.plan
-        assert plan is not None
-        rows = plan.select(rows) if plan.select else rows
-        self.encoding = Encoding.fit(rows, self.task, self.recipe.steps, plan.backbone.scaled)
-        self.absent = ~np.isin(np.arange(len(self.task.classes)), rows.y)
-        examples = self.encoding.examples(rows, device)
-        for member in range(self.recipe.ensemble):
-            rng = np.random.default_rng([self.task.seed, member])
-            torch.manual_seed(int(rng.integers(2**63)))
-            yield Trainer(self.task, rows, self.encoding, examples, plan.backbone, self.recipe, plan.options, rng)
+    def begin(self, rows: Rows, device: torch.device) -> Training:
+        self.check_rows(rows)
+        seen = self._seen(rows)
+        own = self._with_own_settings(rows if seen.all() else rows.take(seen))
+        return Training.of(self.setup, self.task, own, device)
 
-    def keep(self, members: Sequence[tuple[Trainer, nn.Module]]) -> Mapping[str, Any]:
+    def epochs(self, training: Training) -> Epochs:
+        return training.epochs()
+
+    def keep(self, training: Training, rows: Rows) -> dict[str, Any]:
         """Take the trained networks as its own, and return the diagnostics."""
-        self.networks, self.plan = nn.ModuleList(network for _, network in members).cpu().eval(), None
-        curves = [
-            curve | {"name": f"{curve['name']}, member {number}"} if len(members) > 1 else curve
-            for number, (trainer, _) in enumerate(members, 1)
-            for curve in trainer.curves
-        ]
-        return {"curves": curves, "parameters": sum(weight.numel() for weight in self.networks.parameters())}
+        self.networks = training.networks()
+        self.held = None if self.task.tuning else training.held_out(self._seen(rows))
+        diagnostics = training.diagnostics()
+        encoding = self.networks.encoding
+        if isinstance(encoding.view, Sequences) and encoding.channels:
+            if self.task.reduce == "lasso":
+                diagnostics["kept"] = list(encoding.channels.names)
+            if encoding.steps == 1:
+                diagnostics["notes"].append(ONE_STEP)
+        return diagnostics
+
+    def held_out_rows(self, rows: Rows) -> HeldOut | None:
+        return self.held
 
     def predict_rows(self, rows: Rows) -> Prediction:
-        with running_on(or_cpu(self.task.device)) as device:
-            examples = self.encoding.examples(rows, device).thinned_by_row(self.recipe.pooled)
-            owner = examples.owner.cpu().numpy()
-            self.networks.to(device)
-            values = torch.stack([infer(network, examples) for network in self.networks]).cpu().double()
-            embeddings = None
-            if self.recipe.embeddings:
-                embeddings = pool(infer(self.networks[0], examples, features=True).cpu().numpy(), owner)
-            self.networks.cpu()
-        if self.encoding.wear:
-            wear = self.encoding.wear.undo(pool(values.mean(dim=0)[:, 0].numpy(), owner))
-            return Prediction(wear, embeddings=embeddings)
-        probabilities = values.masked_fill(torch.from_numpy(self.absent), -torch.inf).softmax(dim=2).mean(dim=0)
-        return replace(Prediction.of_classes(pool(probabilities.numpy(), owner)), embeddings=embeddings)
+        return self.predict_at(rows, np.arange(len(rows)))
+
+    def predict_at(self, rows: Rows, positions: Array) -> Prediction:
+        return self.networks.predict(self._with_own_settings(rows), positions)
+
+    def _seen(self, rows: Rows) -> Array:
+        return self.setup.select(rows) if self.setup.select else np.ones(len(rows), bool)
+
+    def _with_own_settings(self, rows: Rows) -> Rows:
+        if self.settings is None:
+            return rows
+        return replace(rows, settings={name: rows.settings[name] for name in self.settings})
+
+
+@part("settings-learner", keeps=("networks", "settings"))
+class SettingsLearner(NetworkLearner):
+    """Reads the named settings; or else those that are numbers, if any are."""
+
+    def __init__(self, task: Task, setup: Setup, named: tuple[str, ...]) -> None:
+        super().__init__(task, setup)
+        self.named = named
+
+    def check_rows(self, rows: Rows) -> None:
+        super().check_rows(rows)
+        for name in self.named:
+            if name not in rows.settings:
+                known = ", ".join(rows.settings) or "none"
+                raise NotApplicable(f'Its inputs have no setting "{name}". They have {known}.')
+        numbers = [name for name, values in rows.settings.items() if values.dtype.kind != "U"]
+        wanted = self.named or numbers or list(rows.settings)
+        self.settings = tuple(name for name in rows.settings if name in wanted)

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from .network import Output
+
 Objective = Callable[[Tensor, Tensor], Tensor]  # of a network's value and the labels
 
 
@@ -16,15 +18,15 @@ Objective = Callable[[Tensor, Tensor], Tensor]  # of a network's value and the l
 class ClassLoss:
     """Cross-entropy, as a mean that is weighted by class."""
 
-    weights: Tensor
+    weights: Tensor | None = None
 
     def __call__(self, logits: Tensor, y: Tensor) -> Tensor:
         return functional.cross_entropy(logits, y.long(), self.weights)
 
 
 @dataclass(frozen=True)
-class WearLoss:
-    """Mean squared error, or its root. Underestimating wear of `severe` or more counts `cost` times."""
+class NumberLoss:
+    """Mean squared error, or its root. Underestimating a label of `severe` or more counts `cost` times."""
 
     root: bool = False
     severe: float = float("inf")
@@ -35,24 +37,32 @@ class WearLoss:
         squares = error.square()
         if self.cost != 1:
             squares = torch.where((y >= self.severe) & (error < 0), squares * self.cost, squares)
-        return (squares.mean() + 1e-12).sqrt() if self.root else squares.mean()  # the root has no slope at 0
+        if self.root:
+            return (squares.mean() + 1e-12).sqrt()  # the root has no slope at 0
+        return squares.mean()
+
+
+def supervised_loss(output: Output, y: Tensor, objective: Objective) -> Tensor:
+    """The loss of the first `len(y)` outputs, and the backbone's own."""
+    loss = objective(output.value[: len(y)], y)
+    return loss if output.penalty is None else loss + output.penalty
 
 
 def response_loss(student: Tensor, teacher: Tensor, temperature: float = 1.0) -> Tensor:
     """KL(teacher ‖ student) of the softened classes, times T² so that T leaves the gradient's size alone.
 
-    For wear, it is that between two unit Gaussians about the predictions.
+    For a number, it is that between two unit Gaussians about the predictions.
     """
     if student.shape[1] == 1:
         return (student - teacher).square().mean() / 2
-    learnt, taught = ((logits / temperature).log_softmax(dim=1) for logits in (student, teacher))
+    learnt = (student / temperature).log_softmax(dim=1)
+    taught = (teacher / temperature).log_softmax(dim=1)
     return functional.kl_div(learnt, taught, reduction="batchmean", log_target=True) * temperature**2
 
 
 def coral_loss(source: Tensor, target: Tensor) -> Tensor:
     """Squared distance between the two domains' feature covariances (Sun and Saenko 2016)."""
-    first, second = (part.T.cov(correction=int(len(part) > 1)) for part in (source, target))
-    return (first - second).square().sum() / (4 * source.shape[1] ** 2)
+    return (source.T.cov() - target.T.cov()).square().sum() / (4 * source.shape[1] ** 2)
 
 
 def domain_loss(source: Tensor, target: Tensor) -> Tensor:

@@ -1,20 +1,27 @@
-"""A backbone with its head."""
+"""A backbone with its head, what it is built from, and its answers."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
 
-from .examples import Batch, Examples
+from benchmark import part
 
-CHUNK_VALUES, MOST_IN_CHUNK = 2**20, 128
+from .catalogue import backbone_named
+from .examples import Batch, Examples
+from .recipes import Blueprint
+
+CHUNK_VALUES = 2**20
+MOST_IN_CHUNK = 128
+FEWEST_IN_CHUNK = 4
 
 
 class Output(NamedTuple):
-    value: Tensor  # batch × logits, or batch × 1 of standardised wear
+    value: Tensor  # batch × logits, or batch × 1 of a standardised number
     features: Tensor  # what the head reads
     penalty: Tensor | None = None  # the backbone's own loss, such as an autoencoder's
     encoded: Tensor | None = None  # batch × steps × width, of a backbone that has an encoder
@@ -25,13 +32,15 @@ class Network(nn.Module):
 
     def __init__(self, backbone: nn.Module, sample: Batch, outputs: int) -> None:
         super().__init__()
-        self.backbone, self.mixed_precision = backbone, False
+        self.backbone = backbone
+        self.mixed_precision = False
         with torch.no_grad():
             features = self.eval()._read(sample.x)[0]
         if features.ndim != 2 or len(features) != len(sample.x):
             shapes = f"{tuple(features.shape)} for a batch of {tuple(sample.x.shape)}"
             raise ValueError(f"The backbone returned {shapes}. Return batch × features.")
-        width, beside = features.shape[1], sample.context.shape[1]
+        width = features.shape[1]
+        beside = sample.context.shape[1]
         self.mix = nn.Sequential(nn.Linear(width + beside, width), nn.ReLU()) if beside else None
         self.head = nn.Linear(width, outputs)
 
@@ -51,18 +60,42 @@ class Network(nn.Module):
         return read if isinstance(read, tuple) else (read,)
 
 
+@part("architecture")
+@dataclass(frozen=True)
+class Architecture:
+    """All that builds a network again, given one of its examples."""
+
+    backbone: str
+    built_in: bool
+    options: Mapping[str, Any]  # the backbone's own
+    width: int
+    dropout: float
+    budget: str
+    patch: int | None
+
+    def build(self, sample: Batch, channel_axis: int, outputs: int) -> Network:
+        """Its weights are drawn on the CPU, so that a seed gives the same start on every device."""
+        shape = tuple(sample.x.shape[1:])
+        blueprint = Blueprint(shape, channel_axis, self.width, self.dropout, self.budget, self.patch)
+        backbone = backbone_named(self.backbone, built_in=self.built_in)
+        module = backbone.build(blueprint, **backbone.own(self.options))
+        return Network(module.to(sample.x.device), sample, outputs).to(sample.x.device)
+
+
 def infer(network: nn.Module, examples: Examples, features: bool = False) -> Tensor:
     """The network's value, or its features, for each example, in float32."""
     network.eval()
     with torch.no_grad():
         outputs = (network(batch) for batch in _chunks(examples))
-        return torch.cat([output.features if features else output.value for output in outputs])[: len(examples)]
+        padded = torch.cat([output.features if features else output.value for output in outputs])
+    return padded[: len(examples)]
 
 
 def _chunks(examples: Examples) -> Iterator[Batch]:
     """Batches of one size, the last one padded: kernels round differently at other sizes."""
+    values = examples.batch(slice(1)).x.numel()
     size = MOST_IN_CHUNK
-    while size > 4 and size * examples.batch(slice(1)).x.numel() > CHUNK_VALUES:
+    while size > FEWEST_IN_CHUNK and size * values > CHUNK_VALUES:
         size //= 2
     for start in range(0, len(examples), size):
         chosen = torch.arange(start, start + size, device=examples.index.device)

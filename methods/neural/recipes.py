@@ -39,14 +39,14 @@ class Recipe:
     """How a network is sized and trained under one budget. The defaults suit `standard`."""
 
     epochs: int = 40
-    patience: int | None = 10  # epochs without a better validation loss; None trains on all rows, for all epochs
+    patience: int | None = 10  # epochs without a better held-out loss; None holds nothing out, and runs all epochs
     batch: int = 64
     rate: float = 3e-3
     decay: Literal["constant", "cosine", "plateau"] = "cosine"
     l2: float = 0.0  # times the sum of squared weights
     balance: Literal["weights", "oversample"] | None = None  # of classes
-    root: bool = False  # the loss for wear is RMSE, not its square
-    examples: int | None = 2048  # the most that an epoch draws, or validates on
+    root: bool = False  # the loss for a number is RMSE, not its square
+    examples: int | None = 2048  # the most that an epoch on all rows draws
     pooled: int | None = 64  # the most examples of a row that its prediction averages
     dropout: float = 0.1
     width: int = 32
@@ -62,8 +62,8 @@ class Recipe:
         return replace(self, epochs=4, batch=min(self.batch, 32), examples=128, pooled=4, width=min(self.width, 16))
 
     def with_options(self, options: Mapping[str, Any]) -> Recipe:
-        shared = NetworkOptions.__dataclass_fields__
-        return replace(self, **{name: value for name, value in options.items() if name in shared and value != "auto"})
+        given = {name: options.get(name, "auto") for name in NetworkOptions.__dataclass_fields__}
+        return replace(self, **{name: value for name, value in given.items() if value != "auto"})
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,9 @@ class Blueprint:
     @property
     def patch(self) -> int:
         """How many samples to read, or to pool, as one step."""
-        return min(self.asked_patch or max(1, self.shape[-1] // READ_STEPS), self.shape[-1])
+        length = self.shape[-1]
+        usual = max(1, length // READ_STEPS)
+        return min(self.asked_patch or usual, length)
 
 
 def network_search(trial: Any) -> dict[str, Any]:

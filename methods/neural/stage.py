@@ -1,10 +1,11 @@
-"""The course of one stage of training: its batches, its learning rate, and when it stops."""
+"""The one training loop: an epoch of Adam for one network in one stage."""
 
 from __future__ import annotations
 
 import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import torch
@@ -12,97 +13,103 @@ from torch import Tensor, nn
 
 from benchmark import Array, BenchError
 
+from .adam import Moments, adam_step
 from .examples import Examples
-from .losses import Objective
-from .network import infer
+from .judge import Judge
+from .losses import Objective, supervised_loss
 from .recipes import Recipe
+from .schedule import Schedule
 
-PLATEAU_EPOCHS, PLATEAU_CUT = 4, 0.5
-
-
-@dataclass
-class Progress:
-    """Follows the losses epoch by epoch."""
-
-    name: str
-    recipe: Recipe
-    earliest: int = 0  # epochs before this one can't be the best
-    best: float = math.inf
-    stale: int = 0
-    cuts: int = 0
-    train: list[float] = field(default_factory=list)
-    validation: list[float] = field(default_factory=list)
-
-    @property
-    def rate(self) -> float:
-        if self.recipe.decay == "cosine":
-            return self.recipe.rate * (1 + math.cos(math.pi * len(self.train) / self.recipe.epochs)) / 2
-        return self.recipe.rate * (PLATEAU_CUT**self.cuts if self.recipe.decay == "plateau" else 1)
-
-    @property
-    def done(self) -> bool:
-        patience = self.recipe.patience if self.validation else None
-        return len(self.train) >= self.recipe.epochs or (patience is not None and self.stale >= patience)
-
-    @property
-    def curve(self) -> dict[str, Any]:
-        return {"name": self.name, "train": self.train, "validation": self.validation}
-
-    def record(self, train: float, validation: float | None) -> bool:
-        """Note an epoch's losses, and say whether its weights are the ones to restore."""
-        watched = train if validation is None else validation
-        if not math.isfinite(train + watched):
-            raise BenchError(
-                f"The loss of {self.name} became NaN or infinite in epoch {len(self.train) + 1}."
-                f" Lower the option rate, which is {self.recipe.rate:g}."
-            )
-        self.train.append(train)
-        if validation is not None:
-            self.validation.append(validation)
-        if len(self.train) <= self.earliest:
-            return False
-        better = watched < self.best
-        self.best, self.stale = (watched, 0) if better else (self.best, self.stale + 1)
-        self.cuts += not better and self.stale % PLATEAU_EPOCHS == 0
-        return better and validation is not None
+Loss = Callable[[Tensor, "Stage", float], Tensor]  # of the chosen examples, at that share of the stage
 
 
 @dataclass
 class Stage:
-    """One network in one stage of training: all but the steps themselves."""
+    """What a network learns from in one stage. A stage without examples is passed over."""
 
+    name: str
     network: nn.Module
-    progress: Progress
+    recipe: Recipe
+    examples: Examples
     objective: Objective
-    pools: list[Array]  # the training examples; an epoch draws equally from each pool
     rng: np.random.Generator
-    held: Examples | None
-    judge: Objective  # of the held-out examples
-    best: dict[str, Tensor] | None = None
+    most: int | None  # examples in an epoch
+    oversampled: bool = False  # an epoch draws each class as often as the largest
+    chances: Array | None = None  # of each example, where they are not drawn alike
+    judge: Judge | None = None  # of a rehearsal that holds rows out for this stage
+    loss: Loss | None = None  # replaces the supervised loss
+    helpers: Sequence[nn.Module] = ()  # other modules that the loss trains
+    keep_norms: bool = False  # batch norm goes on with the statistics that it has
+    works_untrained: bool = False  # so the stage may get no epoch at all
+    watch: Judge | None = None  # gives a score for the report, after a rehearsal
+    watched_as: str = ""  # that score's label
+    moments: dict[int, Moments] = field(default_factory=dict)
 
     def draw(self) -> Tensor:
-        """An epoch's examples, as steps × batch. Smaller pools are repeated, and the last batch is filled up."""
-        recipe, largest = self.progress.recipe, max(map(len, self.pools))
-        drawn = np.concatenate([np.resize(self.rng.permutation(pool), largest) for pool in self.pools])
-        order = self.rng.permutation(drawn)[: recipe.examples]
-        batch = min(recipe.batch, max(len(order), 2))  # batch norm needs two
+        """An epoch's examples, as steps × batch. The last batch is filled up."""
+        if self.chances is None:
+            largest = max(len(each) for each in self._pools)
+            drawn = np.concatenate([np.resize(self.rng.permutation(each), largest) for each in self._pools])
+        else:
+            drawn = self.rng.choice(len(self.chances), len(self.chances), p=self.chances / self.chances.sum())
+        order = self.rng.permutation(drawn)[: self.most]
+        batch = min(self.recipe.batch, max(len(order), 2))  # batch norm needs two
         return torch.from_numpy(np.resize(order, (math.ceil(len(order) / batch), batch)))
 
-    def keep_start(self) -> None:
-        """Go back to the present weights if no epoch does better."""
-        if (loss := self._validate()) is not None:
-            self.progress.best, self.best = loss, self._weights()
+    def moments_of(self, number: int, weights: Tensor) -> Moments:
+        if number not in self.moments:
+            self.moments[number] = Moments.of(weights)
+        return self.moments[number]
 
-    def end_epoch(self, loss: float) -> None:
-        """Validate. After the last epoch, restore the best weights."""
-        if self.progress.record(loss, self._validate()):
-            self.best = self._weights()
-        if self.progress.done and self.best is not None:
-            self.network.load_state_dict(self.best)
+    def run_epoch(self, schedule: Schedule) -> float:
+        """Returns the mean loss."""
+        (own,) = self.rng.spawn(1)
+        torch.manual_seed(int(own.integers(2**63)))  # other networks' epochs come between its own
+        self._set_training()
+        weights = [each for part in (self.network, *self.helpers) for each in part.parameters() if each.requires_grad]
+        batches = self.draw().to(self.examples.items.device)
+        total = batches.new_zeros((), dtype=torch.float32)  # summed there, so that a GPU is waited for once an epoch
+        for step, chosen in enumerate(batches):
+            loss = self._loss(chosen, (schedule.epoch + step / len(batches)) / schedule.recipe.epochs)
+            self._descend(loss, weights, schedule.rate)
+            total += loss.detach()
+        return total.item() / len(batches)
 
-    def _validate(self) -> float | None:
-        held = self.held
-        return None if held is None else self.judge(infer(self.network, held), held.y[held.owner]).item()
+    @cached_property
+    def _pools(self) -> list[Array]:
+        """An epoch draws equally from each."""
+        if not self.oversampled:
+            return [np.arange(len(self.examples))]
+        labels = self.examples.labels
+        return [np.flatnonzero(labels == label) for label in np.unique(labels)]
 
-    def _weights(self) -> dict[str, Tensor]:
-        return {name: value.clone() for name, value in self.network.state_dict().items()}
+    def _set_training(self) -> None:
+        self.network.train()
+        if self.keep_norms:
+            for layer in self.network.modules():
+                if hasattr(layer, "running_mean"):
+                    layer.eval()
+
+    def _loss(self, chosen: Tensor, share: float) -> Tensor:
+        try:
+            if self.loss:
+                return self.loss(chosen, self, share)
+            batch = self.examples.batch(chosen)
+            return supervised_loss(self.network(batch), batch.y, self.objective)
+        except ValueError as error:
+            if len(chosen) == 1 and "more than 1 value per channel" in str(error):
+                message = f"batch=1 leaves the batch norm of {self.name} one value to scale by. Give batch=2 or more."
+                raise BenchError(message) from error
+            raise
+
+    def _descend(self, loss: Tensor, weights: list[Tensor], rate: float) -> None:
+        """A weight without a gradient is left as it is."""
+        loss.backward()  # type: ignore[no-untyped-call]
+        moved, gradients, moments = [], [], []
+        for number, each in enumerate(weights):
+            if each.grad is not None:
+                moved.append(each)
+                gradients.append(each.grad)
+                moments.append(self.moments_of(number, each))
+                each.grad = None
+        adam_step(moved, gradients, moments, rate, self.recipe.l2)

@@ -1,171 +1,201 @@
-"""The one training loop. A strategy says what to train, on which rows, and with which loss."""
+"""What one copy of a network learns from. A strategy asks it for networks and stages."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from benchmark import Array, Rows, Task
+from benchmark import Array, Rows, Task, evenly
 
-from .adam import Adam
 from .catalogue import Backbone
-from .devices import has_bfloat16
-from .examples import Encoding, Examples
-from .losses import ClassLoss, Objective, WearLoss
-from .network import Network, Output
-from .recipes import Blueprint, Recipe
-from .stage import Progress, Stage
+from .devices import has_bfloat16, keep_contiguous
+from .encoding import Encoding, Stored
+from .examples import Examples
+from .fitted import Buildable
+from .judge import Held, Judge
+from .losses import ClassLoss, NumberLoss, Objective
+from .network import Architecture, Network
+from .recipes import Recipe
+from .stage import Stage
 
-HELD_OUT = 5  # one group in five validates, as in the papers that say
-Loss = Callable[[Tensor, Objective, float], Tensor]  # of the chosen examples, at that share of the stage
-
-
-@dataclass(frozen=True)
-class Parts:
-    """Labelled examples to train on, and those of other groups to stop on."""
-
-    train: Examples
-    validation: Examples | None = None
+JUDGED_SHARE = 0.25  # of an epoch's examples: about so many are predicted after it, over all folds
+JUDGED_ROWS = 512  # but those of at least so many rows, if there are,
+JUDGED_IN_ROW = 4  # and so many of each
 
 
 @dataclass(frozen=True)
 class Trainer:
-    """What one network, or one member of an ensemble, learns from."""
+    """It has all the training rows, or it is a rehearsal: it has an inner fold's, and holds the others out."""
 
     task: Task
     rows: Rows
+    stored: Stored
     encoding: Encoding
-    examples: Examples
     backbone: Backbone
     recipe: Recipe
     options: Mapping[str, Any]
     rng: np.random.Generator
-    curves: list[dict[str, Any]] = field(default_factory=list)
+    held: Held | None = None
 
     @property
     def device(self) -> torch.device:
-        return self.examples.items.device
+        return self.stored.device
+
+    @cached_property
+    def examples(self) -> Examples:
+        return self.encoding.examples(self.rows, self.stored)
+
+    @cached_property
+    def held_examples(self) -> Examples:
+        assert self.held is not None
+        return self.encoding.examples(self.held.fold.test, self.stored)
+
+    @cached_property
+    def absent(self) -> Array:
+        """Marks the classes that its rows lack."""
+        return ~np.isin(np.arange(len(self.task.classes)), self.rows.y)
+
+    @property
+    def architecture(self) -> Architecture:
+        backbone, recipe = self.backbone, self.recipe
+        own = backbone.own(self.options)
+        return Architecture(
+            backbone.name, backbone.is_built_in, own, recipe.width, recipe.dropout, self.task.budget, recipe.patch
+        )
+
+    def reseed(self) -> None:
+        """Let torch's next random numbers follow from this trainer's own."""
+        torch.manual_seed(int(self.rng.integers(2**63)))
 
     def network(self) -> Network:
-        """A new network. It is made on the CPU, so that a seed gives the same start on every device."""
-        sample, recipe = self.examples.batch(slice(2)), self.recipe
-        shape, axis = tuple(sample.x.shape[1:]), self.encoding.channel_axis
-        blueprint = Blueprint(shape, axis, recipe.width, recipe.dropout, self.task.budget, recipe.patch)
-        module = self.backbone.build(blueprint, **self.backbone.own(self.options)).to(self.device)
-        network = Network(module, sample, len(self.task.classes) or 1).to(self.device)
-        network.mixed_precision = recipe.bfloat16 and has_bfloat16(self.device, module)
+        """A new one."""
+        self.reseed()
+        outputs = len(self.task.classes) or 1
+        network = self.architecture.build(self.examples.batch(slice(2)), self.encoding.channel_axis, outputs)
+        network.mixed_precision = self.recipe.bfloat16 and has_bfloat16(self.device, network)
+        if self.device.type == "mps":
+            keep_contiguous(network)
         return network
 
-    def parts(self, among: Array | None = None, always: bool = False) -> Parts:
-        """Divide the rows at these positions. Without patience nothing is held out, unless `always`."""
-        among = np.arange(len(self.rows)) if among is None else among
-        fold = self._hold_out(self.rows.take(among)) if always or self.recipe.patience is not None else None
-        if fold is None:
-            return Parts(self.labelled(among))
-        train, held = among[fold[0]], among[fold[1]]
-        return Parts(self.labelled(train), self.labelled(held[self.rows.measured[held]]))
-
-    def labelled(self, among: Array) -> Examples:
-        """The examples of those rows that have a label, interpolated from these rows alone."""
-        y = np.full(len(self.rows), np.nan)
-        y[among] = self.rows.take(among).y
-        return replace(self.examples, y=self.encoding.labels(y, self.device)).of_rows(np.flatnonzero(~np.isnan(y)))
-
-    def stage(self, name: str, network: nn.Module, parts: Parts, earliest: int = 0) -> Stage:
-        recipe, train, pools = self.recipe, parts.train, [np.arange(len(parts.train))]
-        if recipe.balance == "oversample" and self.task.is_classification:
-            labels = train.labels
-            pools = [np.flatnonzero(labels == label) for label in np.unique(labels)]
-        progress = Progress(name, recipe, earliest)
-        self.curves.append(progress.curve)
-        held = parts.validation and parts.validation.thinned(recipe.examples)
-        objective, judge = (
-            self._objective(train, flag) for flag in (recipe.balance == "weights", bool(recipe.balance))
-        )
-        return Stage(network, progress, objective, pools, self.rng, held, judge)
-
-    def train(
+    def stage(
         self,
         name: str,
         network: nn.Module,
-        parts: Parts,
-        loss: Loss | None = None,
         *,
-        helpers: Sequence[nn.Module] = (),
-        earliest: int = 0,
-        trained: bool = False,
-        keep_norms: bool = False,
-    ) -> None:
-        """One stage of Adam, which leaves the network with the weights of its best validation loss.
+        among: Array | None = None,
+        weights: Array | None = None,
+        target: bool | None = None,
+    ) -> Stage:
+        """A supervised stage on its rows, or on those that `among` marks. See `stage_on`."""
+        examples = self.labelled(np.ones(len(self.rows), bool) if among is None else among)
+        return self.stage_on(name, network, examples, weights=weights, target=target)
 
-        loss: replaces the supervised loss. helpers: modules that it trains too.
-        earliest: the first epoch that may be the best. trained: the weights that it starts from may be the best.
-        keep_norms: batch norm goes on with the statistics that it has.
+    def stage_on(
+        self,
+        name: str,
+        network: nn.Module,
+        examples: Examples,
+        *,
+        weights: Array | None = None,
+        target: bool | None = None,
+    ) -> Stage:
+        """A supervised stage on these examples of its rows.
+
+        weights: of each row, for how often its examples are drawn.
+        target: judge it on the held-out rows of the target domain alone, or of the source.
         """
+        recipe = self.recipe
+        given = [each[examples.rows] for each in (weights, self.rows.weights) if each is not None]
+        chances = np.prod(given, axis=0) if given else None
+        share = 1 - self.held.share if self.held else 1
+        return Stage(
+            name,
+            network,
+            recipe,
+            examples,
+            self._objective(examples, chances),
+            self.rng.spawn(1)[0],
+            most=recipe.examples and math.ceil(recipe.examples * share),
+            oversampled=recipe.balance == "oversample" and self.task.is_classification,
+            chances=chances,
+            judge=self.judge(target),
+        )
 
-        def supervised(chosen: Tensor, objective: Objective, _: float) -> Tensor:
-            batch = parts.train.batch(chosen)
-            return supervised_loss(network(batch), batch.y, objective)
+    def labelled(self, among: Array) -> Examples:
+        """The examples of those marked rows that have a label, interpolated from these rows alone."""
+        y = np.full(len(self.rows), np.nan)
+        if among.any():
+            y[among] = self.rows.take(among).y
+        relabelled = replace(self.examples, y=self.encoding.labels(y, self.device))
+        return relabelled.of_rows(np.flatnonzero(~np.isnan(y)))
 
-        stage = self.stage(name, network, parts, earliest)
-        weights = [each for part in (network, *helpers) for each in part.parameters() if each.requires_grad]
-        optimiser = Adam(weights, self.recipe)
-        if trained:
-            stage.keep_start()
-        while not stage.progress.done:
-            network.train()
-            for module in network.modules() if keep_norms else ():
-                if hasattr(module, "running_mean"):
-                    module.eval()
-            optimiser.rate = stage.progress.rate
-            batches = stage.draw().to(self.device)
-            total = torch.zeros((), device=self.device)  # summed there, so that a GPU is waited for once an epoch
-            for step, chosen in enumerate(batches):
-                share = (len(stage.progress.train) + step / len(batches)) / self.recipe.epochs
-                value = (loss or supervised)(chosen, stage.objective, share)
-                value.backward()  # type: ignore[no-untyped-call]
-                optimiser.step()
-                for weight in weights:
-                    weight.grad = None
-                total += value.detach()
-            stage.end_epoch(total.item() / len(batches))
+    def judge(self, target: bool | None = None) -> Judge | None:
+        """On the held-out rows with a label: all of them, the target domain's, or the source's."""
+        held = self.held
+        if held is None:
+            return None
+        usable = ~np.isnan(held.truth)
+        if target is not None:
+            usable &= held.fold.test.target == target
+        rows = np.flatnonzero(usable)
+        if not len(rows):
+            return None
+        in_row = self.recipe.pooled
+        if self.recipe.examples:
+            most = self.recipe.examples * JUDGED_SHARE
+            rows = rows[evenly(len(rows), math.ceil(max(most, JUDGED_ROWS) * held.share))]
+            affordable = max(JUDGED_IN_ROW, int(most * held.share / len(rows)))
+            in_row = min(affordable, in_row or affordable)
+        return Judge(
+            self.held_examples.of_rows(rows).thinned_by_row(in_row),
+            self.encoding,
+            self.absent,
+            held.truth[rows],
+            held.weights[rows],
+            held.fold.test.group[rows],
+            self._severe,
+            self.recipe.severe_cost,
+        )
 
-    def _objective(self, train: Examples, balanced: bool) -> Objective:
-        cost = self.recipe.severe_cost
-        if self.encoding.wear:
-            severe = self.encoding.labels(np.array(self.task.states[-1:] or [np.inf]), self.device).item()
-            return WearLoss(self.recipe.root, severe, cost)
-        counts = np.bincount(train.labels.astype(int), minlength=len(self.task.classes))
-        weights = 1 / np.maximum(counts, 1) if balanced else np.ones(len(counts))
-        weights[-1] *= cost
+    @property
+    def _severe(self) -> float:
+        """The wear at which the worst state begins."""
+        return self.task.states[-1] if self.task.states else math.inf
+
+    def _objective(self, examples: Examples, chances: Array | None) -> Objective:
+        recipe = self.recipe
+        if self.encoding.target:
+            severe = self.encoding.labels(np.array(self._severe), self.device).item()
+            return NumberLoss(recipe.root, severe, recipe.severe_cost)
+        if recipe.balance != "weights" and recipe.severe_cost == 1:
+            return ClassLoss()
+        weights = np.ones(len(self.task.classes))
+        if recipe.balance == "weights":
+            counts = np.bincount(examples.labels.astype(int), chances, minlength=len(weights))
+            np.divide(1, counts, out=weights, where=counts > 0)
+        weights[-1] *= recipe.severe_cost
         return ClassLoss(torch.tensor(weights, dtype=torch.float32, device=self.device))
 
-    def _hold_out(self, rows: Rows) -> tuple[Array, Array] | None:
-        """The inner fold that leaves every class in training and is nearest a fifth, in two groups if it can be."""
-        folds = rows.folds(HELD_OUT, int(self.rng.integers(2**32)))
-        if self.task.is_classification:
-            classes = set(rows.y[rows.measured])
-            folds = [fold for fold in folds if set(rows.y[fold[0]][rows.measured[fold[0]]]) == classes]
 
-        def unfit(fold: tuple[Array, Array]) -> tuple[bool, float]:
-            return len(np.unique(rows.group[fold[1]])) < 2, abs(len(fold[1]) / len(rows) - 1 / HELD_OUT)
+@dataclass(frozen=True)
+class Course:
+    """What a strategy makes of a trainer: a network, and the stages that train it. All trainers get the same ones."""
 
-        return min(folds, key=unfit, default=None)
-
-
-def supervised_loss(output: Output, y: Tensor, objective: Objective) -> Tensor:
-    """The loss of the first `len(y)` outputs, and the backbone's own."""
-    loss = objective(output.value[: len(y)], y)
-    return loss if output.penalty is None else loss + output.penalty
+    trainer: Trainer
+    network: nn.Module
+    architecture: Buildable
+    stages: Sequence[Stage]
+    notes: Sequence[str] = ()  # for the report, beside the method's row
 
 
-def supervised(trainer: Trainer) -> nn.Module:
+def supervised(trainer: Trainer) -> Course:
     """The plain strategy: learn from all the labelled rows."""
     network = trainer.network()
-    trainer.train(trainer.backbone.name, network, trainer.parts())
-    return network
+    return Course(trainer, network, trainer.architecture, [trainer.stage(trainer.backbone.name, network)])

@@ -1,4 +1,5 @@
 import io
+import shutil
 
 import numpy as np
 import pytest
@@ -7,12 +8,11 @@ import torch
 import benchmark
 from benchmark import Prediction
 from benchmark.serving import model_file
-from benchmark_methods.cnn_vit import RESNET
+from benchmark_methods.cnn_vit import RESNET, VIT
 from benchmark_methods.images.embeddings import Embeddings
-from benchmark_methods.images.fusion import Fused
 from benchmark_methods.images.pretrained import Pretrained
 from benchmark_methods.images.vote import combine, merit
-from benchmark_methods.images.weights import Weights
+from benchmark_methods.neural.weights import Weights
 from tests.harness import demo, entry_of, fitted
 
 SMALL = ":tools=4:recordings=6"
@@ -20,15 +20,15 @@ SMALL = ":tools=4:recordings=6"
 
 def first_fold(method, task="fault", dataset="", split="case:draw=true"):
     entry = entry_of(demo(dataset), task, split, method)
-    return fitted(entry, entry.table.folds[0])
+    return fitted(entry, entry.contest.folds[0])
 
 
 def test_the_real_weights_tell_the_simulated_faults_of_unseen_tools():
     entry = entry_of(demo(), "fault", "case", "cnn-vit:width=128:epochs=20")
     hits = []
-    for fold in entry.table.folds:
+    for fold in entry.contest.folds:
         model, fit = fitted(entry, fold)
-        hits += list(model.predict(fit.test).value[fit.scored] == entry.table.rows.y[fold.scored])
+        hits += list(model.predict(fit.test).value[fit.scored] == entry.contest.rows.y[fold.scored])
     assert np.mean(hits) > 0.75  # the commonest class has half
 
 
@@ -49,7 +49,7 @@ def test_the_joined_view_gives_each_window_its_own_embeddings(tiny_vit):
     method = f"cnn-vit:resnet={tiny_vit('a', 1)}:vit={tiny_vit('b', 2)}:denoise=true"
     entry = entry_of(demo(SMALL + ":samples=200"), "fault", "mixed-windows:window=100:stride=50", method)
     direct = entry.requests["sensors"].compute(demo(SMALL + ":samples=200").signals.sources[1])
-    stored = entry.rows().sensors.take(np.flatnonzero(entry.table.source == 1)).items()[0]
+    stored = entry.rows().sensors.take(np.flatnonzero(entry.contest.source == 1)).items()[0]
     assert direct.shape == (3, 128)
     np.testing.assert_array_equal(stored, direct)
 
@@ -73,14 +73,16 @@ def test_without_weights_the_method_fails_with_the_remedy_and_the_others_run(tmp
 
 def test_a_weighted_vote_can_follow_one_learner_where_a_majority_follows_two():
     predictions = [Prediction.of_classes(np.array([row])) for row in ([0.9, 0.1], [0.4, 0.6], [0.3, 0.7])]
-    np.testing.assert_allclose(combine(predictions, np.array([0.5, 0.3, 0.2]), majority=False), [[0.63, 0.37]])
-    majority = combine(predictions, np.ones(3) / 3, majority=True)
+    np.testing.assert_allclose(
+        combine(predictions, np.array([0.5, 0.3, 0.2]), majority=False).probabilities, [[0.63, 0.37]]
+    )
+    majority = combine(predictions, np.ones(3) / 3, majority=True).probabilities
     assert (majority.argmax(), majority.sum()) == (1, pytest.approx(1))
 
 
 def test_a_tied_majority_goes_to_the_surest_learner():
     rows = ([0.4, 0.3, 0.3], [0.3, 0.4, 0.3], [0.0, 0.1, 0.9])
-    assert combine([Prediction.of_classes(np.array([row])) for row in rows], np.ones(3), majority=True).argmax() == 2
+    assert combine([Prediction.of_classes(np.array([row])) for row in rows], np.ones(3), majority=True).value == 2
 
 
 def test_merit_is_accuracy_or_the_inverse_of_the_squared_error():
@@ -88,21 +90,34 @@ def test_merit_is_accuracy_or_the_inverse_of_the_squared_error():
     assert merit(np.array([1.0, 2.0]), np.array([1.5, 1.5]), classified=False) == 4
 
 
-def test_the_vote_is_weighed_on_tools_that_neither_the_range_nor_the_dense_layer_saw(tiny_vit, monkeypatch):
-    from benchmark_methods.images.vote import Vote
+def test_the_vote_is_weighed_by_each_learners_error_on_held_out_tools(tiny_vit):
+    method = f"vit:vit={tiny_vit()}"
+    merits = {}
+    for name in ("linear", "mlp", "svm"):
+        model, fit = first_fold(f"{method}:learners={name}", "wear")
+        held = model.learner.held_out_rows(fit.train)
+        merits[name] = 1 / np.mean(np.square(held.prediction.value - fit.train.y)[held.scored(fit.train)])
+    model, fit = first_fold(method, "wear")
+    assert model.diagnostics["vote"] == pytest.approx({name: m / sum(merits.values()) for name, m in merits.items()})
+    assert model.predict(fit.test).low is not None
 
-    seen, fit_range, fit_vote = {}, Fused.fit_range, Vote.fit
-    monkeypatch.setattr(Fused, "fit_range", lambda self, train: fit_range(self, seen.setdefault("train", train)))
-    monkeypatch.setattr(Vote, "fit", lambda *given: fit_vote(*seen.setdefault("vote", given)))
-    model, fit = first_fold(f"vit:vit={tiny_vit()}:patience=none", "wear")
-    train, held = seen["vote"][-1]
-    assert set(fit.train.tool[seen["train"].owner.numpy()]) == set(fit.train.tool[train])
-    assert set(fit.train.tool[train]).isdisjoint(fit.train.tool[held])
-    weights = list(model.diagnostics["vote"].values())
-    assert (len(set(weights)), sum(weights)) == (3, pytest.approx(1))
+    x = fit.train.sensors.take(fit.train.labelled).items()[0]
+    gain = model.learner.networks.weights[0]["backbone.gain"]
+    np.testing.assert_allclose(np.ptp(x, axis=0) * gain.numpy(), 1, rtol=1e-5)
 
-    fused, x = model.learner.neural.networks[0].backbone, fit.train.sensors.take(train).items()[0]
-    np.testing.assert_allclose(np.ptp(x, axis=0) * fused.gain.numpy(), 1, rtol=1e-5)
+
+def test_the_parameters_include_the_frozen_branches():
+    model, _ = first_fold("cnn-vit:width=10", dataset=SMALL)
+    resnet18, vit_small = 11_689_512 - 513_000, 22_050_664 - 385_000  # as published, less their heads for ImageNet
+    assert model.diagnostics["parameters"] == resnet18 + vit_small + (512 + 384 + 1) * 10 + (10 + 1) * 3
+
+
+@pytest.mark.parametrize("source", [RESNET, VIT])
+def test_bfloat16_hardly_changes_an_embedding(source):
+    signal, cut = demo().signals.sources[0], benchmark.Windowing(2000, 256, 128)
+    views = (Embeddings(weights=Weights.of(source), most=2, bfloat16=each) for each in (False, True))
+    exact, halved = (view.compute(signal, cut) for view in views)
+    assert np.linalg.norm(halved - exact) < 0.03 * np.linalg.norm(exact)
 
 
 @pytest.mark.parametrize(
@@ -122,8 +137,8 @@ def test_the_clock_helps_an_ensemble_whose_random_weights_see_little(tiny_vit):
     errors = []
     for inputs in ("sensors", "sensors+settings+clock+history"):
         entry = entry_of(demo(), "wear", "mixed:draw=true", f"vit:vit={tiny_vit()}:inputs={inputs}:ensemble=2")
-        model, fit = fitted(entry, fold := entry.table.folds[0])
-        errors.append(np.abs(model.predict(fit.test).value[fit.scored] - entry.table.rows.y[fold.scored]).mean())
+        model, fit = fitted(entry, fold := entry.contest.folds[0])
+        errors.append(np.abs(model.predict(fit.test).value[fit.scored] - entry.contest.rows.y[fold.scored]).mean())
     assert errors[1] < 0.7 * errors[0]
 
 
@@ -134,15 +149,16 @@ def test_embeddings_for_the_report_are_the_dense_layers(tiny_vit):
 
 def test_fine_tuning_moves_both_branches_and_is_saved_whole(tiny_vit):
     sources = RESNET, str(tiny_vit())
-    model, fit = first_fold(f"cnn-vit:vit={sources[1]}:finetune=true:epochs=1", dataset=SMALL)
-    for tuned, source in zip(model.learner.neural.networks[0].backbone.branches, sources, strict=True):
-        moves = [
-            (new - old).abs().max().item()
-            for new, old in zip(tuned.parameters(), Pretrained(Weights.of(source)).parameters(), strict=True)
-        ]
+    model, fit = first_fold(f"cnn-vit:vit={sources[1]}:finetune=true:epochs=1:patience=none", dataset=SMALL)
+    (tuned,) = model.learner.networks.weights
+    for number, source in enumerate(sources):
+        pretrained = Pretrained.load(Weights.of(source)).named_parameters()
+        moves = [(tuned[f"backbone.branches.{number}.{name}"] - old).abs().max() for name, old in pretrained]
         assert 0 < min(moves) <= max(moves) < 1e-2
-    loaded = model_file.unpack(io.BytesIO(model_file.pack({"entry": "cnn-vit"}, model)))[1]
-    np.testing.assert_array_equal(loaded.predict(fit.test).probabilities, model.predict(fit.test).probabilities)
+    expected = model.predict(fit.test).probabilities
+    shutil.rmtree(sources[1])
+    loaded = model_file.unpack(io.BytesIO(model_file.pack({"entry": "cnn-vit"}, {"model": model})))[1]["model"]
+    np.testing.assert_array_equal(loaded.predict(fit.test).probabilities, expected)
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")

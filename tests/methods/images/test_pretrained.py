@@ -12,7 +12,7 @@ from torch.nn import functional
 from benchmark import BenchError
 from benchmark_methods.cnn_vit import RESNET, VIT
 from benchmark_methods.images.pretrained import Pretrained
-from benchmark_methods.images.weights import Weights
+from benchmark_methods.neural.weights import Weights
 
 IMAGENET_CATS = [281, 282, 285]  # tabby, tiger cat, Egyptian cat
 
@@ -24,7 +24,7 @@ def photograph(name, size=224):
 
 def embed(source, pictures):
     with torch.no_grad():
-        return Pretrained(Weights.of(str(source)))(pictures)
+        return Pretrained.load(Weights.of(str(source)))(pictures)
 
 
 def tensors_of(source):
@@ -76,7 +76,7 @@ def test_dinov2_puts_a_cat_nearer_its_mirror_image_than_a_cup():
 
 
 def test_a_picture_is_embedded_the_same_whatever_is_beside_it_even_in_training():
-    network, cat = Pretrained(Weights.of(RESNET)).train(), photograph("cat", 64)
+    network, cat = Pretrained.load(Weights.of(RESNET)).train(), photograph("cat", 64)
     beside_cup, beside_black = (network(torch.cat([cat, other]))[0] for other in (photograph("coffee", 64), 0 * cat))
     assert torch.equal(beside_cup, beside_black)
 
@@ -113,4 +113,4 @@ def test_weights_that_changed_since_a_model_was_fitted_are_refused(tiny_vit):
     weights = Weights.of(str(tiny_vit()))
     tiny_vit(seed=1)
     with pytest.raises(BenchError, match="not the files"):
-        Pretrained(weights)
+        Pretrained.load(weights)

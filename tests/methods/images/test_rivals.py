@@ -17,8 +17,8 @@ NOISE = np.random.default_rng(0).standard_normal((2, 256))
 def test_a_rival_learns_the_simulated_wear_of_unseen_tools(method):
     windows = "" if method == "cnn1d" else ":windows=4"
     entry = entry_of(demo(), "wear", "case:draw=true", f"{method}:epochs=15{windows}")
-    model, fit = fitted(entry, fold := entry.table.folds[0])
-    truth = entry.table.rows.y[fold.scored]
+    model, fit = fitted(entry, fold := entry.contest.folds[0])
+    truth = entry.contest.rows.y[fold.scored]
     assert np.mean((model.predict(fit.test).value[fit.scored] - truth) ** 2) < 0.5 * truth.var()
 
 
@@ -72,7 +72,7 @@ def test_a_plugin_gets_the_scalograms_view_by_name():
     register_method("shapes", view="scalograms")(lambda task: Shapes())
     try:
         entry = entry_of(demo(":tools=2"), "wear", "tool", "shapes")
-        model, fit = fitted(entry, entry.table.folds[0])
+        model, fit = fitted(entry, entry.contest.folds[0])
     finally:
         del registry.methods.entries["shapes"]
     assert model.learner.estimator.shape == (fit.train.labelled.sum(), 3, 64, 64)

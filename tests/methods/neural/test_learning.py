@@ -5,11 +5,10 @@ import pytest
 from scipy.spatial.distance import cdist
 from sklearn.metrics import f1_score
 
-from benchmark_methods.neural import teaching
-
 pytestmark = pytest.mark.slow
 
 PLAIN = ["lstm", "lstm-settings", "encdec", "kd", "pcnn-bilstm", "cnn-lstm", "del", "del-lstm", "del-bigru", "del-cnn"]
+PLAIN += ["inception-time", "tcn", "transformer", "chronos"]
 TRANSFER = ["source-only", "target-only", "finetune", "progressive", "dann", "coral"]
 
 
@@ -65,16 +64,14 @@ def test_alignment_shrinks_the_distance_between_the_domains(folds, method):
     assert distance("") < 0.85 * distance(":alignment=0")
 
 
-def test_a_teacher_from_other_sensors_knows_more_than_an_untrained_one(folds, data_dir, monkeypatch):
-    def projection_loss():
-        given = folds(f"kd:epochs=1:teacher={data_dir / 'phm2010-features/card.yaml'}", "state", "tool", "", "standard")
-        found = np.mean([min(each.fit().diagnostics["curves"][0]["validation"]) for each in given])
-        print("teacher's validation loss", round(found, 3))
+def test_a_teacher_from_other_sensors_knows_more_than_an_untrained_one(folds, data_dir):
+    def accuracy(teacher):
+        given = folds(f"kd:epochs=1:teacher={teacher}", "state", "tool", "", "standard", data_dir=data_dir)
+        found = np.mean([each.fit().diagnostics["held_out"]["teacher"] for each in given])
+        print(teacher, "on held-out tools", round(found, 3))
         return found
 
-    trained = projection_loss()
-    monkeypatch.setattr(teaching, "_trained_once", lambda trainer, _: trainer.network())
-    assert trained < 0.8 * projection_loss()
+    assert accuracy("phm2010-features") > accuracy("untrained")
 
 
 def test_del_beats_its_published_rmse_under_its_own_protocol(fold, data_dir):

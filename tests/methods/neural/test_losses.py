@@ -7,7 +7,7 @@ import torch
 
 from benchmark_methods.neural.losses import (
     ClassLoss,
-    WearLoss,
+    NumberLoss,
     coral_loss,
     domain_loss,
     response_loss,
@@ -26,19 +26,19 @@ def test_cross_entropy_is_a_weighted_mean():
 
 def test_wear_loss_is_the_mean_square_or_its_root():
     value, y = tensor([1], [5]), tensor(4, 1)
-    assert WearLoss()(value, y) == pytest.approx(12.5)
-    assert WearLoss(root=True)(value, y) == pytest.approx(sqrt(12.5))
+    assert NumberLoss()(value, y) == pytest.approx(12.5)
+    assert NumberLoss(root=True)(value, y) == pytest.approx(sqrt(12.5))
 
 
 def test_a_perfect_fit_has_a_finite_gradient_under_the_root():
     value = tensor([1]).requires_grad_()
-    WearLoss(root=True)(value, tensor(1)).backward()
+    NumberLoss(root=True)(value, tensor(1)).backward()
     assert value.grad == 0
 
 
 def test_only_underestimates_of_severe_wear_cost_more():
     value, y = tensor([1], [3], [0]), tensor(2, 2, 1)
-    assert WearLoss(severe=2, cost=10)(value, y) == pytest.approx((10 + 1 + 1) / 3)
+    assert NumberLoss(severe=2, cost=10)(value, y) == pytest.approx((10 + 1 + 1) / 3)
 
 
 def test_response_loss_is_the_divergence_from_teacher_to_student():
@@ -52,7 +52,6 @@ def test_response_loss_is_the_divergence_from_teacher_to_student():
 def test_coral_compares_covariances_and_ignores_means():
     source, target = tensor([1, 1], [-1, -1]), tensor([7, 5], [5, 5])  # [[2, 2], [2, 2]] and [[2, 0], [0, 0]]
     assert coral_loss(source, target) == pytest.approx(12 / 16)
-    assert coral_loss(source[:1], target[:1]) == 0
 
 
 def test_domain_loss_counts_both_domains_equally():

@@ -1,4 +1,3 @@
-import json
 import pickle
 import re
 from dataclasses import replace
@@ -7,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 import torch
-from safetensors.torch import load_file
 
 from benchmark import BenchError, NotApplicable, registry
+from benchmark.engine.outcomes import Outcome
 from benchmark.plugins import using
 from benchmark_datasets.demo import demo
-from benchmark_methods.neural import catalogue, teaching
-from benchmark_methods.neural.trainer import Trainer
+from benchmark_methods.neural import Recipe, catalogue, register_backbone
+from benchmark_methods.neural.stacking import _held_out_outputs, _meta_stage
 from tests.harness import entry_of
 
 SHIFTED = "cross-condition"
@@ -21,40 +20,76 @@ ADAPTING = ["target-only", "finetune", "progressive", "dann", "coral"]
 
 
 @pytest.fixture
-def stages(monkeypatch):
-    """The trainer, network and parts of each stage, by name."""
-    seen, train = {}, Trainer.train
-
-    def spy(trainer, name, network, parts, *more, **named):
-        seen[name] = trainer, network, parts
-        train(trainer, name, network, parts, *more, **named)
-
-    monkeypatch.setattr(Trainer, "train", spy)
-    return seen
+def own_backbones(monkeypatch):
+    monkeypatch.setattr(catalogue, "PLUGGED_IN", {})
 
 
-def domains(stage):
-    trainer, _, parts = stage
-    return set(trainer.rows.target[parts.train.owner].tolist())
+def test_the_meta_learner_learns_from_held_out_outputs_for_every_tool(fold):
+    given = fold("del:ensemble=2")
+    training = given.training(run=True)
+    outputs, owner = _held_out_outputs(training)
+    assert set(given.train.tool[owner]) == set(given.train.tool)
+    held = training.held_out(np.ones(len(given.train), bool)).prediction.value
+    assert training.curves[-1]["name"] == "meta-learner"
+    assert training.curves[-1]["epochs"] == 0  # so the stack is still the plain mean
+    np.testing.assert_allclose([outputs[owner == row].mean() for row in np.unique(owner)], held[np.unique(owner)], 1e-5)
+
+    course = training.rehearsals[0]
+    own = np.setdiff1d(np.arange(len(given.train)), course.trainer.held.fold.held)
+    stage = _meta_stage(course, outputs, owner, own)
+    assert set(course.trainer.rows.tool[stage.examples.rows]) == set(given.train.tool[own])
 
 
-def test_the_meta_learner_sees_only_tools_that_no_base_learner_trained_on(fold, stages):
-    fold("del").fit()
-    tools = {name: set(trainer.rows.tool[parts.train.owner]) for name, (trainer, _, parts) in stages.items()}
-    assert list(tools) == ["del-lstm", "del-bigru", "del-cnn", "meta-learner"]
-    assert not tools.pop("meta-learner") & set.union(*tools.values())
+def test_the_stack_learns_to_pass_over_a_useless_learner(fold, own_backbones):
+    class Blind(torch.nn.Module):
+        def __init__(self, blueprint):
+            super().__init__()
+
+        def forward(self, x):
+            return x.new_zeros(len(x), 1)
+
+    register_backbone("blind", view="sequences")(Blind)
+    try:
+        method = "del:backbone=encdec+blind:epochs=25:rate=0.02"
+        scores = fold(method, data="").fit().diagnostics["held_out"]
+        mean = fold(f"{method}:combine=mean", data="").fit().diagnostics["held_out"]
+    finally:
+        del registry.methods.entries["blind"]
+    assert scores["stack"] < 0.9 * scores["plain mean"] < scores["blind"]
+    assert mean == {name: score for name, score in scores.items() if name != "stack"}
 
 
-def test_progressive_has_the_published_stages_under_the_paper_budget(fold, monkeypatch):
-    seen = []
+def test_progressive_has_the_published_stages_under_the_paper_budget(fold):
+    given = fold("progressive", "state", SHIFTED, budget="paper")
+    stages = given.training().members[0].stages
+    found = [
+        (
+            pytest.approx(each.recipe.rate),
+            each.recipe.batch,
+            each.recipe.epochs,
+            set(given.train.target[each.examples.rows]),
+        )
+        for each in stages
+    ]
+    assert found == [(1e-3, 64, 50, {False}), (2e-4, 32, 25, {True}), (1e-5, 32, 20, {False, True})]
+    joint = stages[-1]
+    drawn = np.concatenate([given.train.target[joint.examples.rows[joint.draw()]].ravel() for _ in range(50)])
+    assert drawn.mean() == pytest.approx(0.68 * 560 / (0.68 * 560 + 0.8 * (693 + 563)), abs=0.01)
 
-    def note(trainer, name, network, parts, **_):
-        recipe = trainer.recipe
-        seen.append((pytest.approx(recipe.rate), recipe.batch, recipe.epochs, domains((trainer, network, parts))))
 
-    monkeypatch.setattr(Trainer, "train", note)
-    fold("progressive", "state", SHIFTED, budget="paper").fit()
-    assert seen == [(1e-3, 64, 50, {False}), (2e-4, 32, 25, {True}), (1e-5, 32, 20, {False, True})]
+def test_the_accuracy_on_the_source_is_reported_after_each_stage(fold):
+    diagnostics = fold("progressive", "state", SHIFTED).fit().diagnostics
+    assert diagnostics["held_out_metric"] == "accuracy"
+    assert list(diagnostics["held_out"]) == [
+        f"source, after the {name} stage" for name in ("source", "target", "joint")
+    ]
+
+
+def test_alignment_of_no_strength_gets_the_epochs_that_the_source_alone_would(fold):
+    options = ":backbone=encdec:dropout=0:epochs=40:patience=2:rate=0.05"
+    methods = (f"coral{options}:alignment=0", f"finetune{options}")
+    aligned, plain = (fold(method, split=SHIFTED).fit().diagnostics["curves"][0] for method in methods)
+    assert aligned["epochs"] == plain["epochs"] < 20
 
 
 @pytest.mark.parametrize(("method", "target"), [("source-only", False), ("target-only", True)])
@@ -115,83 +150,12 @@ def test_without_target_labels_fine_tuning_is_skipped(fold, method):
 
 
 @pytest.mark.parametrize("method", ["dann", "coral"])
-def test_alignment_learns_from_unlabelled_target_recordings(fold, stages, method):
+def test_alignment_learns_from_unlabelled_target_recordings(fold, method):
     given = fold(f"{method}:backbone=encdec", split=f"{SHIFTED}:labels=0")
     target = given.train.target
     fewer = given.train.take(~target | (np.cumsum(target) <= 2))
     assert (given.predict().value != given.predict(fewer).value).all()
-    assert list(stages) == ["alignment"]
-
-
-def test_the_distillation_loss_is_the_weighted_sum_of_its_three_parts(fold, monkeypatch):
-    calls = []
-    monkeypatch.setattr(Trainer, "train", lambda _, *given, **named: calls.append(given))
-    fold("kd:label-weight=5:feature-weight=3:response-weight=2", "state").fit()
-    (_, teacher, _), (_, student, parts, loss) = calls
-    batch, labels = parts.train.batch(torch.arange(6)), torch.tensor(7.0)
-    learnt, taught = student(batch), teacher(batch)
-    p, q = taught.value.softmax(dim=1), learnt.value.softmax(dim=1)
-    distance, divergence = ((learnt.encoded - taught.encoded) ** 2).mean(), (p * (p / q).log()).sum() / 6
-    torch.testing.assert_close(loss(torch.arange(6), lambda *_: labels, 0), 3.5 + 0.3 * distance + 0.2 * divergence)
-
-
-def test_without_a_teacher_kd_is_the_student_alone(fold):
-    alone = fold("kd:teacher=none:decoder=fc").predict().value
-    np.testing.assert_array_equal(alone, fold("encdec:encoder=transformer:decoder=fc").predict().value)
-    assert (alone != fold("kd:decoder=fc").predict().value).all()
-
-
-@pytest.mark.parametrize("task", ["wear", "state", "fault"])
-@pytest.mark.parametrize("channels", [3, 2], ids=["same sensors", "other sensors"])
-def test_a_borrowed_teacher_is_trained_once_and_keeps_its_weights(fold, stages, tmp_path, task, channels):
-    given = fold(
-        "kd:teacher=demo:width=12:inputs=sensors+settings", task, data=demo(seed=1, recordings=6, sensors=channels)
-    )
-    first = given.predict(store=tmp_path)
-    assert stages.pop("teacher")[0].task.classes == given.task.classes
-    again = given.predict(store=tmp_path)
-    assert "teacher" not in stages
-    np.testing.assert_equal(vars(again), vars(first))
-    np.testing.assert_equal(vars(given.predict(store=None)), vars(first))
-    (path,) = tmp_path.glob("*.safetensors")
-    used = stages["teacher's projection"][1].state_dict()
-    assert all(torch.equal(used[name], weight) for name, weight in load_file(path).items() if "projection" not in name)
-
-
-def test_a_damaged_teacher_is_trained_again(fold, tmp_path):
-    given = fold("kd:teacher=demo", data=":seed=1:recordings=6")
-    first = given.predict(store=tmp_path).value
-    (path,) = tmp_path.glob("*.safetensors")
-    whole = path.read_bytes()
-    for damaged in (whole[:100], whole[:-100] + bytes(100)):
-        path.write_bytes(damaged)
-        np.testing.assert_array_equal(given.predict(store=tmp_path).value, first)
-        assert path.read_bytes() == whole
-
-
-def test_a_teacher_from_the_same_data_set_never_sees_the_test_tool(fold, stages):
-    given = fold("kd:teacher=demo", data="")
-    given.fit(store=None)
-    assert set(stages["teacher"][0].rows.tool) == set(given.train.tool)
-
-
-def test_a_teacher_from_the_same_data_set_never_sees_a_withheld_label():
-    entry = entry_of("demo", "wear", "cross-condition:labels=0", "kd:teacher=demo")
-    (fit,) = entry.job(entry.jobs[0]).fits
-    assert set(fit.task.side.rows.tool) == set(fit.train.tool[~fit.train.target]) != set(fit.train.tool)
-
-
-def test_a_teacher_with_other_states_is_cut_into_as_many_equal_ones(fold):
-    task = fold("kd:teacher=demo", "state", data=":seed=1:recordings=6").task
-    counts = np.bincount(teaching._in_students_terms(task.side, replace(task, classes=tuple("abcd"))).y.astype(int))
-    assert len(counts) == 4
-    assert np.ptp(counts) <= 2
-
-
-def test_a_teacher_with_other_faults_is_refused(fold):
-    given = fold("kd:teacher=demo", "fault", data=":seed=1:recordings=6")
-    with pytest.raises(NotApplicable, match="faults that this data set has too"):
-        given.fit(side=replace(given.task.side, classes=("inner", "outer", "normal")))
+    assert [curve["name"] for curve in given.fit().diagnostics["curves"]] == ["alignment"]
 
 
 @pytest.mark.parametrize(
@@ -209,27 +173,34 @@ def test_bad_options_are_refused_before_training(fold, method, message):
 
 
 @pytest.mark.parametrize("strategy", [None, "source-only", *ADAPTING, "kd", "del"])
-def test_the_manuals_backbone_runs_under_every_strategy(fold, tmp_path, strategy):
+def test_the_manuals_backbone_runs_under_every_strategy(fold, tmp_path, own_backbones, strategy):
     page = (Path(__file__).parents[3] / "docs/networks.md").read_text(encoding="utf-8")
     (snippet,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
     (tmp_path / "dilated.py").write_text(snippet, encoding="utf-8")
     with using([tmp_path / "dilated.py"]):
         given = fold(f"{strategy}:backbone=dilated" if strategy else "dilated:kernel=3", "state", SHIFTED)
         model = given.fit()
-    assert "Dilated" in [type(module).__name__ for module in model.learner.networks.modules()]
+    assert any(name.endswith("second.weight") for name in model.learner.networks.weights[0])
     assert np.ptp(model.predict(given.test).probabilities[:, 0]) > 0
 
 
-def test_a_notebooks_backbone_travels_with_the_job(monkeypatch):
-    monkeypatch.setattr(catalogue, "BACKBONES", dict(catalogue.BACKBONES))
+def test_a_notebooks_backbone_travels_with_the_job(own_backbones):
     cell = {"__name__": "__main__", "nn": torch.nn}
     exec("def mine(blueprint): return nn.Flatten()", cell)
     try:
-        catalogue.register_backbone("mine")(cell["mine"])
+        register_backbone("mine")(cell["mine"])
         entry = entry_of(demo(recordings=6), "wear", SHIFTED, "finetune:backbone=mine")
-        job = entry.job(entry.jobs[0])
+        job = entry.job(entry.fits[:1])
     finally:
         registry.methods.entries.pop("mine", None)
-    del catalogue.BACKBONES["mine"]  # as in a worker
-    (outcome,) = json.loads(pickle.loads(pickle.dumps(job))())
-    assert np.ptp(outcome["clean"]["y_pred"]) > 0
+    del catalogue.PLUGGED_IN["mine"]  # as in a worker
+    (outcome,) = pickle.loads(pickle.dumps(job)).run()
+    assert np.ptp(Outcome.from_bytes(outcome).clean.value) > 0
+
+
+def test_a_plugins_backbone_hides_a_built_in_one_but_not_in_a_model_fitted_before(fold, own_backbones):
+    given = fold("cnn1d")
+    model = given.fit()
+    catalogue.Backbone("cnn1d", lambda blueprint: torch.nn.Flatten(), "windows", Recipe(), Recipe()).enlist()
+    assert not catalogue.backbone_named("cnn1d").is_built_in
+    assert np.ptp(model.predict(given.test).value) > 0

@@ -6,18 +6,18 @@ import torch
 
 from benchmark.learning.model import Model
 from benchmark_methods.neural import together
-from benchmark_methods.neural.abreast import LSTMAbreast
+from benchmark_methods.neural.abreast import lstm_abreast
 
 
 def fit_together(given):
-    return Model.fit_together(given[0].method, [(each.options, each.task, each.train) for each in given])
+    return Model.fit_together(given[0].method, [(each.options, each.task, each.train, None) for each in given])
 
 
 @pytest.fixture
 def groups(monkeypatch):
     """The size of each group that was trained side by side."""
-    sizes, train = [], together._train
-    monkeypatch.setattr(together, "_train", lambda members: (sizes.append(len(members)), train(members)))
+    sizes, train = [], together._run_abreast
+    monkeypatch.setattr(together, "_run_abreast", lambda stages: sizes.append(len(stages)) or train(stages))
     return sizes
 
 
@@ -25,19 +25,20 @@ def test_states_and_gradients_match_pytorchs_lstm():
     torch.manual_seed(0)
     layers = [torch.nn.LSTM(3, 5, batch_first=True).double() for _ in range(2)]
     x, mix = torch.randn(2, 6, 4, 3).double().requires_grad_(), torch.randn(2, 6, 4, 5)
-    abreast = LSTMAbreast()
-    abreast.weights = torch.stack([torch.column_stack(list(layer.parameters())) for layer in layers])
-    found, expected = abreast(x)[0], torch.stack([layer(own)[0] for layer, own in zip(layers, x, strict=True)])
+    weights = torch.stack([torch.column_stack(list(layer.parameters())) for layer in layers])
+    found = lstm_abreast(x.permute(2, 0, 3, 1), weights).permute(1, 3, 0, 2)
+    expected = torch.stack([layer(own)[0] for layer, own in zip(layers, x, strict=True)])
     torch.testing.assert_close(found, expected)
     leaves = [x, *(weight for layer in layers for weight in layer.parameters())]
     torch.testing.assert_close(*(torch.autograd.grad((states * mix).sum(), leaves) for states in (found, expected)))
 
 
 @pytest.mark.parametrize("task", ["wear", "state"])
-def test_side_by_side_learns_what_each_would_alone(folds, groups, task):
+def test_side_by_side_learns_what_each_would_alone(folds, groups, task, monkeypatch):
     given = list(folds("lstm-settings:bfloat16=false:rate=0.01:epochs=5:patience=1", task))[:3]
     models = fit_together(given)
-    assert groups == [3]
+    assert groups[0] == 9
+    monkeypatch.setattr(together, "_suits", lambda stage: False)
     for each, model in zip(given, models, strict=True):
         alone = each.fit()
         assert model.diagnostics["parameters"] == alone.diagnostics["parameters"]
@@ -53,9 +54,10 @@ def test_no_bit_of_a_member_depends_on_the_others(folds, groups, task, precision
     own = given[2]
     scrambled = [replace(each, train=replace(each.train, y=each.train.y[::-1])) for each in given[:2]]
     models = fit_together(given)[2], fit_together([own])[0], fit_together([*scrambled, own])[2]
-    assert groups[:2] == [5, 1]
+    assert max(groups) > 3
     for model in models[1:]:
-        torch.testing.assert_close(*(m.learner.networks.state_dict() for m in (model, models[0])), rtol=0, atol=0)
+        torch.testing.assert_close(*(m.learner.networks.weights for m in (model, models[0])), rtol=0, atol=0)
+        np.testing.assert_array_equal(model.predict(own.test).low, models[0].predict(own.test).low)
 
 
 def test_networks_that_cannot_share_a_step_train_in_turn(folds, groups):

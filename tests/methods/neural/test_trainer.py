@@ -9,16 +9,8 @@ import torch
 
 from benchmark import BenchError, Dataset, NotApplicable
 from benchmark_datasets.demo import demo
-from benchmark_methods.neural import Recipe
-from benchmark_methods.neural.devices import running_on
-from benchmark_methods.neural.network import infer
-from benchmark_methods.neural.stage import Progress
-
-CPU = torch.device("cpu")
-
-
-def trainer_of(fold, train=None):
-    return next(fold.method(fold.task, **fold.options).trainers(fold.train if train is None else train, CPU))
+from benchmark_methods.neural.devices import keep_contiguous, running_on
+from benchmark_methods.neural.schedule import Schedule
 
 
 def test_registering_imports_no_torch():
@@ -28,38 +20,10 @@ def test_registering_imports_no_torch():
 
 def test_windows_are_the_views_own_memory_and_values(fold):
     given = fold("del-lstm")
-    trainer, sensors = trainer_of(given), given.train.sensors
+    trainer, sensors = given.training().members[0].trainer, given.train.sensors
     assert np.shares_memory(trainer.examples.items.numpy(), sensors.values)
     expected = trainer.encoding.channels.apply(given.task.view.examples(sensors)[0].mT).mT
     np.testing.assert_allclose(trainer.examples.batch(slice(None)).x, expected, atol=1e-5)
-
-
-def test_early_stopping_holds_out_whole_tools_and_restores_the_best_weights(fold):
-    trainer = trainer_of(fold("encdec:epochs=200:patience=3:rate=0.03"))
-    network, parts = trainer.network(), trainer.parts()
-    train, held = (set(trainer.rows.tool[part.owner]) for part in (parts.train, parts.validation))
-    assert not train & held
-    trainer.train("stage", network, parts)
-    losses = trainer.curves[0]["validation"]
-    assert len(losses) == np.argmin(losses) + 1 + 3
-    examples = parts.validation.thinned(trainer.recipe.examples)
-    error = infer(network, examples)[:, 0].numpy() - examples.labels
-    assert np.mean(error**2) == pytest.approx(min(losses), rel=1e-4)
-
-
-def test_with_one_tool_or_no_patience_every_row_trains_for_every_epoch(fold):
-    given = fold("encdec:epochs=5:patience=1")
-    one_tool = given.fit(given.train.take(given.train.tool == "T2"))
-    for model in (one_tool, fold("encdec:epochs=5:patience=none").fit()):
-        (curve,) = model.diagnostics["curves"]
-        assert (len(curve["train"]), curve["validation"]) == (5, [])
-
-
-def test_the_only_tool_of_a_class_is_never_held_out(fold):
-    given = fold("encdec", "fault")
-    rows = replace(given.train, y=np.where(given.train.tool == "T2", 2.0, given.train.y % 2))
-    trainer = trainer_of(given, rows)
-    assert all("T2" not in rows.tool[trainer.parts().validation.owner] for _ in range(20))
 
 
 @pytest.mark.parametrize("method", ["lstm", "del", "kd", "cnn-lstm"])
@@ -71,20 +35,19 @@ def test_a_class_that_training_lacks_has_no_probability(fold, method):
 
 
 def test_oversampling_draws_the_classes_equally(fold):
-    trainer = trainer_of(fold("lstm:batch=1", "fault"))
-    trainer = replace(trainer, recipe=replace(trainer.recipe, examples=None))
-    parts = trainer.parts()
-    drawn = parts.train.labels[trainer.stage("stage", trainer.network(), parts).draw()]
-    assert set(np.unique(drawn, return_counts=True)[1]) == {np.bincount(parts.train.labels.astype(int)).max()}
+    (stage,) = fold("lstm:batch=1", "fault").training().members[0].stages
+    labels = stage.examples.labels.astype(int)
+    drawn = labels[replace(stage, most=None).draw()]
+    assert set(np.unique(drawn, return_counts=True)[1]) == {np.bincount(labels).max()}
 
 
-def test_the_rate_is_halved_on_a_plateau():
-    progress = Progress("stage", Recipe(rate=1, decay="plateau"))
-    for loss in (3, 2, 2, 2, 2):
-        progress.record(1, loss)
-    assert progress.rate == 1
-    progress.record(1, 2)
-    assert progress.rate == 0.5
+def test_rows_are_drawn_by_their_weight_for_censoring(fold):
+    given = fold("encdec", "rul", data=":recordings=8:limit=0.4")
+    (stage,) = given.training().members[0].stages
+    drawn = np.concatenate([stage.examples.rows[stage.draw()].ravel() for _ in range(300)])
+    weights = given.train.weights * np.bincount(stage.examples.rows, minlength=len(given.train))
+    assert np.ptp(given.train.weights[given.train.labelled]) > 0.1
+    np.testing.assert_allclose(np.bincount(drawn, minlength=len(weights)) / len(drawn), weights / weights.sum(), 0.15)
 
 
 @pytest.mark.parametrize("method", ["lstm", "del", "kd", "pcnn-bilstm", "cnn-lstm", "multiscale"])
@@ -126,10 +89,11 @@ def test_an_ensemble_averages_networks_of_different_seeds(fold):
     alone, given = fold("encdec").fit(), fold("encdec:ensemble=3")
     model = given.fit()
     assert model.diagnostics["parameters"] == 3 * alone.diagnostics["parameters"]
-    together, members = model.predict(given.test).value, []
-    for network in list(model.learner.networks):
-        model.learner.networks = torch.nn.ModuleList([network])
-        members.append(model.predict(given.test).value)
+    together, networks = model.predict(given.test).value, model.learner.networks
+    members = [
+        replace(networks, weights=[own]).predict(given.test, np.arange(len(given.test))) for own in networks.weights
+    ]
+    members = [each.value for each in members]
     np.testing.assert_array_equal(members[0], alone.predict(given.test).value)
     assert (members[1] != members[2]).all()
     np.testing.assert_allclose(together, np.mean(members, axis=0))
@@ -174,3 +138,92 @@ def test_an_absent_gpu_is_named(fold):
 def test_a_full_gpu_is_named():
     with pytest.raises(BenchError, match=r"ran out of memory\. Lower --jobs"), running_on("auto"):
         raise torch.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB")
+
+
+@pytest.mark.parametrize(
+    ("method", "task"),
+    [
+        ("cnn1d:steps=2", "wear"),
+        ("cnn1d:patch=4", "wear"),
+        ("lstm:patch=4", "wear"),
+        ("progressive:backbone=cwt-cnn:patch=4", "wear"),
+        ("lstm:inputs=clock:steps=2", "wear"),
+        ("kd:teacher=none:temperature=2", "state"),
+        ("kd:teacher=none:label-weight=0.9", "state"),
+        ("kd:temperature=2", "wear"),
+        ("kd:backbone=lstm:decoder=fc", "wear"),
+        ("del:combine=mean:patience=none", "wear"),
+    ],
+)
+def test_an_option_that_changes_nothing_is_refused_before_training(fold, method, task):
+    with pytest.raises(NotApplicable, match="changes nothing"):
+        fold(method, task).training()
+
+
+def test_an_option_that_a_search_set_is_never_refused(fold):
+    given = fold("cnn1d:patch=4")
+    assert given.method(replace(given.task, searched=("patch",)), **given.options)
+
+
+@pytest.mark.parametrize("option", ["patch=4", "width=8", "dropout=0.3", "l2=0.1", "batch=8", "rate=0.01", "epochs=2"])
+def test_an_option_that_is_accepted_changes_the_predictions(fold, option):
+    usual, changed = (fold(f"del-cnn:patience=none{more}").predict().value for more in ("", f":{option}"))
+    assert (usual != changed).all()
+
+
+def test_where_each_window_is_a_row_it_says_that_there_is_no_sequence(fold):
+    assert "no sequence" in fold("lstm", split="mixed-windows").fit().diagnostics["notes"][0]
+    assert not fold("lstm").fit().diagnostics["notes"]
+    with pytest.raises(NotApplicable, match="steps changes nothing"):
+        fold("lstm:steps=1", split="mixed-windows").fit()
+
+
+def test_the_lasso_keeps_fewer_features_at_a_higher_alpha(fold):
+    many, few = (fold(f"lstm:epochs=1:lasso-alpha={alpha}") for alpha in (0.005, 0.3))
+    kept_many, kept_few = (each.fit().diagnostics["kept"] for each in (many, few))
+    assert 0 < len(kept_few) < len(kept_many)
+    assert set(kept_many) < set(many.train.sensors.names)
+
+
+def test_model_b_reads_the_settings_that_are_numbers_unless_told(fold):
+    def read(options):
+        given = fold(f"lstm-settings:epochs=1{options}")
+        material = np.where(given.train.tool == "T2", "steel", "iron")
+        learner = given.fit(replace(given.train, settings={**given.train.settings, "material": material})).learner
+        return learner.networks.encoding.beside.names
+
+    assert read("") == ("feed", "depth")
+    assert read(":settings=material+feed") == ("feed", "material=steel")
+    with pytest.raises(NotApplicable, match=r'no setting "fed"\. They have feed, depth'):
+        read(":settings=fed")
+
+
+def test_a_batch_of_one_trains_or_says_why_not(fold):
+    assert np.isfinite(fold("multiscale:batch=1:epochs=1:patience=none").predict().value).all()
+    with pytest.raises(BenchError, match="Give batch=2 or more"):
+        fold("pcnn-bilstm:batch=1:steps=1").fit()
+    with pytest.raises(NotApplicable, match="Give batch=2 or more"):
+        fold("coral:batch=1", split="cross-condition").fit()
+
+
+def test_torch_is_asked_for_determinism_and_left_as_it_was():
+    with running_on("cpu"):
+        assert torch.are_deterministic_algorithms_enabled()
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+@pytest.mark.parametrize("method", ["multiscale", "cnn-lstm", "del-cnn", "fusion-1d2d"])
+def test_for_an_apple_gpu_every_layer_gets_contiguous_tensors_and_learns_the_same(fold, method):
+    layouts, losses = [], []
+    for contiguous in (False, True):
+        (stage,) = fold(f"{method}:patience=none:bfloat16=false:dropout=0").training().members[0].stages
+        if contiguous:
+            keep_contiguous(stage.network)
+        seen = []
+        for layer in stage.network.modules():
+            if isinstance(layer, torch.nn.BatchNorm2d | torch.nn.MaxPool2d | torch.nn.LSTM):
+                layer.register_forward_hook(lambda _, given, __, seen=seen: seen.append(given[0].is_contiguous()))
+        losses.append(stage.run_epoch(Schedule("stage", stage.recipe)))
+        layouts.append(all(seen))
+    assert layouts == [False, True]
+    assert losses[0] == pytest.approx(losses[1], rel=1e-2)

@@ -1,0 +1,141 @@
+"""Turns rows into examples. The scaling is fitted on training rows alone."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from benchmark import Array, Ragged, Rows, Scaler, Sequences, Tabular, TargetScale, Task, View, Windows, part
+
+from .events import emphasised, loud_windows, unusual_items
+from .examples import Examples, Scaling
+
+
+@dataclass(frozen=True)
+class Stored:
+    """What all the networks of one fit share of its view, whichever of its rows they take."""
+
+    device: torch.device
+    values: Tensor | None  # None where examples are not plain parts of the view
+    first: int  # the position in the view of the first value
+    events: Array  # the positions in the view of those that hold a short event
+
+    @classmethod
+    def of(cls, rows: Rows, task: Task, device: torch.device) -> Stored:
+        view, sensors = task.view, rows.sensors
+        events = np.empty(0, int)
+        if view is None or sensors is None:
+            return cls(device, None, 0, events)
+        if view.events and task.is_classification and not task.kind.from_wear:
+            events = loud_windows(sensors) if isinstance(view, Windows) else unusual_items(sensors)
+        if not isinstance(view, Windows) and type(view).examples is not View.examples:
+            return cls(device, None, 0, events)
+        first, last = int(sensors.start.min()), int(sensors.stop.max())
+        return cls(device, _shared(sensors.values[first:last], device), first, events)
+
+
+@part("encoding")
+@dataclass(frozen=True)
+class Encoding:
+    """How rows become examples."""
+
+    view: View | None
+    beside: Tabular  # history, settings and the clock
+    channels: Scaler | None
+    target: TargetScale | None  # None for classes
+    steps: int
+
+    @classmethod
+    def fit(cls, rows: Rows, task: Task, steps: int, scaled: bool = True) -> Encoding:
+        beside = Tabular.fit(rows, task, [name for name in task.inputs if name != "sensors"])
+        target = None if task.is_classification else TargetScale.fit(rows.y)
+        if task.view is None or rows.sensors is None:
+            return cls(None, beside, None, target, 1)
+        if not isinstance(task.view, Sequences):
+            return cls(task.view, beside, Scaler.of_channels(rows, task) if scaled else None, target, steps)
+        longest = (rows.sensors.stop - rows.sensors.start)[rows.labelled].max()
+        return cls(task.view, beside, Scaler.of_channels(rows, task), target, min(steps, int(longest)))
+
+    @property
+    def channel_axis(self) -> int:
+        return (self.view or Sequences).channel_axis
+
+    def labels(self, y: Array, device: torch.device) -> Tensor:
+        return _floats(self.target.apply(y) if self.target else y, device)
+
+    def examples(self, rows: Rows, stored: Stored) -> Examples:
+        """Of these rows, which are among those that were stored."""
+        device = stored.device
+        beside = self.beside.apply(rows)
+        if self.view is None or isinstance(self.view, Sequences):
+            table, index, owner = self._sequences(rows, beside, stored)
+            items = _floats(table, device)
+            beside = beside[:, :0]
+        else:
+            assert rows.sensors is not None
+            items, index, owner = _items(self.view, rows.sensors, stored)
+        return Examples(
+            items,
+            torch.as_tensor(index, device=device),
+            torch.as_tensor(owner, device=device),
+            _floats(beside, device),
+            self.labels(rows.y, device),
+            self._scaling(items),
+            transposed=isinstance(self.view, Windows),
+        )
+
+    def _sequences(self, rows: Rows, beside: Array, stored: Stored) -> tuple[Array, Array, Array]:
+        """The other inputs join the features of every step, as in the LSTM paper's Model B."""
+        if self.channels is None or rows.sensors is None:
+            return beside, np.arange(len(rows))[:, None], np.arange(len(rows))
+        positions, row = rows.sensors.slide(1)
+        table = np.hstack([self.channels.apply(rows.sensors.values[positions]), beside[row]])
+        counts = np.bincount(row)
+        stop = np.cumsum(counts)
+        index, owner = replace(rows.sensors, start=stop - counts, stop=stop).sequences(self.steps)
+        is_event = np.isin(positions, stored.events)[index].any(axis=1)
+        return table, index[emphasised(is_event, owner)], owner
+
+    def _scaling(self, items: Tensor) -> Scaling | None:
+        if self.channels is None or self.view is None or isinstance(self.view, Sequences):
+            return None
+        channel_axis = 2 if isinstance(self.view, Windows) else self.view.channel_axis
+        along = [-1 if axis == channel_axis else 1 for axis in range(1, items.ndim)]
+
+        def like_an_item(values: Array) -> Tensor:
+            """Written out in full: broadcasting over a short last axis is not vectorised."""
+            return _floats(values, items.device).view(along).expand(items.shape[1:]).contiguous()
+
+        reach = float(self.channels.reach.max())
+        return Scaling(like_an_item(self.channels.mean), like_an_item(self.channels.gain), reach)
+
+
+def _items(view: View, sensors: Ragged, stored: Stored) -> tuple[Tensor, Array, Array]:
+    """A view's items, which of them are these rows' examples, and the row of each."""
+    if stored.values is None:
+        x, owner = view.examples(sensors)
+        return _shared(x, stored.device), np.arange(len(x)), owner
+    if isinstance(view, Windows):
+        assert sensors.cut is not None
+        positions, owner = sensors.slide(sensors.cut.window, sensors.cut.stride)
+        items = stored.values.unfold(0, sensors.cut.window, 1).mT
+    else:
+        positions, owner = sensors.slide(1)
+        items = stored.values
+    chosen = emphasised(np.isin(positions, stored.events), owner)
+    return items, positions[chosen] - stored.first, owner
+
+
+def _shared(values: Array, device: torch.device) -> Tensor:
+    """On the CPU, the same memory. It is only read, so a read-only memory map will do."""
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+        return torch.from_numpy(values).to(device)
+
+
+def _floats(values: Array, device: torch.device) -> Tensor:
+    return torch.from_numpy(np.array(values, dtype=np.float32)).to(device)
