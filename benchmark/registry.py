@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from .learning.views import View
     from .tasks.kind import TaskKind
 
-TASKS = ("wear", "state", "fault")
 OUTPUTS = ("numbers", "classes")  # in `tasks=`, each stands for every task that predicts them
 INPUTS = ("sensors", "settings", "clock", "history")
 VIEWS = ("features", "sequences", "windows", "scalograms")

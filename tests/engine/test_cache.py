@@ -62,7 +62,14 @@ def test_an_edit_during_a_run_changes_nothing_in_it(tmp_path):
 
 def test_a_method_is_rerun_when_a_method_that_its_option_names_is_edited(tmp_path):
     """As a strategy names a plugin's backbone."""
-    study = SmallStudy(tmp_path, "register_method('line')(lambda task, inner='': Line())")
+    plugin = """
+        from benchmark import MethodName
+
+        @register_method("line")
+        def line(task, inner: MethodName = "dummy"):
+            return Line()
+    """
+    study = SmallStudy(tmp_path, plugin)
     other = tmp_path / "other.py"
     for edit, expected in (("", 2 * TOOLS), ("", 0), ("WIDTH = 2", TOOLS)):
         other.write_text(f"import benchmark\nbenchmark.register_method('part')(lambda task: None)\n{edit}")

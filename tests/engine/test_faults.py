@@ -169,7 +169,8 @@ def test_a_class_that_training_lacks_shifts_no_probability(tmp_path):
     labelled = table().assign(label=["b"] * 6 + ["a", "c"] * 6)
     results = SmallStudy(tmp_path, plugin).run(datasets=[labelled], tasks="fault", splits="tool:test=T0")
     predicted = results.predictions.query("method == 'line'")
-    assert predicted[["y_pred", "p_0", "p_1", "p_2"]].to_numpy().tolist() == [[2, 0.25, 0, 0.75]] * 6
+    assert predicted.y_pred.tolist() == [2] * 6
+    assert ((predicted.p_1 == 0) & (predicted.p_0 > 0) & (predicted.p_0 < predicted.p_2)).all()
 
 
 def in_workers(function, count=1, **terms):

@@ -1,3 +1,4 @@
+import functools
 import os
 import resource
 import signal
@@ -32,7 +33,8 @@ def unbroken(tmp_path_factory):
 def test_a_killed_run_leaves_nothing_behind_and_resumes(tmp_path, unbroken, number, status):
     study = SmallStudy(tmp_path, STUCK_IN_THE_THIRD_FIT)
     (tmp_path / "temp").mkdir()
-    with study.start(*WORDS, env=os.environ | {"TMPDIR": str(tmp_path / "temp")}) as run:
+    heed_ctrl_c = functools.partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job ignores it
+    with study.start(*WORDS, env=os.environ | {"TMPDIR": str(tmp_path / "temp")}, preexec_fn=heed_ctrl_c) as run:
         wait_for(lambda: len(study.notes("pids")) == 2)
         started = descendants(run)
         run.send_signal(number)
