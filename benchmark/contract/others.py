@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from .. import registry
+from ..data.cards.channel_list import list_channels
 from ..data.dataset import Dataset
 from ..data.formats.layout import Layout
-from ..data.formats.signal_files import list_channels, read_channels
+from ..data.formats.signal_files import read_channels
 from ..data.load import load_dataset
 from ..engine.collecting.collect import collect
 from ..engine.execute import execute

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from ..errors import NotApplicable
+from ..grouping import evenly
 from ..learning.held_out import InnerFold, inner_folds
 from ..learning.learner import HeldOut, Prediction
 from ..learning.rows import Rows
@@ -19,76 +20,75 @@ from ..learning.task import Task
 from ..learning.training import fit_learner
 from ..registry import Options, Search
 
+FINALISTS = 3  # trials that go on from a share of the rows to all of them
+ROUGH_SHARE = 0.2  # of an inner fold's labelled rows, that every trial is fitted on
+FEWEST_ROUGH_ROWS = 300  # with fewer, the best options are not those that are best on all the rows
+FEWEST_OF_A_CLASS = 20  # a rare class is not thinned away
+
 
 @dataclass(frozen=True)
 class Tuned:
     """The options that the search chose, and its trials."""
 
     params: Options
-    history: list[dict[str, Any]]
+    history: list[dict[str, Any]]  # a trial's loss is None where it was dropped early
     held_out: HeldOut | None = None  # each fold's predictions, by the trial that the other folds would choose
 
 
 def tune(method: Callable[..., Any], search: Search, fixed: Options, task: Task, rows: Rows, trials: int) -> Tuned:
-    """Search the options that are not fixed. With nothing to search or to validate on, the defaults stand."""
-    import optuna
+    """Search the options that are not fixed. With nothing to search or to validate on, the defaults stand.
 
+    Where there are many rows, the search runs on a share of them, and only its best few trials see them all.
+    """
     folds = inner_folds(rows, task)
     if not folds:
         return Tuned({}, [])
-    optuna.logging.set_verbosity(optuna.logging.ERROR)
-    objective = _Objective(method, search, fixed, replace(task, tuning=True), rows, folds)
-    sampler: optuna.samplers.BaseSampler = optuna.samplers.TPESampler(seed=task.seed)
-    if isinstance(search, Mapping):
-        grid = {name: values for name, values in search.items() if name not in fixed}
-        sampler = optuna.samplers.GridSampler(grid, seed=task.seed)
-    study = optuna.create_study(sampler=sampler, pruner=optuna.pruners.MedianPruner(n_startup_trials=3))
-    study.optimize(objective, n_trials=trials)
-    finished = [trial for trial in objective.history if trial["loss"] is not None]
+    whole = _Scores(functools.partial(method, **fixed), replace(task, tuning=True), rows, folds)
+    halving = task.budget != "paper" and trials > 2 * FINALISTS and _has_rows_to_spare(folds)
+    rough = replace(whole, folds=[_thinned(fold) for fold in folds]) if halving else whole
+    history = _search(rough, search, fixed, trials)
+    if halving:
+        _run_finals(whole, history)
+    finished = [trial for trial in history if trial["loss"] is not None]
     if not finished:
-        if objective.error and not isinstance(objective.error, NotApplicable):
-            raise objective.error
-        return Tuned({}, objective.history)
+        errors = [error for error in (*rough.errors, *whole.errors)[-1:] if not isinstance(error, NotApplicable)]
+        if errors:
+            raise errors[0]
+        return Tuned({}, history)
     best = min(finished, key=lambda trial: trial["loss"])
-    return Tuned(best["params"], objective.history, objective.held_out([trial["params"] for trial in finished]))
+    return Tuned(best["params"], history, whole.held_out([trial["params"] for trial in finished]))
 
 
-@dataclass
-class _Objective:
-    """A trial's loss over the inner folds so far, pooled as the leaderboard's metric is."""
+@dataclass(frozen=True)
+class _Scores:
+    """Fits a method on inner folds. Each fit is made once, since a small search space repeats itself."""
 
     method: Callable[..., Any]
-    search: Search
-    fixed: Options
     task: Task
     rows: Rows
     folds: list[InnerFold]
-    history: list[dict[str, Any]] = field(default_factory=list)
-    predicted: dict[tuple[str, int], Prediction] = field(default_factory=dict)  # a small search space repeats itself
-    error: BaseException | None = None
+    errors: list[BaseException] = field(default_factory=list, init=False)
+    predicted: dict[tuple[str, int], Prediction] = field(default_factory=dict, init=False)
 
-    def __call__(self, trial: Any) -> float:
-        import optuna
-
+    def loss(self, params: Options, folds: Sequence[int]) -> float | None:
+        """Over these folds, pooled as the leaderboard's metric is. None where the method fails."""
         try:
-            params = suggest(self.search, trial, self.fixed)
-        except Exception as error:
-            return self._bad_trial(error)
-        if not params:
-            trial.study.stop()
-            raise optuna.TrialPruned
-        record = {"trial": trial.number, "loss": None, "params": params}
-        self.history.append(record)
-        for step in range(len(self.folds)):
-            try:
-                loss = self._loss(params, range(step + 1))
-            except (Exception, SystemExit) as error:
-                return self._bad_trial(error)
-            trial.report(loss, step)
-            if step + 1 < len(self.folds) and trial.should_prune():
-                raise optuna.TrialPruned
-        record["loss"] = loss
-        return loss
+            predicted = np.concatenate([self._prediction(params, number).value for number in folds])
+        except (Exception, SystemExit) as error:
+            self.note(error)
+            return None
+        held = np.concatenate([self.folds[number].held for number in folds])
+        measured = self.rows.measured[held]
+        loss = self.task.kind.loss(self.rows.y[held][measured], predicted[measured])
+        if self.task.is_classification:
+            return loss
+        # In standard deviations, and rounded, so that the labels' unit cannot decide a tie.
+        return round(loss / TargetScale.fit(self.rows.y).spread, 7)
+
+    def note(self, error: BaseException) -> None:
+        """One bad trial does not fail a search."""
+        traceback.print_exc()
+        self.errors.append(error)
 
     def held_out(self, finished: Sequence[Options]) -> HeldOut:
         """Held-out predictions of the search as a whole, at no further cost.
@@ -99,35 +99,90 @@ class _Objective:
         chosen = []
         for number, fold in enumerate(self.folds):
             others = [other for other in range(len(self.folds)) if other != number]
-            ranked = sorted(finished, key=functools.partial(self._loss, folds=others or [number]))
-            params = ranked[0] if others else ranked[len(ranked) // 2]
+            losses = np.array([self.loss(params, others or [number]) for params in finished])
+            ranked = np.argsort(losses, kind="stable")
+            params = finished[ranked[0] if others else ranked[len(ranked) // 2]]
             chosen.append((fold.held, self._prediction(params, number)))
         return HeldOut.of(len(self.rows), chosen)
-
-    def _bad_trial(self, error: BaseException) -> float:
-        """One bad trial does not fail a search."""
-        traceback.print_exc()
-        self.error = error
-        return float("nan")
 
     def _prediction(self, params: Options, number: int) -> Prediction:
         key = (repr(params), number)
         if key not in self.predicted:
             fold = self.folds[number]
             task = replace(self.task, searched=tuple(params))
-            learner, _ = fit_learner(functools.partial(self.method, **params, **self.fixed), fold.train, task)
+            learner, _ = fit_learner(functools.partial(self.method, **params), fold.train, task)
             self.predicted[key] = fold.predict(learner, task)
         return self.predicted[key]
 
-    def _loss(self, params: Options, folds: Sequence[int]) -> float:
-        held = np.concatenate([self.folds[number].held for number in folds])
-        predicted = np.concatenate([self._prediction(params, number).value for number in folds])
-        measured = self.rows.measured[held]
-        loss = self.task.kind.loss(self.rows.y[held][measured], predicted[measured])
-        if self.task.is_classification:
-            return loss
-        # In standard deviations, and rounded, so that the labels' unit cannot decide a tie.
-        return round(loss / TargetScale.fit(self.rows.y).spread, 7)
+
+def _search(scores: _Scores, search: Search, fixed: Options, trials: int) -> list[dict[str, Any]]:
+    """A trial is dropped after a fold where it is worse than the median so far."""
+    import optuna
+
+    history: list[dict[str, Any]] = []
+
+    def objective(trial: optuna.Trial) -> float:
+        try:
+            params = suggest(search, trial, fixed)
+        except Exception as error:
+            scores.note(error)
+            return np.nan
+        if not params:
+            trial.study.stop()
+            raise optuna.TrialPruned
+        record = {"trial": trial.number, "loss": None, "params": params}
+        history.append(record)
+        loss: float | None = None
+        for step in range(len(scores.folds)):
+            if step and trial.should_prune():
+                raise optuna.TrialPruned
+            loss = scores.loss(params, range(step + 1))
+            if loss is None:
+                return np.nan
+            trial.report(loss, step)
+        record["loss"] = loss
+        return np.nan if loss is None else loss
+
+    optuna.logging.set_verbosity(optuna.logging.ERROR)
+    sampler: optuna.samplers.BaseSampler = optuna.samplers.TPESampler(seed=scores.task.seed)
+    if isinstance(search, Mapping):
+        grid = {name: values for name, values in search.items() if name not in fixed}
+        sampler = optuna.samplers.GridSampler(grid, seed=scores.task.seed)
+    study = optuna.create_study(sampler=sampler, pruner=optuna.pruners.MedianPruner(n_startup_trials=3))
+    study.optimize(objective, n_trials=trials)
+    return history
+
+
+def _has_rows_to_spare(folds: list[InnerFold]) -> bool:
+    return min(fold.train.labelled.sum() for fold in folds) >= 2 * FEWEST_ROUGH_ROWS
+
+
+def _thinned(fold: InnerFold) -> InnerFold:
+    """With the labels of an even share of its training rows, and of each class. The others still serve as history."""
+    rows = fold.train
+    labelled = np.flatnonzero(rows.labelled)
+    share = max(ROUGH_SHARE, FEWEST_ROUGH_ROWS / len(labelled))
+    strata = rows.y[labelled] if rows.classified else np.zeros(len(labelled))
+    kept = np.zeros(len(rows), bool)
+    for stratum in np.unique(strata):
+        members = labelled[strata == stratum]
+        count = max(round(share * len(members)), FEWEST_OF_A_CLASS)
+        kept[members[evenly(len(members), count)]] = True
+    y, wear = (np.where(kept, labels, np.nan) for labels in (rows.y, rows.wear))
+    return replace(fold, train=replace(rows, y=y, wear=wear, interpolated=rows.interpolated & kept))
+
+
+def _run_finals(scores: _Scores, history: list[dict[str, Any]]) -> None:
+    """Score the best few distinct trials on all the rows. Each trial's earlier loss becomes its `rough_loss`."""
+    for trial in history:
+        trial["rough_loss"] = trial["loss"]
+        trial["loss"] = None
+    finalists: set[str] = set()
+    for trial in sorted(history, key=lambda each: np.inf if each["rough_loss"] is None else each["rough_loss"]):
+        if len(finalists) < FINALISTS and repr(trial["params"]) not in finalists:
+            trial["loss"] = scores.loss(trial["params"], range(len(scores.folds)))
+            if trial["loss"] is not None:
+                finalists.add(repr(trial["params"]))
 
 
 def suggest(search: Search, trial: Any, fixed: Options) -> Options:

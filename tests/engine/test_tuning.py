@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from benchmark import Prediction
+from benchmark import Prediction, Task
 from benchmark.engine.tuning import tune
 from tests.harness import demo, entry_of
+from tests.learning.made_up import worn_tools
 
 
 def training(split="tool"):
@@ -79,3 +80,12 @@ def test_the_searchs_held_out_errors_are_not_those_of_its_luckiest_trial():
     truth = np.sqrt(1 + np.nanmean(rows.y**2))
     assert np.mean(best) < 0.92 * truth
     assert np.mean(reported) == pytest.approx(truth, rel=0.05)
+
+
+def test_with_many_rows_only_the_best_few_trials_see_them_all():
+    rows, seen = worn_tools(np.random.default_rng(0), [500] * 6), []
+    grid = {"value": np.linspace(0, 2.5, 11).tolist()}
+    tuned = tune(lambda task, value: Constant(value, seen), grid, {}, Task("wear"), rows, 20)
+    sizes = [train.labelled.sum() for train, _ in seen]
+    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {400, 2000}, 9)
+    assert (tuned.held_out.fold >= 0).all()
