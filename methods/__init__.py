@@ -13,6 +13,7 @@ from . import (  # noqa: F401
     linear,
     lstm,
     series,
+    series_networks,
     transfer,
     trees,
 )

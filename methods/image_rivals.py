@@ -97,4 +97,5 @@ def fusion_1d2d(blueprint: Blueprint, scales: Scales = "log", size: Side = "auto
     """Convolutions on raw windows and on their scalograms, each with channel and spatial attention, fused."""
     from .images.rivals import SignalAndImage
 
-    return SignalAndImage(blueprint, Planes().under(blueprint.budget).size if size == "auto" else size)
+    usual, _ = Planes.SIZES[blueprint.budget]
+    return SignalAndImage(blueprint, usual if size == "auto" else size)
