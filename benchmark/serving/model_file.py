@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import io
 import json
 import zipfile
@@ -17,13 +18,12 @@ from .trust import Trust
 FORMAT = 2
 MAX_BYTES = 8e9  # unpacked
 FORMAT_1_CARD = "card.npy"
-PLUGIN_KEYS = {"plugins": registry.methods, "feature_plugins": registry.features}  # in the card: name -> its file
 
 
 def pack(card: Mapping[str, Any], content: Mapping[str, Any]) -> bytes:
     from .format2 import writer
 
-    return writer.write({"format": FORMAT, **card}, content, Trust.of(_plugins(card, "The model")))
+    return writer.write({"format": FORMAT, **card}, content, _trust(card, "The model"))
 
 
 def is_model(path: Path) -> bool:
@@ -31,6 +31,13 @@ def is_model(path: Path) -> bool:
         return False
     with zipfile.ZipFile(path) as archive:
         return bool({CARD, FORMAT_1_CARD} & set(archive.namelist()))
+
+
+def fingerprint(path: Path) -> str:
+    """Equal for files that hold the same fitted model, whenever they were saved."""
+    with zipfile.ZipFile(path) as archive:
+        members = [each for each in archive.infolist() if each.filename not in (CARD, FORMAT_1_CARD)]
+    return hashlib.sha256(repr([(each.CRC, each.file_size) for each in members]).encode()).hexdigest()
 
 
 def unpack(file: Path | io.BytesIO) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -53,26 +60,26 @@ def _read(archive: zipfile.ZipFile, name: str) -> tuple[dict[str, Any], dict[str
         from . import format1
 
         card = format1.read_card(archive)
-        return card, format1.read(archive, Trust.of(_plugins(card, name)))
+        return format1.read(archive, card, _trust(card, name))
     card = json.loads(archive.read(CARD))
     if card["format"] > FORMAT:
         raise BenchError(
             f"{name} has format {card['format']}, from wearbench {card['versions']['wearbench']}."
             f" This release reads formats up to {FORMAT}: upgrade wearbench."
         )
-    return card, reader.read(archive, Trust.of(_plugins(card, name)))
+    return card, reader.read(archive, _trust(card, name))
 
 
-def _plugins(card: Mapping[str, Any], model: str) -> list[registry.Entry]:
-    """The entries of the plugins that the model was made with. A built-in one of the same name will not do."""
-    entries: list[registry.Entry] = []
-    for key, registered in PLUGIN_KEYS.items():
-        for name, source in card.get(key, {}).items():
-            entry = registered.entries.get(name)
-            if entry is None or entry.is_built_in:
-                raise BenchError(
-                    f'{model} needs the {registered.noun} "{name}", from the plugin {source}.'
-                    " Install that plugin, or name its file with --plugin."
-                )
-            entries.append(entry)
-    return entries
+def require_plugins(registered: registry.Registry[Any], sources: Mapping[str, str], model: str) -> list[registry.Entry]:
+    """The entries of plugins that the model was made with, from each one's name and file. A built-in will not do."""
+    for name, source in sources.items():
+        if name not in registered.entries or registered[name].is_built_in:
+            raise BenchError(
+                f'{model} needs the {registered.noun} "{name}", from the plugin {source}.'
+                " Install that plugin, or name its file with --plugin."
+            )
+    return [registered[name] for name in sources]
+
+
+def _trust(card: Mapping[str, Any], model: str) -> Trust:
+    return Trust.of(require_plugins(registry.methods, card.get("plugins", {}), model))

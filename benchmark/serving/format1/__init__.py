@@ -1,6 +1,7 @@
 """The migration of format 1, which named classes and their attributes.
 
-`records` reads the file as it is, `migration` turns old classes into today's parts, and the other modules say how.
+`records` reads the file as it is, `migration` turns old classes into today's parts, and `core`, `classical` and
+`networks` say how. `additions` supplies what format 1 did not store.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from typing import Any
 
 from ...engine.caching.requests import Request
 from ..trust import Trust
+from .additions import completed
 from .migration import Migration
 from .records import stored_json
 
@@ -23,7 +25,7 @@ def read_card(archive: zipfile.ZipFile) -> dict[str, Any]:
     return dict(stored_json(archive, "card"))
 
 
-def read(archive: zipfile.ZipFile, trust: Trust) -> dict[str, Any]:
-    """The content as format 2 has it."""
+def read(archive: zipfile.ZipFile, card: dict[str, Any], trust: Trust) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The card and the content, as format 2 has them."""
     model, views = Migration(archive, trust).content()
-    return {"model": model, "requests": {field: Request(*view) for field, view in views.items()}}
+    return completed(card, model, {field: Request(view, cut) for field, (view, cut) in views.items()})
