@@ -97,5 +97,5 @@ def fusion_1d2d(blueprint: Blueprint, scales: Scales = "log", size: Side = "auto
     """Convolutions on raw windows and on their scalograms, each with channel and spatial attention, fused."""
     from .images.rivals import SignalAndImage
 
-    usual, _ = Planes.SIZES[blueprint.budget]
+    usual = Planes.SIZES[blueprint.budget]
     return SignalAndImage(blueprint, usual if size == "auto" else size)

@@ -17,8 +17,7 @@ from ..signals.scalograms import Spacing, picture
 from ..signals.windows import cut_windows, window_starts
 from .feature_sets import DEFAULT, Statistic, as_columns, column_names, compute_sets, feature_sets, needs, windows_of
 from .parts import part
-from .windowing import Rotation
-from .windowing import Windowing as Windowing
+from .windowing import Rotation, Windowing
 
 if TYPE_CHECKING:
     from .ragged import Ragged
@@ -233,24 +232,13 @@ class Scalograms(SampledWindows):
     scales: Spacing = "log"
     edges: bool = False
 
-    SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (64, 1), "standard": (224, 8), "paper": (224, None)}
+    SIZES: ClassVar[dict[str, int]] = {"quick": 64, "standard": 224, "paper": 224}
 
     @classmethod
     def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
-        return replace(cls(**given).under(budget), **given).with_options(options)
-
-    def under(self, budget: str) -> Self:
-        """With this budget's size and number of windows."""
-        size, most = self.SIZES[budget]
-        return replace(self, size=size, most=most)
-
-    def with_options(self, options: Mapping[str, Any]) -> Self:
-        """With a method's options: the common ones, and `scales`, `size` and `windows` unless they are "auto"."""
-        settable = {name: name for name in ("window", "stride", "denoise", "scales", "size")} | {"windows": "most"}
-        given = {field: options[name] for name, field in settable.items() if options.get(name, "auto") != "auto"}
-        if given.get("most") == "all":
-            given["most"] = None
-        return replace(self, **given)
+        """A method's options `scales` and `size` hold unless they are "auto"."""
+        asked = {name: options[name] for name in ("scales", "size") if options.get(name, "auto") != "auto"}
+        return super().from_options(options, budget, **{"size": cls.SIZES[budget]} | given | asked)
 
     def compute(self, signal: Array, cut: Windowing) -> Array:
         return np.stack([self.draw(window) for window in self.windows(signal, cut)])

@@ -17,7 +17,8 @@ FLOOR = 1e-2  # of a channel's standard deviation. Below it, a logarithm would o
 class Planes(Scalograms):
     """One plane a channel, of log magnitudes. They keep the signal's size, and its unit only shifts them."""
 
-    SIZES: ClassVar[dict[str, tuple[int, int | None]]] = {"quick": (16, 1), "standard": (32, 16), "paper": (224, None)}
+    SIZES: ClassVar[dict[str, int]] = {"quick": 16, "standard": 32, "paper": 224}
+    MOST: ClassVar[dict[str, int | None]] = {"quick": 1, "standard": 16, "paper": None}
 
     def draw(self, window: Array) -> Array:
         unit, spread = standardise(window)
