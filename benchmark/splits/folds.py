@@ -67,7 +67,7 @@ class Recordings:
 
     def groups(self, by: str) -> pd.Series:
         """A column as names. There must be two, so that one can be held out."""
-        from ..data.dataset import as_text
+        from ..data.names import as_text
 
         groups = as_text(self.column(by))
         if groups[self.labelled].nunique() < 2:
