@@ -84,6 +84,10 @@ class View(ABC):
         """What an estimator is given as X, and the row that each example belongs to."""
         return sensors.items()
 
+    def marked(self, sensors: Ragged) -> Array:
+        """The positions of the items that it added because they hold a short event."""
+        return np.empty(0, int)
+
 
 @part("sequences", drops=("entries",))
 @dataclass(frozen=True, kw_only=True)
@@ -219,8 +223,14 @@ class SampledWindows(View):
             return windows
         chosen = evenly(len(windows), self.most)
         if self.events and (event := _event(windows)) is not None:
-            chosen[np.abs(chosen - event).argmin()] = event
+            chosen = np.append(chosen, event)
         return windows[chosen]
+
+    def marked(self, sensors: Ragged) -> Array:
+        if self.most is None:
+            return super().marked(sensors)
+        last: Array = sensors.stop[sensors.stop - sensors.start > self.most] - 1
+        return last
 
 
 @part("scalograms")
@@ -272,6 +282,9 @@ class Joined(View):
     @property
     def needs_rotation(self) -> bool:
         return any(each.needs_rotation for each in self.parts)
+
+    def marked(self, sensors: Ragged) -> Array:
+        return self.parts[0].marked(sensors)
 
     def compute(self, signal: Array, cut: Windowing) -> Array:
         return np.hstack([each.compute(signal, cut) for each in self.parts])
