@@ -74,8 +74,11 @@ def fault_labels(table: FileTable, column: str, meaning: Meaning) -> tuple[pd.Se
 def require_filled(table: FileTable, name: str, values: pd.Series) -> pd.Series:
     empty = values.isna() | values.isin([np.inf, -np.inf])
     if empty.any():
-        advice = "Fill it in on every row. If the data ends above this row, set last_row: in the card."
-        raise BenchError(f"{table.at(empty.idxmax(), name)} is empty. {table.hint or advice}")
+        row = empty.idxmax()
+        advice = "Fill it in on every row."
+        if empty.loc[row:].all() and not empty.all() and not table.file_rows:
+            advice += f" If the data ends above this row, set last_row: {row - 1} in the card."
+        raise BenchError(f"{table.at(row, name)} is empty. {table.hint or advice}")
     return values
 
 

@@ -116,7 +116,7 @@ def read_table(path: Path, markers: Sequence[str] = (), layout: Layout | None = 
             "Put quotes around cells that hold the delimiter, or set delimiter: or header: in the card."
         )
     header_hint = "" if layout.header or layout.first_row else _tall_header_hint(head, header[0])
-    cell_hint = header_hint if _all_words(head.get(header[0] + 1, [])) else ""
+    cell_hint = "" if any(map(looks_numeric, head.get(header[0] + 1, []))) else header_hint
     return FileTable(body.set_axis(names, axis=1), str(path), layout.decimal, cell_hint, header_hint, layout.dates)
 
 
@@ -142,7 +142,7 @@ def _tall_header_hint(head: Head, header: int) -> str:
     first = last = header
     while _all_words(head.get(first - 1, [])):
         first -= 1
-    while _all_words(head.get(last + 1, [])):
+    while last + 1 in head and not any(map(looks_numeric, head[last + 1])):
         last += 1
     data = next((cells for row, cells in head.items() if row > last), [])
     places = [place for place, cell in enumerate(data) if looks_numeric(cell)]

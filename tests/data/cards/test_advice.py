@@ -68,6 +68,8 @@ def test_advice_on_channels_and_variables(tmp_path, read):
     ("text", "key"),
     [
         ("tool,VB\n-,mm\nA,1.5\nB,2.5\n", "first_row"),
+        ("tool,VB\n,mm\nA,1.5\nB,2.5\n", "first_row"),
+        ("tool,VB\nA,1.5\nB,2.5\n,4\n", "last_row"),
         ("tool,VB\nA,1.5\nB,2.5\nTotal,4\n", "last_row"),
     ],
 )
@@ -81,3 +83,12 @@ def test_advice_on_a_number_with_two_readings_and_on_an_encoding(load):
     with pytest.raises(BenchError, match=r"not text in utf-8\. Mend or remove encoding:"):
         load(text, encoding="utf-8")
     assert load(text).table["tool"][0] == "Fräser"
+
+
+@pytest.mark.parametrize("channels", [None, ["fx"]])
+@pytest.mark.parametrize("end", ["\n", "\r\r\n"])
+def test_no_advice_loses_samples(tmp_path, read, channels, end):
+    (tmp_path / "a.csv").write_text(("t,fx\n0.00,OVER\n0.01,OVER\n" + ROWS).replace("\n", end), newline="")
+    with pytest.raises(BenchError, match=r"row [23] mixes text and numbers") as caught:
+        read("a.csv", rate=100, channels=channels)
+    assert "first_row" not in str(caught.value)

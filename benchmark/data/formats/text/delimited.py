@@ -123,7 +123,7 @@ def _decoded(path: Path, raw: bytes, encoding: str | None) -> tuple[str, str]:
             return text.removeprefix("\ufeff"), found.encoding
     if b"\0" in raw:
         raise BenchError(
-            f"{path} is binary, in a format that is not read. Export it as CSV from the program that wrote it."
+            f"{path} is damaged, or in a binary format that is not read. Export it as CSV from its own program."
         )
     raise BenchError(f"{path} is not text in a usual encoding. Save it as UTF-8, or set encoding: in the card.")
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import takewhile, zip_longest
 from pathlib import Path
 
 from ....errors import BenchError
@@ -130,13 +130,7 @@ def _first_sample(path: Path, head: Head, places: list[int], header: int) -> int
             continue
         if len(own_cells) <= places[-1] and 2 * numbers <= len(places):
             continue  # a short row, such as the rate alone
-        above = [_at(head.get(row - 1, []), place) for place in places] if row - 1 > header else []
-        numbers_above = sum(map(looks_numeric, above))
-        if numbers_above > len(places) / 2 or (numbers_above and row - 2 == header > 0):
-            raise BenchError(
-                f"{path}: the row above row {row} mixes text and numbers ({', '.join(above)[:60]}). "
-                f"Mend it; or, if it holds no samples, set first_row: {row} in the card's signals."
-            )
+        _refuse_spoilt_rows(path, head, places, header, row)
         return row
     if len([row for row in head if row > header]) <= 2:  # names and units, at most
         raise NoSamples(f"{path} has no row of numbers below its header. Replace it with a whole copy.")
@@ -145,6 +139,27 @@ def _first_sample(path: Path, head: Head, places: list[int], header: int) -> int
         "channel. In the card's signals, set delimiter: if its cells are parted otherwise, or first_row: if they "
         "start further down."
     )
+
+
+def _refuse_spoilt_rows(path: Path, head: Head, places: list[int], header: int, first_row: int) -> None:
+    """Rows of samples with a bad cell must not pass for settings above the first sample."""
+    is_set_off = first_row - 1 not in head and first_row + 1 in head  # by an empty line
+
+    def is_spoilt(row: int) -> bool:
+        cells = [_at(head[row], place) for place in places]
+        numbers = sum(map(looks_numeric, cells))
+        if numbers > len(places) / 2:
+            return True
+        starts_like_a_sample = bool(re.fullmatch(r"[+-]?\d*[.,]\d+", cells[0]))
+        return numbers > 0 and not is_set_off and (header > 0 or starts_like_a_sample)
+
+    spoilt = list(takewhile(is_spoilt, (row for row in reversed(head) if header < row < first_row)))
+    if not spoilt:
+        return
+    advice = f"Mend it; or, if it holds no samples, set first_row: {first_row} in the card's signals."
+    if len(spoilt) > 1:
+        advice = f"So do the rows down to {spoilt[0]}. Mend their cells, or empty those that are gaps."
+    raise BenchError(f"{path}, row {spoilt[-1]} mixes text and numbers ({', '.join(head[spoilt[-1]])[:60]}). {advice}")
 
 
 def _header_above(head: Head, places: list[int], first_row: int, names: Sequence[str]) -> tuple[int, ...]:
