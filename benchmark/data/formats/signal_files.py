@@ -196,9 +196,3 @@ def _check_rate(path: Path, own: Rate | None, rate: float) -> None:
     notice(
         "A column that looks like a time, and does not fit the card's rate", f"steps of {1 / own.hz:g} in {own.source}"
     )
-
-
-def list_channels(path: Path, layout: Layout) -> tuple[tuple[str | None, ...], list[str]]:
-    from ..cards import channel_list
-
-    return channel_list.list_channels(path, layout)
