@@ -8,11 +8,11 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from benchmark import BenchError, Results, register_metric, registry
+from benchmark import BenchError, Results, register_metric, register_task, registry
 from benchmark.folder import STATE, files_in, publish, settled
 from benchmark.report.write import write_report
-from benchmark.results import FORMAT
-from tests.report.made_up import made_up
+from benchmark.results.stored import FORMAT
+from tests.report.made_up import made_up, with_replay
 
 STORED = Path(__file__).parent / "report" / "stored"
 
@@ -73,6 +73,59 @@ def test_a_missing_or_damaged_file_is_named(tmp_path, name, content):
         Results.load(tmp_path)
 
 
+@pytest.mark.parametrize("version", range(1, FORMAT + 1))
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda rows: rows[1:],
+        lambda rows: rows[rows["tool"] != rows["tool"][0]],
+        lambda rows: rows[rows["recording"] != rows["recording"][0]],
+        lambda rows: rows[rows["method"] != "dummy"],
+        lambda rows: rows.assign(y_pred=rows["y_true"]),
+    ],
+    ids=["a row", "a tool", "a recording of every method", "a method", "another run"],
+)
+def test_predictions_from_another_run_or_with_rows_missing_are_refused(tmp_path, version, change):
+    shutil.copytree(STORED / f"format-{version}", tmp_path, dirs_exist_ok=True)
+    change(pd.read_parquet(tmp_path / "predictions.parquet")).to_parquet(tmp_path / "predictions.parquet")
+    with pytest.raises(BenchError, match=r"predictions\.parquet.*Run the study again"):
+        Results.load(tmp_path)
+
+
+def test_format_1_keeps_its_noise_its_baselines_and_what_its_splits_held_out():
+    results = Results.load(STORED / "format-1")
+    assert set(results.robustness["fault"]) == {"noise"}
+    assert {(table.holds_out, table.leaky) for table in results.record.tables} == {("tools", False)}
+    assert {each.table.clock for each in results.standings} == {"clock"}
+
+
+def test_the_replay_is_stored(tmp_path):
+    results = with_replay({"fixed": 5, "forest": 8}, [10, 20])
+    results.save(tmp_path)
+    pd.testing.assert_frame_equal(Results.load(tmp_path).decisions, results.decisions)
+
+
+def test_a_plugins_task_has_a_report_without_the_plugin(tmp_path):
+    register_task("finish", noun="surface finish")(lambda dataset: None)
+    try:
+        made_up(tasks=("finish",)).save(tmp_path)
+    finally:
+        registry.tasks.remove("finish")
+    results = Results.load(tmp_path)
+    write_report(results, tmp_path)
+    assert results.leaderboard[["rank", "rmse", "ci_low"]].notna().all(axis=None)
+    assert "predicting the surface finish" in (tmp_path / "leaderboard.tex").read_text(encoding="utf-8")
+
+
+@pytest.mark.usefixtures("plugin_metrics")
+def test_a_plugins_metric_takes_the_column_of_the_built_in_that_it_hides(tmp_path):
+    register_metric("mae")(lambda y_true, y_pred: 7)
+    write_report(made_up(), tmp_path)
+    registry.metrics.remove("mae")
+    assert (Results.load(tmp_path).leaderboard["mae"] == 7).all()
+    assert 'hides the built-in metric "mae"' in (tmp_path / "leaderboard.md").read_text(encoding="utf-8")
+
+
 @pytest.mark.usefixtures("plugin_metrics")
 def test_a_plugins_metric_is_a_column_that_outlives_the_plugin(tmp_path):
     register_metric("worst", tasks="wear")(lambda y_true, y_pred: abs(y_true - y_pred).max())
@@ -88,6 +141,7 @@ def test_a_plugins_metric_is_a_column_that_outlives_the_plugin(tmp_path):
     assert board["broken"].isna().all()
     assert (board["metric_rank"] == 7).all()
     assert board[["rank", "rmse"]].equals(made_up().leaderboard.set_index("method")[["rank", "rmse"]])
+    assert "worst" in (tmp_path / "leaderboard.tex").read_text(encoding="utf-8")
     assert "ZeroDivisionError" in (tmp_path / "leaderboard.md").read_text(encoding="utf-8")
 
 

@@ -10,13 +10,12 @@ import pandas as pd
 from ..errors import BenchError
 from ..records import FIXED, ROW_KEY, DatasetRecord, EntryRecord, RunRecord, TableRecord
 from ..results import Results
-from ..scoring.table import grouped
+from ..scoring.table import FAULT_KEY, grouped
 from .text import words
 
 Key = tuple[str, ...]
 STATUSES = ("ok", "failed", "skipped")  # of one row in several runs, the earliest status is kept
 OF_A_ROW = ("predictions", "fits", "noisy", "replay", "censored", "importances")
-LEVELS = ["fault", "snr_db", "channel", "amount"]
 
 
 def merge(runs: Mapping[str, Results]) -> Results:
@@ -56,7 +55,7 @@ class _Rows:
             entry = _twins(self.entries[key], entry)
         self.entries[key] = replace(entry, method=method)
         for name, rows in frames.items():
-            parts = rows.groupby(LEVELS, sort=False, dropna=False) if name == "noisy" else [((), rows)]
+            parts = rows.groupby(FAULT_KEY, sort=False, dropna=False) if name == "noisy" else [((), rows)]
             for level, part in parts:
                 self.frames[name].setdefault((*key, *map(str, level)), part.assign(method=method))
 

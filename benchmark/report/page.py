@@ -42,7 +42,7 @@ class Section:
 
 
 def page_of(content: Content, cache_dir: Path | None = None) -> str:
-    sections = list(_sections(content.boards))
+    sections = list(_sections(content))
     return _template("page.html").render(
         content=content,
         sections=sections,
@@ -75,7 +75,9 @@ def _packed(html: str) -> str:
     return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
 
 
-def _sections(boards: Sequence[Board]) -> Iterator[Section]:
+def _sections(content: Content) -> Iterator[Section]:
+    boards = content.boards
+    said = {sentence for finding in content.findings for sentence in finding.sentences}
     scored = sum(bool(board.standings.methods) for board in boards)
     most = max(MOST_DETAILED // max(scored, 1), 1)
     for board in boards:
@@ -84,4 +86,6 @@ def _sections(boards: Sequence[Board]) -> Iterator[Section]:
             Detail(method, " ".join(meaning_of(standings, method)), *catalogue.of_method(standings.table, method))
             for method in list(standings.methods)[:most]
         ]
-        yield Section(board, table_sentences(standings), catalogue.of_table(standings), details)
+        sentences = table_sentences(standings)
+        unsaid = [*sentences[:1], *(sentence for sentence in sentences[1:] if sentence not in said)]
+        yield Section(board, unsaid, catalogue.of_table(standings), details)

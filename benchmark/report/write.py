@@ -1,5 +1,6 @@
 """Write every output of a run."""
 
+import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from ..results import Results
 from ..scoring.across import across_frames
 from .figures.catalogue import to_save
 from .figures.figure import Figure
+from .figures.kept import kept_svg
 from .latex import latex_of
 from .markdown import markdown_of
 from .page import page_of
@@ -31,16 +33,17 @@ def write_report(
         "leaderboard.html": page_of(content, cache_dir),
     }
     drawn = _by_name(to_save(results, every=bool(figures)))
+    if not figures:
+        texts |= {f"figures/{name}.svg": kept_svg(figure, cache_dir) for name, figure in drawn.items()}
 
     def write(draft: Path) -> None:
+        (draft / "figures").mkdir()
         for name, frame in frames.items():
             write_csv(frame, draft / f"{name}.csv")
         for name, text in texts.items():
             (draft / name).write_text(text, encoding="utf-8", newline="\n")
-        (draft / "figures").mkdir()
-        for name, figure in drawn.items():
-            for form in figures or ["svg"]:
-                figure.save(draft / "figures" / f"{name}.{form}")
+        for (name, figure), form in itertools.product(drawn.items(), figures):
+            figure.save(draft / "figures" / f"{name}.{form}")
 
     return results.save(folder, write)
 

@@ -31,7 +31,7 @@ class Changes:
 
     @property
     def tools(self) -> int:
-        return round(self.tested.sum(axis=1).mean())
+        return round(float(self.tested.sum(axis=1).mean()))
 
     @property
     def late_changes(self) -> float:

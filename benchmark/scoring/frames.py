@@ -8,10 +8,9 @@ import numpy as np
 import pandas as pd
 
 from ..records import ROW_KEY, TABLE_KEY, EntryRecord
-from .costs import costs_of
-from .lives import limit_misses, shortfalls
+from .inspections import inspection_gains
+from .lives import shortfalls
 from .standings import Standing, Standings
-from .variations import inspection_gains, under_faults
 
 Row = dict[str, Any]
 METRICS = ["rmse", "mae", "r2", "accuracy", "macro_f1", "precision", "recall", "kappa", "auroc", "severe_miss"]
@@ -46,10 +45,16 @@ TYPES = {
 
 
 def _frame(rows: Iterable[Row], columns: Sequence[str]) -> pd.DataFrame:
-    frame = pd.DataFrame(list(rows), columns=columns)
-    texts = [name for name in columns if TYPES.get(name) == "str"]
-    frame[texts] = frame[texts].astype(object).where(frame[texts].notna(), "")
-    return frame.astype({name: TYPES.get(name, float) for name in columns})
+    listed = list(rows)
+    return pd.DataFrame({name: _column([row.get(name) for row in listed], TYPES.get(name)) for name in columns})
+
+
+def _column(values: list[Any], dtype: str | None) -> Any:
+    if dtype is None:
+        return np.array(values, dtype=float)
+    if dtype == "str":
+        return pd.Series([value or "" for value in values], dtype=dtype)
+    return pd.array(values, dtype=dtype)
 
 
 def _named(entry: EntryRecord) -> Row:
@@ -79,7 +84,7 @@ def leaderboard(every: Iterable[Standings]) -> pd.DataFrame:
 
 def _leaderboard_rows(standings: Standings) -> Iterator[Row]:
     table = standings.table
-    costs = costs_of(table)
+    costs = standings.costs
     for method in {**standings.methods, **table.entries}:
         entry = table.entries[method]
         row = _named(entry) | {
@@ -103,7 +108,7 @@ def comparisons(every: Iterable[Standings]) -> pd.DataFrame:
 def _comparison_rows(standings: Standings) -> Iterator[Row]:
     table = standings.table
     against_clock = standings.duels_with(table.clock)
-    misses = limit_misses(table)
+    misses = standings.limit_misses
     short = shortfalls(table)
     for method, standing in standings.methods.items():
         row = _scores(standing) | {
@@ -197,7 +202,7 @@ def robustness(every: Iterable[Standings]) -> pd.DataFrame:
     """Scores with each fault of the sensors, and the ranking metric's change from the clean score."""
     rows = []
     for clean in every:
-        for faulty in under_faults(clean):
+        for faulty in clean.under_faults:
             level = {"fault": faulty.fault, "snr_db": faulty.snr_db, "channel": faulty.channel, "amount": faulty.amount}
             for method, standing in faulty.standings.methods.items():
                 change = standing.score.value - clean.methods[method].score.value

@@ -47,7 +47,7 @@ def standard_error(influence: Array, blocks: Array | None) -> tuple[float, float
     between = float(sums @ sums) * len(sums) / (len(sums) - 1)
     if between <= variance:
         return math.sqrt(variance), tools - 1
-    excess = 1 - variance / between
+    excess = math.sqrt(1 - variance / between)
     return math.sqrt(between), 1 / ((1 - excess) / (tools - 1) + excess / (len(sums) - 1))
 
 

@@ -25,6 +25,7 @@ class Score:
     value: float
     influence: Array
     is_error: bool  # an RMSE: lower is better, and its interval is lopsided. Else a share, where higher is better
+    freedom: float = math.inf  # the most degrees of freedom, where a few tools carry most of the score
 
     def times(self, factor: float) -> Score:
         return replace(self, value=self.value * factor, influence=self.influence * factor)
@@ -87,7 +88,8 @@ class Difference:
 
     @cached_property
     def _error_and_freedom(self) -> tuple[float, float]:
-        return standard_error(self.influence, self.blocks)
+        error, freedom = standard_error(self.influence, self.blocks)
+        return error, min(freedom, self.a.freedom, self.b.freedom)
 
     @cached_property
     def _own_errors(self) -> tuple[float, float]:

@@ -4,19 +4,21 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
 
 from ..arrays import Array
 from ..records import EntryRecord
+from .costs import Cost, costs_of
 from .decisions import Replay
 from .intervals import ALPHA, FEWEST_TOOLS, ROUNDING, Estimate, rmse_interval, share_interval, standard_error
+from .lives import Misses, limit_misses
 from .many import level_for_each
 from .measuring import built_in_metrics, with_plugin_metrics
 from .paired import Difference
-from .table import Table
+from .table import FAULT_KEY, Table
 from .tools import ToolTotals
 
 
@@ -59,6 +61,17 @@ class Duel:
 
 
 @dataclass(frozen=True)
+class Faulty:
+    """The scores of the same trained models, when the tested recordings have one fault."""
+
+    fault: str  # "noise", "lost" or "gain"
+    snr_db: float
+    channel: str  # empty for all
+    amount: float  # the factor of a gain
+    standings: Standings
+
+
+@dataclass(frozen=True)
 class Standings:
     """A table's methods that have scores, best first."""
 
@@ -92,6 +105,24 @@ class Standings:
     @cached_property
     def replay(self) -> Replay | None:
         return Replay.of(self.table) if len(self.table.replay) and self.methods else None
+
+    @cached_property
+    def costs(self) -> dict[str, Cost]:
+        return costs_of(self.table)
+
+    @cached_property
+    def limit_misses(self) -> dict[str, Misses]:
+        return limit_misses(self.table)
+
+    @cached_property
+    def under_faults(self) -> list[Faulty]:
+        if self.table.noisy.empty:
+            return []
+        levels = self.table.noisy.groupby(FAULT_KEY, sort=False, dropna=False)
+        return [
+            Faulty(fault, snr_db, channel, amount, Standings.of(replace(self.table, predictions=rows)))
+            for (fault, snr_db, channel, amount), rows in levels
+        ]
 
     def duel(self, method: str, rival: str) -> Duel:
         return Duel.of(self.methods[method].totals, self.methods[rival].totals, self.table.blocks)

@@ -17,6 +17,7 @@ from ..records import TABLE_KEY, UNINSPECTED, DatasetRecord, EntryRecord, RunRec
 from ..tasks.kind import TaskKind
 
 LARGEST = 1e100  # a diverged prediction is scored as this, so that its square is finite and it ranks last
+FAULT_KEY = ["fault", "snr_db", "channel", "amount"]  # tells the rows of `noisy` apart
 Diagnostics = Mapping[str, Any]  # what one fit said of itself. A plugin may put anything there
 
 

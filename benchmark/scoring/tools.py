@@ -13,6 +13,8 @@ from .metrics import macro_average
 from .paired import Score
 from .table import Scored
 
+LEAST_FREEDOM = 4
+
 
 @dataclass(frozen=True)
 class ToolTotals:
@@ -63,7 +65,17 @@ class ToolTotals:
             with np.errstate(invalid="ignore"):  # a single draw may have tested one tool alone
                 without = _ranking_metric(without_each_tool(self.rows), without_each_tool(self.loss), predicted)
             influence = influence_of(np.nanmean(without, axis=0))
-        return Score(float(self.run_scores.mean()), influence, is_error=self.predicted is None)
+        value = float(self.run_scores.mean())
+        if self.predicted is None:
+            return Score(value, influence, is_error=True)
+        return Score(value, influence, is_error=False, freedom=self._class_freedom)
+
+    @property
+    def _class_freedom(self) -> float:
+        """Satterthwaite's degrees of freedom, from each tool's weight. A rare class gives its few tools a large one."""
+        rows = self.rows.sum(axis=0)
+        weights = (rows / np.maximum(rows.sum(axis=0), 1)).sum(axis=1)
+        return max(float(np.sum(weights**2) ** 2 / np.sum(weights**4)) - 1, LEAST_FREEDOM)
 
 
 def _ranking_metric(rows: Array, loss: Array, predicted: Array | None) -> Array:

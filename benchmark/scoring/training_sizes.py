@@ -30,4 +30,5 @@ def training_sizes(every: Iterable[Standings]) -> list[TrainingSizes]:
 def _training_tools(table: Table) -> int:
     """In a typical fold."""
     folds = table.folds
-    return round((folds["train"] > 0).groupby([folds["repeat"], folds["fold"]]).sum().median())
+    by_fold = (folds["train"] > 0).groupby([folds["repeat"], folds["fold"]]).sum()
+    return round(float(by_fold.median()))

@@ -1,25 +1,26 @@
 """`bench report` and `bench compare`."""
 
 import json
+import shutil
 from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 import pytest
 
 from benchmark import BenchError, Results
 from benchmark.cli.main import main
 from benchmark.report.merge import merge
-from tests.report.made_up import made_up
+from tests.report.made_up import made_up, with_data, with_record, with_replay, with_study
 
 SCORES = "data set,a,b,c\nmill,0.9,0.8,0.55\nlathe,0.7,0.5,0.62\ndrill,0.85,0.3,0.1\n"
 
 
 def only(results, *methods):
-    record = {**results.record, "entries": [each for each in results.record["entries"] if each["method"] in methods]}
-    frames = {name: getattr(results, name) for name in ("predictions", "fits", "noisy")}
-    return replace(
-        results, record=record, **{name: rows[rows["method"].isin(methods)] for name, rows in frames.items()}
-    )
+    frames = {name: rows for name, rows in results.frames.items() if "method" in rows}
+    kept = {name: rows[rows["method"].isin([*methods, "fixed"])] for name, rows in frames.items()}
+    entries = tuple(entry for entry in results.record.entries if entry.method in methods)
+    return replace(with_record(results, entries=entries), **kept)
 
 
 def test_two_halves_of_a_run_merge_into_the_whole(tmp_path):
@@ -40,11 +41,10 @@ def test_a_report_is_written_again_in_its_own_folder(tmp_path):
 
 def test_a_row_that_differs_is_kept_twice_and_a_success_replaces_a_failure():
     first, second = made_up({"forest": 0.1, "knn": 0.2}, failed=("knn",)), made_up({"forest": 0.5, "knn": 0.2})
-    second.record["study"]["budget"] = "paper"
-    merged = merge({"a": first, "b": second})
+    merged = merge({"a": first, "b": with_study(second, budget="paper")})
     assert merged.leaderboard["method"].tolist() == ["forest", "knn", "forest (b)"]
     assert (merged.leaderboard["status"] == "ok").all()
-    assert merged.record["study"]["budget"] == "quick and paper"
+    assert merged.record.study.budget == "quick and paper"
 
 
 def test_merging_a_run_into_a_merge_that_has_its_name_pools_no_rows():
@@ -57,8 +57,7 @@ def test_merging_a_run_into_a_merge_that_has_its_name_pools_no_rows():
 
 
 def test_runs_on_other_data_are_not_ranked_together():
-    first, second = made_up(), made_up()
-    second.record["datasets"]["mill"] |= {"checksum": "other", "files": {"cuts.csv": "1"}}
+    first, second = made_up(), with_data(made_up(), checksum="other", files={"cuts.csv": "1"})
     with pytest.raises(BenchError, match=r'a and b together: the data of "mill" is not the same .*cuts\.csv'):
         merge({"a": first, "b": second})
 
@@ -66,6 +65,46 @@ def test_runs_on_other_data_are_not_ranked_together():
 def test_runs_on_other_folds_are_not_ranked_together():
     with pytest.raises(BenchError, match="the folds of mill, wear, tool are not the same"):
         merge({"a": made_up(), "b": made_up(repeats=2)})
+
+
+def test_replays_merge_with_one_fixed_interval_and_only_at_one_cost():
+    rules, ends = {"fixed": 15, "clock": 14, "forest": 18}, [16, 20, 24, 28, 32, 36]
+    whole = with_replay(rules, ends)
+    merged = merge({"a": only(whole, "clock"), "b": only(whole, "forest")})
+    pd.testing.assert_frame_equal(merged.decisions, whole.decisions)
+    with pytest.raises(BenchError, match="one --late-cost"):
+        merge({"a": whole, "b": with_replay(rules, ends, late_cost=9)})
+
+
+def test_every_figure_can_be_written_in_each_format(tmp_path):
+    made_up({"knn": 0.1}, tools=2).save(tmp_path)
+    assert main(["report", str(tmp_path), "--figures", "svg", "pdf", "png"]) == 0
+    for ending, start in {"svg": b"<svg", "pdf": b"%PDF", "png": b"\x89PNG"}.items():
+        files = list((tmp_path / "figures").glob(f"*.{ending}"))
+        assert len(files) == 5
+        assert all(file.read_bytes().startswith(start) for file in files)
+        assert any(file.name.startswith("wear-over-each-tool-s-life-knn") for file in files)
+
+
+def test_the_advice_on_a_copied_recording_leads_to_a_clean_table(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    rows = [{"tool": f"t{tool}", "file": f"t{tool}.csv", "wear": 0.1 * tool} for tool in range(1, 6)]
+    for row in rows:
+        pd.DataFrame({"force": rng.normal(size=2000)}).to_csv(tmp_path / row["file"], index=False)
+    shutil.copy(tmp_path / "t1.csv", tmp_path / "t2.csv")
+    card = tmp_path / "card.yaml"
+    card.write_text("table: cuts.csv\ncolumns: {tool: tool, wear: wear}\nsignals: {files: '{file}', rate: 1000}\n")
+
+    def run(table):
+        pd.DataFrame(table).to_csv(tmp_path / "cuts.csv", index=False)
+        options = ["--methods", "linear", "--trials", "0", "--jobs", "1", "--out", str(tmp_path / "out")]
+        assert main(["run", "--datasets", str(card), *options]) == 0
+        return capsys.readouterr().out
+
+    advice = next(line for line in run(rows).splitlines() if line.startswith("Every split here is leaky"))
+    assert "Remove" in advice
+    assert "split tool" not in advice
+    assert "LEAKY" not in run([row for row in rows if row["tool"] != "t2"])
 
 
 def compare(tmp_path, capsys, text, *options):

@@ -1,120 +1,64 @@
-"""The HTML page in a real browser, and its figures."""
+"""The HTML page in a real browser."""
 
-import json
-import re
 import shutil
-from dataclasses import replace
+import subprocess
 from xml.etree import ElementTree
 
-import numpy as np
 import pytest
 
 from benchmark.report.page import page_of
-from benchmark.report.sheet import sheets_of
-from benchmark.report.write import write_report
-from tests.report.made_up import AWKWARD, awkward, made_up
+from benchmark.report.text.content import Content
+from tests.report.made_up import AWKWARD, METHODS, awkward, made_up
 
 BROWSER = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-
-
-def figures_of(results):
-    """Each figure's elements, by its title and subtitle. Parsing them shows that they are well-formed."""
-    html = page_of(results, sheets_of(results)).html
-    figures = [ElementTree.fromstring(svg) for svg in re.findall(r"<svg .*?</svg>", html)]
-    values = [value for figure in figures for element in figure.iter() for value in element.attrib.values()]
-    assert not [value for value in values if re.search(r"\b(nan|inf)\b", value)]
-    return {figure.get("aria-label"): figure for figure in figures}
-
-
-def test_every_kind_of_figure_is_drawn():
-    assert {label.partition(":")[0] for label in figures_of(awkward())} == {
-        *("The leakage gap", "Mean rank", "Scores", "Score against time", "Score against noise", "The folds"),
-        *("RMSE (mm) on each tool", "Error rate on each tool", "Wear over each tool's life", "Confusion matrix"),
-        *("ROC curves", "What mattered", "Tuning history", "Learning curves"),
-    }
-
-
-def test_the_leakage_gap_runs_from_the_leakiest_split_and_plots_the_leaderboards_scores():
-    results = made_up(splits=("loco:by=condition", "tool", "mixed", "mixed-windows"))
-    dots = figures_of(results)["The leakage gap: mill (simulated) · wear"].findall("{*}circle")
-    knn = {dot[0].text.removeprefix("knn, ").rpartition(":")[0]: dot for dot in dots if dot[0].text.startswith("knn")}
-    assert sorted(knn, key=lambda split: int(knn[split].get("cx"))) == [
-        "mixed-windows",
-        "mixed",
-        "tool",
-        "loco:by=condition",
-    ]
-    scores = results.leaderboard.query("method == 'knn'").set_index("split")["rmse"][list(knn)]
-    assert np.corrcoef(scores, [int(dot.get("cy")) for dot in knn.values()])[0, 1] < -0.999
-
-
-def test_the_confusion_matrix_picks_out_the_missed_severe_rows():
-    results = made_up({"knn": 0.3}, tasks=("state",))
-    figure = figures_of(results)["Confusion matrix: knn · mill (simulated) · state · tool"]
-    missed = sum(int(text.split()[0]) for text in figure.itertext() if text.endswith("missed"))
-    assert missed == len(results.predictions.query("y_true == 2 and y_pred < 2")) > 0
-
-
-@pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("change", ["y_pred = y_true", "y_pred = 1e200", "order = order / 0 * 0", "y_true = 0"])
-@pytest.mark.parametrize(("tools", "cuts"), [(1, 1), (50, 2)])
-def test_degenerate_results_still_draw(change, tools, cuts):
-    results = made_up({"dummy": 0.3, "knn": 0.2}, tools=tools, cuts=cuts, splits=("tool", "mixed"))
-    assert len(figures_of(replace(results, predictions=results.predictions.eval(change)))) == 13
-
-
-@pytest.mark.parametrize(("task", "title"), [("wear", "t-SNE by true wear (mm)"), ("state", "t-SNE by true class")])
-def test_embeddings_are_mapped_where_a_method_stored_them(task, title):
-    results = made_up({"net": 0.1}, tasks=(task,), tools=2, splits=("case",))
-    rows = results.predictions
-    embeddings = {
-        "values": rows[["y_pred", "order"]].to_numpy().tolist(),
-        **rows[["tool", "recording"]].to_dict("list"),
-    }
-    results.fits["diagnostics"] = json.dumps({"embeddings": embeddings})
-    assert {title, "t-SNE by tool"} <= {label.partition(":")[0] for label in figures_of(results)}
-
-
-@pytest.mark.parametrize("diagnostics", [{"importances": [1, 2]}, {"curves": [{}]}, {"embeddings": {"values": 1}}])
-def test_a_plugins_odd_diagnostics_cost_only_their_own_figures(diagnostics):
-    results = made_up({"mine": 0.1})
-    results.fits["diagnostics"] = json.dumps(diagnostics)
-    html = page_of(results, sheets_of(results)).html
-    assert "not in a form that can be drawn" in html
-    assert "Wear over each tool's life" in html
+LONG_NAME = "forest:inputs=sensors+settings+clock,features=del+kd,depth=12"
 
 
 @pytest.fixture(scope="module")
-def opened(tmp_path_factory):
-    """A browser on the report, and all that it requested, logged or was made to show."""
+def browser():
     playwright = pytest.importorskip("playwright.sync_api")
     if not BROWSER:
         pytest.skip("Chromium is not installed.")
-    folder = tmp_path_factory.mktemp("page")
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("benchmark.report.page.MOST_UNPACKED", 10)  # so that choosing a method has to unpack it
-        write_report(awkward(), folder)
     with playwright.sync_playwright() as driver:
-        browser = driver.chromium.launch(executable_path=BROWSER)
-        page, events = browser.new_page(offline=True), []
-        for event in ("console", "pageerror", "dialog"):
-            page.on(event, lambda happened: events.append(happened))
-        page.on("request", lambda request: request.is_navigation_request() or events.append(request))
-        page.goto((folder / "leaderboard.html").as_uri())
-        yield page, events
-        browser.close()
+        yield driver.chromium.launch(executable_path=BROWSER)
+
+
+def opened(browser, results, folder):
+    """A tab on the report, and all that it requested, logged or was made to show."""
+    path = folder / "leaderboard.html"
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("benchmark.report.page.MOST_UNPACKED", 10)  # as in a large report
+        path.write_text(page_of(Content(results)), encoding="utf-8")
+    page, events = browser.new_page(offline=True), []
+    for event in ("console", "pageerror", "dialog"):
+        page.on(event, lambda happened: events.append(happened))
+    page.on("request", lambda request: request.url.startswith(("file:", "blob:")) or events.append(request))
+    page.goto(path.as_uri())
+    return page, events
+
+
+@pytest.fixture(scope="module")
+def large(browser, tmp_path_factory):
+    return opened(browser, awkward(), tmp_path_factory.mktemp("large"))
+
+
+@pytest.fixture(scope="module")
+def wide(browser, tmp_path_factory):
+    methods = METHODS | {LONG_NAME: 0.1, "broken": 1}
+    results = made_up(methods, tasks=("wear", "state"), seeds=2, noise=(20,), failed=("broken",), diagnostics=True)
+    return opened(browser, results, tmp_path_factory.mktemp("wide"))[0]
 
 
 @pytest.fixture
-def page(opened):
-    page, events = opened
+def page(large):
+    page, events = large
     yield page
     assert events == []
 
 
 def test_names_stay_text(page):
     assert set(AWKWARD) <= set(page.locator("td").all_text_contents())
-    assert page.locator("script").count() == 1
+    assert page.locator("script:not([type])").count() == 3
     assert page.locator("img").count() == 0
 
 
@@ -128,33 +72,71 @@ def test_a_column_sorts_by_its_numbers_both_ways(page):
 
 
 def test_rows_filter_by_words_and_leaky_tables_hide(page):
-    rows = page.locator(".board tbody tr:visible")
-    everything = rows.count()
+    names = page.locator(".board td.name:visible")
+    everything = names.count()
+    page.fill("#filter", "clock")
+    assert set(names.all_text_contents()) == {"clock"}
     page.fill("#filter", "STATE a_b&c lathe")
-    assert rows.count() == 2
+    assert set(names.all_text_contents()) == {"a_b&c"}
+    assert page.locator(".board:visible").count() == 2
     page.check("#clean")
-    assert rows.count() == 1
+    assert page.locator(".board:visible").count() == 1
     assert page.locator(".leaky:visible").count() == 0
     page.uncheck("#clean")
     page.fill("#filter", "")
-    assert rows.count() == everything
+    assert names.count() == everything
 
 
-def test_a_chosen_methods_figure_saves_as_svg(page):
+def test_each_table_has_a_link_that_lands_below_the_sticky_bar(page):
+    links = page.locator("nav.contents a")
+    assert links.count() == page.locator(".board").count() == 8
+    links.nth(3).click()
+    bar, title = page.locator(".controls").bounding_box(), page.locator("#table-4 h3").bounding_box()
+    assert bar["y"] + bar["height"] <= title["y"] < 200
+
+
+def test_the_sticky_bar_never_hides_the_keyboards_focus(page):
+    page.locator("#table-3 .sort").first.focus()
+    for _ in range(25):
+        page.keyboard.press("Shift+Tab")
+        assert page.evaluate("document.activeElement.getBoundingClientRect().top") >= page.evaluate(
+            "document.querySelector('.controls').getBoundingClientRect().bottom"
+        )
+
+
+def test_a_chosen_methods_figure_has_tooltips_and_saves_with_its_legend(page):
     page.locator(".pick").first.select_option("a_b&c")
+    figure = page.locator(".detail:visible figure").first
+    figure.scroll_into_view_if_needed()
+    figure.locator("[aria-roledescription=circle]").first.hover()
+    assert "predicted" in page.locator("#vg-tooltip-element").inner_text()
     with page.expect_download() as saving:
-        page.locator(".detail:visible .save").first.click()
+        figure.get_by_text("Save SVG").click()
     assert saving.value.suggested_filename.endswith(".svg")
-    assert "a_b&c" in ElementTree.parse(saving.value.path()).getroot().get("aria-label")
+    written = " ".join(ElementTree.parse(saving.value.path()).getroot().itertext())
+    assert "a_b&c" in written
+    assert "prediction interval" in written
 
 
 def test_a_tables_figures_appear_when_they_are_opened(page):
     board = page.locator(".board").last
-    assert board.locator("svg").count() == 0
     board.get_by_text("Figures", exact=True).click()
-    assert "(LEAKY)" in board.locator("svg").first.get_attribute("aria-label")
+    assert "(LEAKY)" in board.locator("svg").first.text_content()
 
 
-def test_a_phone_needs_no_sideways_scrolling_of_the_page(page):
-    page.set_viewport_size({"width": 360, "height": 700})
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
+def test_on_a_phone_the_page_fits_and_the_fixed_column_leaves_room(wide):
+    wide.set_viewport_size({"width": 360, "height": 700})
+    assert wide.evaluate("document.documentElement.scrollWidth") == 360
+    assert wide.locator("td.name").first.bounding_box()["width"] <= 0.35 * 360
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="pdftotext is not installed")
+def test_printed_on_a4_every_column_and_every_figure_is_there(wide, tmp_path):
+    wide.pdf(path=tmp_path / "page.pdf", format="A4", margin=dict.fromkeys(("left", "right"), "15mm"))
+    command = ["pdftotext", "-enc", "UTF-8", tmp_path / "page.pdf", "-"]
+    text = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+    assert text.count("1,234") == 2 * 4  # the last column of both tables
+    assert text.count("it broke") == 2
+    for in_a_figure in ("macro-F1, higher is better", "false positive rate", "cut (order)"):
+        assert in_a_figure in text
+    assert wide.locator("table.part").count() == 0

@@ -1,17 +1,24 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
 
 from benchmark.scoring.across import across_frames, rank_methods
-from tests.report.made_up import made_up
+from tests.report.made_up import made_up, with_record
+
+# The AUCs on 14 data sets in Demšar (2006), table 6. The paper ranks one 0.975 above another, hence 0.9751.
+DEMSAR = {
+    "C4.5": [0.763, 0.599, 0.954, 0.628, 0.882, 0.936, 0.661, 0.583, 0.775, 1.0, 0.94, 0.619, 0.972, 0.957],
+    "C4.5+m": [0.768, 0.591, 0.971, 0.661, 0.888, 0.931, 0.668, 0.583, 0.838, 1.0, 0.962, 0.666, 0.981, 0.978],
+    "C4.5+cf": [0.771, 0.59, 0.968, 0.654, 0.886, 0.916, 0.609, 0.563, 0.866, 1.0, 0.965, 0.614, 0.9751, 0.946],
+    "C4.5+m+cf": [0.798, 0.569, 0.967, 0.657, 0.898, 0.931, 0.685, 0.625, 0.875, 1.0, 0.962, 0.669, 0.975, 0.97],
+}
 
 
-def test_friedman_nemenyi_and_wilcoxon_match_demsar_2006(data_dir):
-    path = data_dir.parent / "oracles" / "demsar-2006.csv"
-    if not path.exists():
-        pytest.skip("The paper's table is not beside BENCH_DATA.")
-    table = pd.read_csv(path, index_col=0)
+def test_friedman_nemenyi_and_wilcoxon_match_demsar_2006():
+    table = pd.DataFrame(DEMSAR)
     ranking = rank_methods(list(table), -table.to_numpy())
     assert list(ranking.mean_ranks.values()) == pytest.approx([3.143, 2.000, 2.893, 1.964], abs=5e-4)
     assert (ranking.statistic, ranking.critical_difference) == pytest.approx((10.228, 1.254), abs=5e-4)
@@ -52,8 +59,9 @@ def test_groups_are_the_longest_runs_within_the_critical_difference():
 
 def test_clean_and_leaky_tables_are_never_ranked_together():
     results = made_up(datasets=("a", "b", "c", "d"), failed=("knn",))
-    for table in results.record["tables"][2:]:
-        table["leaky"] = True
+    tables = (replace(each, leaky=True) if each.dataset in "cd" else each for each in results.record.tables)
+    entries = (replace(each, leaky=True) if each.dataset in "cd" else each for each in results.record.entries)
+    results = with_record(results, tables=tuple(tables), entries=tuple(entries))
     ranks, _ = across_frames(results.across)
     assert (ranks["datasets"] == 2).all()
     assert results.across[0].left_out == ["knn"]

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.metrics import precision_recall_fscore_support
 
 from benchmark.scoring.intervals import standard_error
-from benchmark.scoring.paired import clearly_better
 from tests.report.made_up import made_up
 
 LIMITS = ["ci_low", "ci_high"]
@@ -15,7 +15,8 @@ LIMITS = ["ci_low", "ci_high"]
 def test_the_columns_are_the_public_contract():
     assert ",".join(made_up().leaderboard.columns) == (
         "dataset,task,split,method,status,reason,rank,leaky,inputs,n,rmse,mae,r2,accuracy,macro_f1,precision,recall,"
-        "kappa,auroc,severe_miss,ci_low,ci_high,coverage,width,fit_seconds,predict_ms"
+        "kappa,auroc,severe_miss,ci_low,ci_high,coverage,width,fit_seconds,predict_ms,trials,seeds,warnings,audited,"
+        "phm_score,alpha_lambda"
     )
 
 
@@ -24,7 +25,9 @@ def test_ranks_follow_each_tables_own_metric_and_a_failed_method_has_none():
     for (task, _), rows in board.groupby(["task", "split"]):
         losses = rows["rmse"] if task == "wear" else -rows["macro_f1"]
         assert rows["rank"].astype(float).equals(losses.rank(method="min"))
-    assert board.loc[board["method"] == "knn", "rank":].drop(columns=["leaky", "inputs"]).isna().all(axis=None)
+    assert (
+        board.loc[board["method"] == "knn", "rank":].drop(columns=["leaky", "inputs", "warnings"]).isna().all(axis=None)
+    )
 
 
 @pytest.mark.parametrize("task", ["wear", "state"])
@@ -74,15 +77,22 @@ def test_the_jackknife_matches_scoring_again_without_each_tool(task):
     without = [
         replace(results, predictions=rows[rows["tool"] != tool]).comparisons["score"] for tool in set(rows["tool"])
     ]
-    error, _ = standard_error(results.standings[0].methods["forest"].totals.influence, None)
+    error, _ = standard_error(results.standings[0].methods["forest"].totals.score.influence, None)
     assert error == pytest.approx(np.sqrt(7 * np.var(without)))
 
 
-def test_two_methods_are_compared_as_by_a_paired_t_test():
-    for gaps in np.random.default_rng(0).normal(0.8, 1, (40, 8)):
-        advantage = np.array([[0 * gaps, gaps], [-gaps, 0 * gaps]])
-        expected = stats.ttest_1samp(gaps, 0, alternative="greater").pvalue < 0.025
-        assert clearly_better(advantage, np.array([0, 1]), None)[0, 1] == expected
+def test_each_classes_precision_recall_and_count_match_scikit_learn():
+    results = made_up({"knn": 0.2}, tasks=("state",))
+    precision, recall, _, count = precision_recall_fscore_support(
+        *results.predictions[["y_true", "y_pred"]].T.to_numpy()
+    )
+    np.testing.assert_allclose(
+        results.per_class[["precision", "recall", "n"]].astype(float).T, [precision, recall, count]
+    )
+
+
+def test_the_time_to_predict_counts_the_features():
+    assert made_up(cuts=10).leaderboard["predict_ms"].tolist() == pytest.approx([(4 + 6) / 10] * 4)
 
 
 def test_only_folds_of_several_whole_tools_are_blocks():

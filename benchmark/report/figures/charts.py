@@ -21,12 +21,17 @@ LEGEND_ROWS = 24
 
 
 def quantity(field: str, title: str | None, **more: Any) -> Channel:
-    return {"field": field, "type": "quantitative", "title": title, **more}
+    return {"field": field, "type": "quantitative", "title": _safe(title), **more}
 
 
 def category(field: str, title: str | None = None, **more: Any) -> Channel:
     """Names, in the order of the data."""
-    return {"field": field, "type": "nominal", "title": title, "sort": None, **more}
+    return {"field": field, "type": "nominal", "title": _safe(title), "sort": None, **more}
+
+
+def _safe(title: str | None) -> str | None:
+    """Vega-Lite pastes a channel's title into an expression, and does not escape a backslash there."""
+    return title and words.printable(title).replace("\\", "\N{SET MINUS}")
 
 
 def tips(*fields: str) -> list[Channel]:
@@ -57,7 +62,8 @@ def score_axis(every: Sequence[Standings], field: str, scores: Array) -> Channel
 def by_method(table: Table, methods: Sequence[str]) -> dict[str, Channel]:
     """A colour and a shape for each method, with one legend that names them all. Baselines are black and grey."""
     baselines = {table.clock: INK, table.constant: FAINT}
-    places = {method: place for place, method in enumerate(name for name in methods if name not in baselines)}
+    others = (name for name in dict.fromkeys([*table.entries, *methods]) if name not in baselines)
+    places = {method: place for place, method in enumerate(others)}
     colours = [baselines.get(method) or COLOURS[places[method] % len(COLOURS)] for method in methods]
     shapes = [SHAPES[places.get(method, 0) % len(SHAPES)] for method in methods]
     domain = [words.printable(words.method_label(table, method)) for method in methods]

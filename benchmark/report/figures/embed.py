@@ -4,11 +4,10 @@ import json
 from importlib.resources import files
 from pathlib import Path
 
-import vl_convert
 from markupsafe import Markup
 
-from ...cache import Cache, default_root, digest
 from .figure import Figure
+from .kept import kept_bundle
 
 # The page may fetch nothing. Vega compiles its readers and expressions, hence 'unsafe-eval'.
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline' 'unsafe-eval'; img-src data: blob:"
@@ -30,11 +29,5 @@ def drawing_html(cache_dir: Path | None = None) -> Markup:
     templates = files("benchmark.report.templates")
     style, script = (templates.joinpath(name).read_text(encoding="utf-8") for name in ("figures.css", "figures.js"))
     return Markup(
-        f"<style>{style}</style>\n<script>(() => {{{_vega(cache_dir)}\n}})()</script>\n<script>{script}</script>"
+        f"<style>{style}</style>\n<script>(() => {{{kept_bundle(cache_dir)}\n}})()</script>\n<script>{script}</script>"
     )
-
-
-def _vega(cache_dir: Path | None) -> str:
-    """The library as one script. Bundling it takes over a second, so it is kept."""
-    key = digest("vega bundle", vl_convert.__version__)
-    return str(Cache(cache_dir or default_root()).remember(key, vl_convert.javascript_bundle))

@@ -49,7 +49,7 @@ def _chart(curves: Sequence[Diagnostics]) -> Chart:
         "encoding": {
             "x": quantity("epoch", "epoch", axis={"tickMinStep": 1}),
             "y": quantity("loss", "loss", scale={"zero": False}),
-            "column": {"field": "side", "sort": None, "title": None},
+            "column": {"field": "side", "sort": list(COLOURS), "title": None},
             "color": {"field": "side", **legend(COLOURS), "legend": None},
             "detail": {"field": "fit"},
         },

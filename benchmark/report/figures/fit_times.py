@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ...scoring.costs import costs_of
 from ...scoring.standings import Standings
 from ..text import words
 from .charts import by_method, quantity, score_axis, tips
@@ -16,7 +15,7 @@ SHORTEST = 1e-3  # seconds: a logarithmic axis has no 0
 
 def fit_times(standings: Standings) -> Iterator[Figure]:
     table = standings.table
-    costs = costs_of(table)
+    costs = standings.costs
     methods = [method for method in standings.methods if np.isfinite(costs[method].fit_seconds)]
     if not methods:
         return

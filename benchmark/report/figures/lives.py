@@ -11,7 +11,7 @@ from ..text import words
 from .charts import Channel, category, legend, method_subject, quantity, tips
 from .data import inline, part_shown, thinned
 from .figure import Chart, Figure
-from .theme import BLUE, FAINT, INK, PALE, VERMILION
+from .theme import BLUE, FAINT, INK, MUTED, PALE, VERMILION
 
 MOST_PANELS, MOST_POINTS = 20, 600
 FIRST_RUN = "The first seed and repeat."
@@ -53,6 +53,7 @@ def _over_life(table: Table, scored: Scored) -> tuple[str, str, Chart]:
     rows = _shown_rows(scored, tools)
     columns = {
         "tool": np.array(table.tools)[scored.tool[rows]],
+        "place": scored.tool[rows],
         "order": scored.order[rows],
         "measured": scored.y_true[rows],
         "predicted": scored.y_pred[rows],
@@ -62,11 +63,11 @@ def _over_life(table: Table, scored: Scored) -> tuple[str, str, Chart]:
     across = min(len(tools), 4 if len(tools) > 6 else 3)
     chart = {
         "data": inline(columns),
-        "facet": category("tool"),
+        "facet": category("tool", "tool", sort={"field": "place", "op": "min"}, header={"titleColor": MUTED}),
         "columns": across,
         "spacing": 12,
         "resolve": {"scale": {"x": "independent"}},
-        "spec": {"width": 640 // max(across, 2), "height": 120 if across > 3 else 170, "layer": _panel(table, scored)},
+        "spec": {"width": 760 // max(across, 2), "height": 150 if across > 3 else 190, "layer": _panel(table, scored)},
     }
     caption = f"{FIRST_RUN} Long lives are thinned evenly, and predictions off the scale lie at its edge."
     title = f"{table.kind.noun[:1].upper()}{table.kind.noun[1:]} over each tool's life"
@@ -80,9 +81,11 @@ def _panel(table: Table, scored: Scored) -> list[Chart]:
     if not banded:
         del colours["prediction interval"]
     colours |= {name: VERMILION if name == "wear limit" else FAINT for name in thresholds}
-    axis = {"tickCount": 5, "tickMinStep": 1, "grid": False, "labelOverlap": True}
+    axis: Channel = {"tickCount": 5, "tickMinStep": 1, "grid": False, "labelOverlap": True}
+    if not (scored.order % 1).any():
+        axis["labelExpr"] = "datum.value % 1 ? '' : datum.label"
     x = quantity("order", "cut (order)", scale={"zero": False, "nice": False, "padding": 5}, axis=axis)
-    y = quantity("", words.with_unit(table.kind.noun, table), scale=_scale(table, scored), axis={"tickCount": 5})
+    y = quantity("", words.with_unit(table.kind.noun, table), scale=_scale(table, scored), axis={"tickCount": 7})
 
     def layer(name: str, mark: Channel, field: str, **more: Channel) -> Chart:
         encoding = {"x": x, "y": y | {"field": field}, "color": {"datum": name, **legend(colours)}, **more}

@@ -24,7 +24,7 @@ SHORT = {
 
 
 def splits(every: Sequence[Standings]) -> Iterator[Figure]:
-    for problem in by_problem(each for each in every if not each.table.record.train):
+    for problem in by_problem(each for each in every if not each.table.record.variant_of):
         if len(problem) < 2:
             continue
         methods = dict.fromkeys(method for standings in reversed(problem) for method in standings.methods)

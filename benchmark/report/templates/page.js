@@ -63,6 +63,29 @@ function showMethod(select) {
   });
 }
 
+// Paper can't be scrolled sideways, so a wide table is printed in parts, each with the rows' names.
+function splitTables() {
+  joinTables();
+  for (const table of document.querySelectorAll("table[data-parts]:not([data-parts='1'])")) {
+    for (let part = Number(table.dataset.parts) - 1; part >= 0; part--) {
+      const copy = table.cloneNode(true);
+      const kept = [...copy.rows[0].cells].map((cell) => cell.matches(".name") || cell.dataset.part === `${part}`);
+      for (const row of copy.rows) row.replaceChildren(...[...row.cells].filter((_, column) => kept[column]));
+      copy.className = "part";
+      table.after(copy);
+    }
+    table.classList.add("whole");
+  }
+}
+
+function joinTables() {
+  document.querySelectorAll("table.part").forEach((part) => part.remove());
+  document.querySelectorAll("table.whole").forEach((table) => table.classList.remove("whole"));
+}
+
+window.addEventListener("beforeprint", splitTables);
+window.addEventListener("afterprint", joinTables);
+matchMedia("print").addEventListener("change", (media) => (media.matches ? splitTables() : joinTables()));
 document.addEventListener("click", ({ target }) => target.closest("th") && sortBy(target.closest("th")));
 document.addEventListener("input", ({ target }) => (target.matches(".pick") ? showMethod(target) : filterRows()));
 

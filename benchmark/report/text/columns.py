@@ -14,7 +14,7 @@ LONGEST_NAME = 40  # and so does a longer name
 GAP = 2
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column:
     title: str
     cells: Sequence[str]

@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from ...scoring.standings import Standings
+from ...data.wording import counted
+from ...scoring.inspections import inspection_gains
+from ...scoring.standings import Faulty, Standings
 from ...scoring.table import Table
-from ...scoring.variations import Faulty, inspection_gains, under_faults
 from . import glossary, words
 from .columns import Column, Sheet, figures, filled, names, shares
 
 MOST_KEPT = 30
+NOISE = "noise"
 
 
 def _sheet(table: Table, title: str, caption: str, columns: Iterable[Column], *notes: str) -> Sheet:
@@ -67,7 +69,8 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
         "tool, were chosen on training tools alone."
     ]
     if replay.censored:
-        notes.append(f"{replay.censored} of the tools never reached their end: they count up to their last recording.")
+        censored = counted(replay.censored, "tool")
+        notes.append(f"Counted up to the last recording, since no end was reached: {censored}.")
     yield _sheet(standings.table, "tool changes", "The cost of changing tools as each method says", columns, *notes)
 
 
@@ -107,7 +110,7 @@ def classes(standings: Standings) -> Iterator[Sheet]:
 
 
 def fault_label(faulty: Faulty) -> str:
-    if faulty.fault == "noise":
+    if faulty.fault == NOISE:
         return f"{faulty.snr_db:g} dB"
     channel = faulty.channel or "all sensors"
     return f"{channel} lost" if faulty.fault == "lost" else f"{channel} gain ×{faulty.amount:g}"
@@ -115,11 +118,11 @@ def fault_label(faulty: Faulty) -> str:
 
 def scores_by_fault(standings: Standings) -> Iterator[tuple[str, str, pd.DataFrame]]:
     """For noise, and for faults of a sensor: its name, a sentence on it, and the scores as methods × levels."""
-    every = under_faults(standings)
-    noise = sorted((each for each in every if each.fault == "noise"), key=lambda each: -each.snr_db)
-    others = [each for each in every if each.fault != "noise"]
+    every = standings.under_faults
+    noise = sorted((each for each in every if each.fault == NOISE), key=lambda each: -each.snr_db)
+    others = [each for each in every if each.fault != NOISE]
     kinds = (
-        ("noise", "no noise", noise, "with Gaussian noise at each signal-to-noise ratio"),
+        (NOISE, "no noise", noise, "with Gaussian noise at each signal-to-noise ratio"),
         ("a faulty sensor", "no fault", others, "with a sensor lost or its gain changed"),
     )
     for name, sound, levels, how in kinds:

@@ -6,10 +6,9 @@ import numpy as np
 
 from ...data.wording import counted
 from ...records import EntryRecord
-from ...scoring.costs import costs_of
 from ...scoring.frames import EVERY_METRIC, metric_values
 from ...scoring.intervals import Estimate
-from ...scoring.lives import limit_misses, shortfalls
+from ...scoring.lives import shortfalls
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from . import glossary, words
@@ -62,13 +61,13 @@ def _scores(standings: Standings) -> Iterator[Column]:
         [_warnings(each.entry, suspicions(standings)) for each in ranked],
         meaning="The checks suspect that an input of this row gives the answer away. The table's notes say which.",
     )
-    yield Column("note", [", ".join(_marks(table, each.entry)) for each in ranked], meaning=MARKS)
     yield Column(
         "95% interval",
         [words.interval(each.score, decimals) for each in ranked],
         [each.score.low for each in ranked],
         meaning="Where the score may lie on other tools like these.",
     )
+    yield Column("note", [", ".join(_marks(table, each.entry)) for each in ranked], meaning=MARKS)
     if not standings.testable:
         for index, tool in enumerate(table.tools):
             title = f"errors on {tool}" if table.kind.is_classification else f"on {tool}"
@@ -145,7 +144,7 @@ def _metrics(standings: Standings) -> Iterator[Column]:
             level = DETAIL if name in DETAILS else USEFUL
             title = words.METRIC_NAMES.get(name, name)
             yield figures(title, own, words.decimals_of(standings, name), level, glossary.METRICS[name])
-    misses = list(map(limit_misses(table).get, standings.methods))
+    misses = list(map(standings.limit_misses.get, standings.methods))
     yield Column(
         "never reached limit",
         [f"{words.mean_count(each.never_reached)} of {each.passed}" if each else "" for each in misses],
@@ -168,7 +167,7 @@ def _stability_and_cost(standings: Standings) -> Iterator[Column]:
     spread = "The standard deviation of the first score between training seeds, or between draws of the folds."
     yield figures("SD over seeds", [each.seed_sd for each in ranked], decimals, USEFUL, spread)
     yield figures("SD over repeats", [each.repeat_sd for each in ranked], decimals, USEFUL, spread)
-    costs = list(map(costs_of(standings.table).__getitem__, standings.methods))
+    costs = [standings.costs[method] for method in standings.methods]
     yield figures("fit (s)", [cost.fit_seconds for cost in costs], 2, USEFUL, "One fold's training, tuning included.")
     predicting = "Predicting one row, with its features or pictures."
     yield figures("predict (ms)", [cost.predict_ms for cost in costs], 2, USEFUL, predicting)

@@ -8,7 +8,7 @@ from ...data.wording import counted, quantity
 from ...records import FIXED
 from ...scoring.decisions import Replay
 from ...scoring.intervals import Estimate
-from ...scoring.lives import limit_misses, shortfalls
+from ...scoring.lives import shortfalls
 from ...scoring.standings import Standings
 from . import words
 from .verdicts import senses
@@ -62,7 +62,7 @@ def _more_or_less(saving: float) -> str:
 def _limits(saving: Estimate, remark: str = "") -> str:
     if np.isnan(saving.low):
         return ""
-    return f" (95% interval: from {_more_or_less(saving.high)} to {_more_or_less(saving.low)}{remark})"
+    return f" (95% interval: from {_more_or_less(saving.low)} to {_more_or_less(saving.high)}{remark})"
 
 
 def _certainty(saving: Estimate, tried: int) -> str:
@@ -85,7 +85,7 @@ def _usage(replay: Replay, method: str) -> str:
 def end_of_life_sentences(standings: Standings) -> Iterator[str]:
     """What the leader's RMSE can hide."""
     table = standings.table
-    misses = limit_misses(table)
+    misses = standings.limit_misses
     short = shortfalls(table)
     cheapest = [method for method in standings.replay.changes if method in standings.fair] if standings.replay else []
     for method in dict.fromkeys([*standings.fair[:1], *cheapest[:1]]):
@@ -96,8 +96,8 @@ def end_of_life_sentences(standings: Standings) -> Iterator[str]:
                 "that passed it. Waiting for it to show the limit would have left those in too long."
             )
     if standings.fair and standings.fair[0] in short:
+        leader = standings.fair[0]
         yield (
-            f"{counted(table.record.censored_tools, 'tool')} had not reached the end when last seen (censored). "
-            f"On {words.percent(short[standings.fair[0]])} of those unscored rows, {standings.fair[0]} fell short of "
-            "the life that the tool was seen to have."
+            f"{counted(table.record.censored_tools, 'tool')} had not reached the end when last seen (censored). There, "
+            f"{words.percent(short[leader])} of the predictions of {leader} fell short of the life that was seen."
         )

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ...data.wording import counted
 from ...records import EntryRecord
+from ...scoring.inspections import inspection_gains
 from ...scoring.sensor_sets import TOLERANCE, SensorSets, sensor_sets
 from ...scoring.standings import Standings
-from ...scoring.variations import inspection_gains
 from . import words
 from .notes import development_score
 

@@ -1,4 +1,4 @@
-"""A table's trained models, scored again: with a faulty sensor, and without their inspections."""
+"""What inspections gain: a table's trained models, scored again without them."""
 
 from dataclasses import dataclass, replace
 
@@ -6,28 +6,6 @@ import numpy as np
 
 from .standings import Duel, Standings
 from .tools import ToolTotals
-
-
-@dataclass(frozen=True)
-class Faulty:
-    """The scores when the tested recordings have one fault."""
-
-    fault: str  # "noise", "lost" or "gain"
-    snr_db: float
-    channel: str  # empty for all
-    amount: float  # the factor of a gain
-    standings: Standings
-
-
-def under_faults(standings: Standings) -> list[Faulty]:
-    table = standings.table
-    if table.noisy.empty:
-        return []
-    levels = table.noisy.groupby(["fault", "snr_db", "channel", "amount"], sort=False, dropna=False)
-    return [
-        Faulty(fault, snr_db, channel, amount, Standings.of(replace(table, predictions=rows)))
-        for (fault, snr_db, channel, amount), rows in levels
-    ]
 
 
 @dataclass(frozen=True)
