@@ -6,7 +6,7 @@ from tests.engine.small_study import SmallStudy
 
 PLUGIN = """
     from benchmark import Dataset, Fold, NotApplicable, Prediction, register_dataset, register_metric, register_split
-    from benchmark import Labels, register_features, register_task
+    from benchmark import Labels, Samples, register_features, register_format, register_task
 
     def wear(name, **terms):
         method(name, tasks="wear", **terms)
@@ -79,6 +79,12 @@ PLUGIN = """
     def share(dataset):
         return Labels((dataset.table.clock / dataset.table.groupby("tool").clock.transform("max")).to_numpy())
 
+    (NOTES / "cut.sound").write_text("3 1 4 1 5 9 2 6")
+    (NOTES / "cut.bare").write_text("3 1 4 1 5 9 2 6")
+    register_format("sound", suffixes=".sound")(lambda path, wanted: Samples.of({"force": np.loadtxt(path)}, 100))
+    register_format("bare", suffixes=".bare")(lambda path, wanted: np.loadtxt(path))
+    register_format("untried", suffixes=".none")(lambda path, wanted: 1 / 0)
+
     register_dataset("nothing")(lambda: None)
     register_split("overlaps")(lambda recordings: [Fold("all", recordings.labelled, recordings.labelled)])
     register_metric("many")(lambda y_true, y_pred: y_true - y_pred)
@@ -109,6 +115,9 @@ BROKEN = {
     "task age": set(),
     "task unnamed": {"labels"},
     "task share": {"tool's end"},
+    "file format sound": set(),
+    "file format bare": {"reads"},
+    "file format untried": set(),
     "data set nothing": {"loads"},
     "split overlaps": {"folds"},
     "metric many": {"value"},

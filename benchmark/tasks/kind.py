@@ -69,7 +69,8 @@ def register_task(
     noun: what it predicts, as it stands in a sentence. By default, its name.
     output: "numbers", ranked by RMSE, or "classes", ranked by macro-F1.
     from_wear: its labels are the wear or its states, so they can be interpolated, and an inspection reveals one.
-    from_end: its labels depend on when a tool's life ends, so each of them tells of that tool's future.
+    from_end: its labels depend on when a tool's life ends, so each of them tells of that tool's future. Numbers are
+        taken as the time that is left: predictions stay between 0 and the cap, and tools are replayed on them.
     trend: the way in which its labels move over a tool's life, if they keep to one.
     """
     registry.choose("output", [output], registry.OUTPUTS)
