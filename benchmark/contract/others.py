@@ -109,8 +109,9 @@ def split_checks(name: str, study: Study, executor: Executor) -> Iterator[Check]
 def metric_checks(name: str, study: Study, executor: Executor) -> Iterator[Check]:
     def problem() -> str:
         plan = make_plan(_every_task(study), executor)
-        entries = collect(plan, execute(plan, executor), 0).entries
-        return next((each["metric_errors"][name] for each in entries if name in each["metric_errors"]), "")
+        tables = collect(plan, execute(plan, executor), 0).standings
+        errors = [standing.entry.metric_errors for table in tables for standing in table.methods.values()]
+        return next((each[name] for each in errors if name in each), "")
 
     yield Check.of(f"metric {name}", "value", attempt(problem))
 

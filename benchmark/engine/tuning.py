@@ -130,7 +130,7 @@ def _search(scores: _Scores, search: Search, fixed: Options, trials: int) -> lis
         if not params:
             trial.study.stop()
             raise optuna.TrialPruned
-        record = {"trial": trial.number, "loss": None, "params": params}
+        record: dict[str, Any] = {"trial": trial.number, "loss": None, "params": params}
         history.append(record)
         loss: float | None = None
         for step in range(len(scores.folds)):
@@ -154,7 +154,7 @@ def _search(scores: _Scores, search: Search, fixed: Options, trials: int) -> lis
 
 
 def _has_rows_to_spare(folds: list[InnerFold]) -> bool:
-    return min(fold.train.labelled.sum() for fold in folds) >= 2 * FEWEST_ROUGH_ROWS
+    return all(fold.train.labelled.sum() >= 2 * FEWEST_ROUGH_ROWS for fold in folds)
 
 
 def _thinned(fold: InnerFold) -> InnerFold:

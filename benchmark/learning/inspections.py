@@ -47,6 +47,11 @@ class Rehearsal:
         schedule, row = np.nonzero(informed & rows.measured)
         return cls([each.unlabelled() for each in schedules], schedule, row)
 
+    @property
+    def since(self) -> Array:
+        """How many recordings each example lies after its last inspection."""
+        return self.examples(lambda rows: rows.since_inspection)
+
     def examples(self, compute: Callable[[Rows], Array]) -> Array:
         """For each example, what `compute` gives its row under its schedule."""
         return np.array([compute(each) for each in self.schedules])[self.schedule, self.row]
@@ -90,7 +95,7 @@ class WearCorrection:
         errors = (rows.wear - expected)[rehearsal.row]
         gains = PLAIN_SHIFT + _ridge(terms, errors - terms @ PLAIN_SHIFT, tools)
         spread = np.sqrt(np.average((errors - terms @ gains) ** 2, weights=tool_weights(tools)))
-        return replace(plain, gains=gains, spread=float(spread), longest=float(rehearsal.examples(_since).max()))
+        return replace(plain, gains=gains, spread=float(spread), longest=float(rehearsal.since.max()))
 
     def apply(self, rows: Rows, prediction: Prediction, task: Task) -> Prediction:
         """Rows before their tool's first inspection stay as they are."""
@@ -116,7 +121,7 @@ class WearCorrection:
         surprise = rows.inspected - expected
         last = rows.last_inspection
         before_last = np.where(last[last] >= 0, last[last], last)
-        since = np.minimum(_since(rows), self.longest)
+        since = np.minimum(rows.since_inspection, self.longest)
         between = last - before_last
         excess_growth = rows.inspected[last] - rows.inspected[before_last] - self.usual_rate * between
         return np.column_stack(
@@ -160,14 +165,9 @@ class LifeCorrection:
 
     def apply(self, rows: Rows, prediction: Prediction, task: Task) -> Prediction:
         """Rows before their tool's first inspection stay as they are."""
-        wear = rows.inspected[rows.last_inspection] + self.usual_rate * _since(rows)
+        wear = rows.inspected[rows.last_inspection] + self.usual_rate * rows.since_inspection
         by_wear = np.clip(np.polyval(self.line, wear), 0, task.cap)
         return _moved(rows, prediction, prediction.value + self.share * (by_wear - prediction.value))
-
-
-def _since(rows: Rows) -> Array:
-    """How many recordings each row lies after its last inspection."""
-    return np.arange(len(rows)) - rows.last_inspection
 
 
 def _usual_rate(rows: Rows) -> float:
@@ -193,7 +193,7 @@ def _wear_of_states(rows: Rows, task: Task) -> Array:
     means = (edges[:-1] + edges[1:]) / 2
     for state in np.unique(rows.y[rows.labelled]):
         means[int(state)] = rows.wear[rows.y == state].mean()
-    return means
+    return np.asarray(means)
 
 
 def _ridge(x: Array, y: Array, tools: Array) -> Array:

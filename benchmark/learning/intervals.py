@@ -28,9 +28,10 @@ class Interval:
     growth: float  # the share of the width that is in proportion to the prediction
     usual_own: float  # the mean width of the method's own interval, or 0
     never_negative: bool
+    usual_since: float = 1.0  # recordings since an inspection, for the interval of the rows after one
 
     @classmethod
-    def fit(cls, truth: Array, held: Prediction, tools: Array) -> Interval:
+    def fit(cls, truth: Array, held: Prediction, tools: Array, since: Array | None = None) -> Interval:
         errors = np.abs(truth - held.value)
         weights = tool_weights(tools)
         usual_label = float(np.average(np.abs(truth), weights=weights)) or 1.0
@@ -39,12 +40,16 @@ class Interval:
         if held.low is not None and held.high is not None:
             usual_own = float(np.average(np.abs(held.high - held.low), weights=weights))
         unit = cls(1.0, usual_label, growth, usual_own, never_negative=bool(truth.min() >= 0))
-        return replace(unit, half=_bound(errors / unit.half_width(held), weights))
+        if since is not None:
+            unit = replace(unit, usual_since=float(np.average(since, weights=weights)))
+        return replace(unit, half=_bound(errors / unit.half_width(held, since), weights))
 
-    def half_width(self, prediction: Prediction) -> Array:
+    def half_width(self, prediction: Prediction, since: Array | None = None) -> Array:
         shape = 1 - self.growth + self.growth * np.abs(prediction.value) / self.usual_label
         if self.usual_own and prediction.low is not None and prediction.high is not None:
             shape = (shape + np.abs(prediction.high - prediction.low) / self.usual_own) / 2
+        if since is not None:
+            shape = shape * (1 + since / self.usual_since) / 2  # what an inspection found grows stale
         return np.asarray(self.half * shape)
 
     def around(self, prediction: Prediction, half_width: Array) -> Prediction:

@@ -90,7 +90,8 @@ class Model:
         if self.interval:
             half = self.interval.half_width(prediction)
             if self.informed_interval:
-                half = np.where(after, np.minimum(half, self.informed_interval.half_width(prediction)), half)
+                informed = self.informed_interval.half_width(prediction, rows.since_inspection)
+                half = np.where(after, np.minimum(half, informed), half)
             prediction = self.interval.around(prediction, half)
         return bounded(prediction, rows, self.task)
 
@@ -109,7 +110,7 @@ class Model:
             return replace(self, correction=WearCorrection.plain(rows, self.task)) if shifts else self
         was_held = held.fold >= 0
         unseen = rows.take(was_held)
-        prediction = bounded(held.prediction.take(was_held), unseen, self.task)
+        prediction = bounded(checked(held.prediction.take(was_held), len(unseen), self.task), unseen, self.task)
         model = self
         if can_be_inspected(unseen, self.task) and not hasattr(self.learner, "condition"):
             correction = WearCorrection if from_wear else LifeCorrection
@@ -117,7 +118,7 @@ class Model:
         if not self.task.is_classification:
             return model._taught_numbers(unseen, prediction)
         scored = held.scored(rows) & _class_was_trained(rows, held)
-        return model._taught_classes(rows, held.prediction.take(scored), scored) if scored.any() else model
+        return model._taught_classes(rows, prediction.take(scored[was_held]), scored) if scored.any() else model
 
     def _taught_classes(self, rows: Rows, held: Prediction, scored: Array) -> Model:
         assert held.probabilities is not None
@@ -138,7 +139,7 @@ class Model:
             corrected = np.array([self._corrected(held, each).value for each in rehearsal.schedules])
             if len(row := rehearsal.row):
                 informed = Prediction(corrected[rehearsal.schedule, row])
-                informed_interval = Interval.fit(rows.y[row], informed, rows.tool[row])
+                informed_interval = Interval.fit(rows.y[row], informed, rows.tool[row], rehearsal.since)
             if self.task.inspect:
                 acted_on = corrected[0]
         lives, room = Lives.of(rows), headroom(acted_on, self.task)

@@ -55,8 +55,18 @@ class Rows:
         nothing = np.full(len(tool), np.nan)
         never = np.zeros(len(tool), bool)
         group = np.unique(tool, return_inverse=True)[1]
-        unknown = {"y": nothing, "wear": nothing, "at_least": nothing, "inspected": nothing}
-        return cls(tool, recording, order, group, target=never, interpolated=never, **unknown)
+        return cls(
+            tool,
+            recording,
+            order,
+            group,
+            target=never,
+            y=nothing,
+            wear=nothing,
+            interpolated=never,
+            at_least=nothing,
+            inspected=nothing,
+        )
 
     def __len__(self) -> int:
         return len(self.tool)
@@ -97,6 +107,11 @@ class Rows:
         same_time = run_starts((positions == self.first) | (self.order != np.roll(self.order, 1)))
         before = np.r_[-1, so_far][same_time]
         return np.where(before >= self.first, before, -1)
+
+    @property
+    def since_inspection(self) -> Array:
+        """How many recordings each row lies after its last inspection. It means nothing for a row that has none."""
+        return np.asarray(np.arange(len(self)) - self.last_inspection)
 
     def lives(self) -> list[Array]:
         """The positions of each tool's rows, earliest first."""
@@ -140,7 +155,7 @@ class Rows:
         """The same rows, where each tool's every-th measurement of wear is an inspection, or the one `early` before."""
         measured = ~np.isnan(self.wear) & ~self.interpolated
         so_far = np.cumsum(measured)
-        number = so_far - (so_far - measured)[self.first]
+        number: Array = so_far - (so_far - measured)[self.first]
         chosen = measured & ((number + early) % every == 0)
         return replace(self, inspected=np.where(chosen, self.wear, np.nan))
 

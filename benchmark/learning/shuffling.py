@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Literal
 
@@ -27,7 +27,7 @@ def shuffles(train: Rows, test: Rows, task: Task, channels: Sequence[str], draw:
     views = {name: (getattr(test, name), getattr(train, name).take(donors)) for name in VIEWS if getattr(test, name)}
     if views:
         name = "+".join(name for name in task.inputs if name in ("sensors", "history"))
-        yield ("input", name), replace(test, **{field: given for field, (_, given) in views.items()})
+        yield ("input", name), _with_views(test, {field: given for field, (_, given) in views.items()})
     if test.settings:
         settings = {name: train.settings[name][donors] for name in test.settings}
         yield ("input", "settings"), replace(test, settings=settings)
@@ -37,7 +37,11 @@ def shuffles(train: Rows, test: Rows, task: Task, channels: Sequence[str], draw:
         columns = {field: _columns_of(channel, own.names, channels) for field, (own, _) in views.items()}
         if views and all(len(each) for each in columns.values()):
             mixed = {field: _mixed(own, given, columns[field]) for field, (own, given) in views.items()}
-            yield ("channel", channel), replace(test, **mixed)
+            yield ("channel", channel), _with_views(test, mixed)
+
+
+def _with_views(rows: Rows, views: Mapping[str, Ragged]) -> Rows:
+    return replace(rows, sensors=views.get("sensors"), pooled=views.get("pooled"))
 
 
 def _columns_of(channel: str, names: Sequence[str], channels: Sequence[str]) -> Array:

@@ -81,3 +81,13 @@ def test_one_recording_at_a_time_gives_what_the_whole_life_gives(monotone):
         last = model.predict_last(lives.take(np.arange(14, row + 1)))
         expected = whole.value[row], whole.low[row], whole.high[row]
         np.testing.assert_allclose(np.r_[last.value, last.low, last.high], expected, rtol=1e-12)
+
+
+def test_long_after_an_inspection_the_interval_is_as_wide_as_without_one():
+    rng = np.random.default_rng(0)
+    model, life = fit(worn_tools(rng, [16] * 12, offset=0.2)), worn_tools(rng, [400])
+    once = replace(life, inspected=np.where(life.order == 2, life.wear, NAN)).unlabelled()
+    informed = model.predict(once)
+    share = (informed.high - informed.value) / model.interval.half_width(informed)
+    assert share[2] < 0.3
+    assert share[-1] == pytest.approx(1)

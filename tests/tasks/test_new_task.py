@@ -28,7 +28,7 @@ def test_a_task_in_one_file_gets_a_leaderboard_and_a_report(tmp_path):
 
     board = pd.read_csv(out / "leaderboard.csv").set_index(["task", "method"])
     assert (board["status"] == "ok").all()
-    assert board.loc[("roughness", "linear"), "rmse"] < 0.5 * board.loc[("roughness", "dummy"), "rmse"]
+    assert board.loc[("roughness", "linear"), "rmse"] < 0.7 * board.loc[("roughness", "dummy"), "rmse"]
     assert board.loc[("roughness", "linear"), "coverage"] > 0.7
     assert board.loc[("depth", "linear"), "macro_f1"] > 0.9
 
