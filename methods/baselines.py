@@ -4,44 +4,30 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from benchmark import Prediction, register_method
+from benchmark import register_method
 
 if TYPE_CHECKING:
-    from benchmark import Learner, Rows, Task
+    from benchmark import Learner, Task
 
 
 @register_method("dummy", inputs=(), defaults={"interpolate": False}, baseline=True)
 def dummy(task: Task) -> Learner:
     """The training mean, or the most frequent training class."""
-    return Average(len(task.classes))
+    from .average import Average
+
+    return Average(task)
 
 
-@register_method("clock", inputs="clock", optional_inputs="settings", baseline=True, developed_on=("nasa",))
+@register_method(
+    "clock", inputs="clock", optional_inputs="settings", baseline=True, developed_on=("nasa", "vicomtech", "ksf")
+)
 def clock(task: Task) -> Learner:
-    """Cutting time and settings alone: what a sensor method has to beat. Its scores on nasa are development scores.
+    """The best that a tool's age and settings can do without a sensor: what a sensor method has to beat.
 
-    A Gaussian process with a trend and one length scale for each input, tuned by marginal likelihood on the
-    training rows. It predicts a wear state through the wear.
+    It blends the mean, the age alone and the age with settings, as held-out training tools favour each. It predicts
+    a wear state through the wear, and the life left from the training tools' lives, censored ones included.
     """
-    from .gaussian import gaussian_learner
+    from .clock.learner import Clock
+    from .through_wear import for_task
 
-    return gaussian_learner(task, smoothness=2.5, each_input=True)
-
-
-class Average:
-    """Predicts the same for every row."""
-
-    def __init__(self, classes: int) -> None:
-        self.classes = classes
-
-    def fit_rows(self, rows: Rows) -> None:
-        y = rows.y[rows.labelled]
-        self.mean = (
-            np.bincount(y.astype(int), minlength=self.classes) / len(y) if self.classes else y.mean(keepdims=True)
-        )
-
-    def predict_rows(self, rows: Rows) -> Prediction:
-        repeated = np.tile(self.mean, (len(rows), 1))
-        return Prediction.of_classes(repeated) if self.classes else Prediction(repeated.ravel())
+    return for_task(Clock, task, departure=False)

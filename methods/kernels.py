@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from benchmark import Count, NonNegative, Positive, register_method
+from benchmark import Count, NonNegative, NotApplicable, Positive, register_method
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -13,6 +13,19 @@ if TYPE_CHECKING:
 
 EXACT_SVM_ROWS = 4000  # above this, the kernel is approximated, and time grows linearly
 LANDMARKS = 800
+DEVELOPMENT_SETS = (
+    "nasa",
+    "vicomtech",
+    "phm2010",
+    "phm2010-features",
+    "femto",
+    "cmapss",
+    "cwru",
+    "cwru-faults",
+    "umich",
+    "ottawa-features",
+    "paderborn-features",
+)
 
 
 def _knn_space(trial: Trial) -> dict[str, Any]:
@@ -35,7 +48,8 @@ def knn(task: Task, k: Count = 5, weights: Literal["uniform", "distance"] = "dis
     """The k nearest neighbours."""
     from .neighbours import NeighboursClassifier, NeighboursRegressor
 
-    return (NeighboursClassifier if task.is_classification else NeighboursRegressor)(k, weights=weights)
+    kind = NeighboursClassifier if task.is_classification else NeighboursRegressor
+    return kind(k, weights)
 
 
 @register_method("svm", search=_svm_space)
@@ -65,6 +79,20 @@ def gp(task: Task, smoothness: Positive = 2.5, each_input: bool = False) -> Lear
     `each-input=true` gives every input its own length scale, which suits a few inputs.
     It predicts a wear state through the wear, and faults by regression on their indicators.
     """
-    from .gaussian import gaussian_learner
+    from .gaussian.learner import GaussianLearner
+    from .through_wear import for_task
 
-    return gaussian_learner(task, smoothness=smoothness, each_input=each_input)
+    return for_task(lambda task: GaussianLearner(task, smoothness, each_input), task, departure=True)
+
+
+@register_method("gp-ensemble", developed_on=DEVELOPMENT_SETS)
+def gp_ensemble(task: Task) -> Learner:
+    """Many small Gaussian processes, each on a few promising features, blended by their errors on held-out tools."""
+    from .gp_ensemble.learner import Ensemble
+    from .lenses import Columns, Logarithms, Through
+
+    if task.reduce:
+        raise NotApplicable("It chooses its own features, so the option reduce does not apply.")
+    if not {"sensors", "history"} & set(task.inputs):
+        raise NotApplicable("It needs sensors or history among its inputs.")
+    return Through(task, [Logarithms.fit, Columns.promising], Ensemble)

@@ -1,31 +1,37 @@
-"""`auto`: a blend of many small models, weighted by how they do on held-out tools."""
+"""`auto`: a portfolio of the other methods, weighted by how they do on held-out tools."""
 
 from __future__ import annotations
 
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from benchmark import NotApplicable, register_method
+from benchmark import MethodName, NotApplicable, register_method
+
+from ..kernels import DEVELOPMENT_SETS
+from . import guests
 
 if TYPE_CHECKING:
     from benchmark import Learner, Task
 
 
-@register_method("auto", inputs=(), optional_inputs=("sensors", "settings", "clock", "history"))
-def auto(task: Task) -> Learner:
-    """A blend of small models that hold up on held-out tools. Its scores on the public data are development scores.
+@register_method(
+    "auto",
+    inputs=(),
+    optional_inputs=("sensors", "settings", "clock", "history"),
+    view=guests.view,
+    pooled=True,
+    defaults={"features": ("default", "rocket")},
+    developed_on=DEVELOPMENT_SETS,
+)
+def auto(task: Task, with_: tuple[MethodName, ...] = ()) -> Learner:
+    """A blend of several kinds of method, weighted by their errors on held-out tools.
 
-    It draws hundreds of Gaussian processes, each on a few features and some of the other inputs, adds extra trees,
-    and averages those that best predict training tools which they did not see. Wear comes with a 90% interval from
-    the same held-out errors, and a wear state is predicted through the wear. For faults, the blend is
-    averaged with a logistic regression on all the inputs.
+    Its members are `clock`, `gp-ensemble`, `extra-trees`, `gb`, `svm` and `linear`, on several forms of the features.
+    With few tools it stays near an even blend, and where sensors add nothing it falls back to the clock or the mean.
+    `with=a+b` adds other methods, such as a plugin's. A wear state is predicted through the wear.
     """
-    from ..gaussian import ThroughWear
-    from .faults import BesideLinear
-    from .learner import Auto
+    from ..through_wear import for_task
+    from .members import portfolio
 
     if task.reduce:
         raise NotApplicable("It chooses its own features, so the option reduce does not apply.")
-    if task.name == "state":
-        return ThroughWear(Auto(replace(task, name="wear", classes=())), task.states)
-    return BesideLinear(Auto(task), task) if task.name == "fault" else Auto(task)
+    return for_task(lambda task: portfolio(task, with_), task, departure=True)

@@ -2,7 +2,6 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.linear_model import Ridge
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -10,15 +9,27 @@ from sklearn.preprocessing import StandardScaler
 import benchmark
 from benchmark import Task, registry
 from benchmark_methods.eigenmap import FilteredEigenmap
-from benchmark_methods.gaussian import Process
 from tests.harness import demo, entry_of, fitted, predict_fold
 
-CLASSICAL = ["linear", "tree", "forest", "extra-trees", "svm", "knn", "gb", "xgboost", "lightgbm", "gp", "gs-xgboost"]
+CLASSICAL = [
+    "linear",
+    "tree",
+    "forest",
+    "extra-trees",
+    "svm",
+    "knn",
+    "gb",
+    "xgboost",
+    "lightgbm",
+    "gp",
+    "gp-ensemble",
+    "gs-xgboost",
+]
 
 
 def truth(task, split):
     entry = entry_of(demo(), task, split, "dummy")
-    return np.concatenate([entry.table.rows.y[fold.scored] for fold in entry.table.folds])
+    return np.concatenate([entry.contest.rows.y[fold.scored] for fold in entry.contest.folds])
 
 
 @pytest.mark.parametrize("method", [*CLASSICAL, "clock"])
@@ -31,24 +42,11 @@ def test_each_method_clearly_beats_dummy_on_unseen_simulated_tools(method, task)
 
 def test_linear_matches_a_plain_scikit_learn_pipeline():
     entry = entry_of(demo(), "wear", "tool", "linear:alpha=3:interpolate=false")
-    rows, fold = entry.rows(), entry.table.folds[0]
+    rows, fold = entry.rows(), entry.contest.folds[0]
     train = fold.train[rows.labelled[fold.train]]
     reference = make_pipeline(StandardScaler(), Ridge(3)).fit(rows.features[train], rows.y[train])
     model, fit = fitted(entry, fold)
     np.testing.assert_allclose(model.predict(fit.test).value, reference.predict(rows.features[fold.test]), atol=1e-7)
-
-
-def test_the_gaussian_process_matches_scikit_learns_exact_posterior():
-    rng = np.random.default_rng(0)
-    x, new = rng.normal(size=(60, 2)), rng.normal(size=(9, 2))
-    y = np.sin(2 * x[:, 0]) + rng.normal(size=60) * 0.1
-    process = Process(2.5, each_input=True, seed=0).fit(x, y)
-    exact = GaussianProcessRegressor(process.kernel, alpha=process.noise, optimizer=None).fit(x, y)
-    mean, spread = exact.predict(new, return_std=True)
-    np.testing.assert_allclose(process.predict(new), mean, atol=1e-4)
-    np.testing.assert_allclose(
-        process.predict_interval(new)[1], mean + 1.64485 * np.sqrt(spread**2 + process.noise), atol=1e-3
-    )
 
 
 def test_the_eigenmap_unrolls_a_curve_for_rows_that_it_never_saw():
@@ -64,7 +62,7 @@ def test_a_class_that_training_lacks_keeps_its_column(method):
     tool, state = dataset.table["tool"], dataset.labels("state")
     dataset = dataset.take(np.flatnonzero((tool == tool[0]) | np.isin(state, [0, 2])))
     entry = entry_of(dataset, "state", f"tool:test={tool[0]}", method)
-    model, fit = fitted(entry, entry.table.folds[0])
+    model, fit = fitted(entry, entry.contest.folds[0])
     prediction = model.predict(fit.test)
     np.testing.assert_allclose(prediction.probabilities.sum(axis=1), 1, atol=1e-6)
     assert method == "gp" or not prediction.probabilities[:, 1].any()  # a Gaussian process goes through wear

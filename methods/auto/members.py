@@ -1,0 +1,135 @@
+"""What `auto` is made of: registered methods, each through the lenses that suit it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmark import Array, Features, Learner, Rows, Task, method_named
+
+from ..boosting import gb
+from ..clock.learner import Clock
+from ..kernels import gp_ensemble, svm
+from ..lenses import KEPT, Columns, Contrasts, FitLens, Logarithms, Through, feature_names
+from ..linear import linear
+from ..portfolio.learner import Member, Portfolio
+from ..trees import extra_trees
+from .guests import guest_task
+
+CAUTION = 8.0
+BLIND = ("settings", "clock")
+HISTORY_FORMS = 4  # columns that history adds for each feature
+PAIRS = 150  # of features, whose ratios the trees see
+FEWEST_LABELS = 400
+
+
+@dataclass(frozen=True)
+class Effort:
+    """What a budget allows. It counts work and not seconds, so the same rows and seed give the same model."""
+
+    folds: int
+    trees: int
+    cells: int  # rows × columns, for a member made of trees
+    rows: int  # for any other member
+
+
+QUICK = Effort(folds=2, trees=6, cells=50_000, rows=400)
+FULL = Effort(folds=4, trees=100, cells=500_000, rows=2500)
+
+
+def portfolio(task: Task, guests: Sequence[str] = ()) -> Learner:
+    invited = [_guest(name, task) for name in dict.fromkeys(guests)]
+
+    def members(task: Task, rows: Rows) -> list[Member]:
+        return [*_own_members(task, rows), *(make(rows) for make in invited)]
+
+    return Portfolio(task, members, caution=CAUTION, folds=_effort(task).folds)
+
+
+def _own_members(task: Task, rows: Rows) -> list[Member]:
+    """Those with a share make up the even blend. The others must earn their weight."""
+    blind = replace(task, inputs=tuple(name for name in task.inputs if name in BLIND), view=None)
+    has_sensors = blind.inputs != task.inputs
+    name = "clock" if "clock" in task.inputs else "settings or the mean"
+    fallback = Member(name, partial(Clock, favour_rare=False), blind, share=0 if has_sensors else 1)
+    if not has_sensors:
+        return [fallback]
+    task = replace(task, view=Features() if "sensors" in task.inputs else None)
+    choose = _for_classes if task.is_classification else _for_numbers
+    return [fallback, *choose(task, _statistics(rows)), *_specialists(task, rows)]
+
+
+def _for_numbers(task: Task, columns: Array) -> list[Member]:
+    effort = _effort(task)
+    given = Columns.given(columns)
+    logarithms = [given, Logarithms.fit]
+    promising = [*logarithms, Columns.promising]
+    trees = _through(promising, extra_trees, trees=effort.trees, columns=0.25)
+    boosted = _through(logarithms, gb, trees=effort.trees, rate=min(7 / effort.trees, 0.4), columns=0.1)
+    return [
+        Member("gp-ensemble", _through([given], gp_ensemble), task, share=2),
+        Member("extra-trees", trees, task, most_labels=_tree_rows(task, 2 * min(len(columns), KEPT))),
+        Member("gb", boosted, task, most_labels=_tree_rows(task, len(columns))),
+        Member(
+            "svm", _through(promising, svm), task, share=0, most_labels=_tree_rows(task, 2 * min(len(columns), KEPT))
+        ),
+    ]
+
+
+def _for_classes(task: Task, columns: Array) -> list[Member]:
+    effort = _effort(task)
+    given = Columns.given(columns)
+    contrasts = [given, Logarithms.fit, Contrasts.fit]
+    ratios = [given, Logarithms.fit, partial(Contrasts.fit, pairs=PAIRS)]
+    trees = _through(ratios, extra_trees, trees=2 * effort.trees, columns=0.2)
+    return [
+        Member("extra-trees", trees, task, share=2, most_labels=_tree_rows(task, 2 * len(columns) + PAIRS)),
+        Member("linear", _through(contrasts, linear), task, most_labels=effort.rows),
+        Member("gp-ensemble", _through([given], gp_ensemble), task),
+    ]
+
+
+def _specialists(task: Task, rows: Rows) -> list[Member]:
+    """A linear model on each feature set that sees what general statistics miss, and would drown among them."""
+    members = []
+    for name, mark in (("orders", "__order_"), ("rocket", "__rocket_")):
+        columns = np.flatnonzero([mark in each for each in feature_names(rows)])
+        if len(columns):
+            make = _through([Columns.given(columns), Logarithms.fit], linear)
+            members.append(Member(f"linear on {name}", make, task, share=0, most_labels=_effort(task).rows))
+    return members
+
+
+def _guest(name: str, task: Task) -> Callable[[Rows], Member]:
+    """Refuses at once a guest that cannot apply."""
+    entry = method_named(name)
+    own = guest_task(entry, task)
+
+    def member(rows: Rows) -> Member:
+        lenses = [Columns.given(_statistics(rows))] if rows.pooled else []
+        return Member(f"with {name}", _through(lenses, entry.function), own)
+
+    return member
+
+
+def _statistics(rows: Rows) -> Array:
+    """The columns of all feature sets but `rocket`, unless there is no other."""
+    of_rocket = np.array(["__rocket_" in name for name in feature_names(rows)])
+    return np.flatnonzero(~of_rocket | of_rocket.all())
+
+
+def _through(lenses: Sequence[FitLens], method: Callable[..., Any], **options: Any) -> Callable[[Task], Through]:
+    return partial(Through, fits=lenses, make=partial(method, **options))
+
+
+def _tree_rows(task: Task, features: int) -> int:
+    columns = features * (("sensors" in task.inputs) + HISTORY_FORMS * ("history" in task.inputs))
+    return max(FEWEST_LABELS, _effort(task).cells // columns)
+
+
+def _effort(task: Task) -> Effort:
+    return QUICK if task.budget == "quick" else FULL

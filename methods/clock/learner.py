@@ -1,0 +1,76 @@
+"""The members of `clock`, and what it predicts for a tool older than any that it has seen."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmark import Array, HeldOut, Prediction, Rows, Task, part
+
+from ..average import Average
+from ..gaussian.learner import GaussianLearner
+from ..portfolio.learner import Member, Portfolio
+from .curve import CurveLearner
+from .lifetimes import Lifetimes
+
+CAUTION = 2.0
+FOLDS = 10  # for the lifetimes, which have no closed form
+PROCESS_ROWS = 300
+
+
+@part("clock", keeps=("portfolio", "oldest", "mean", "floor"))
+class Clock:
+    """Blends the mean, the age alone and the age with settings, as held-out tools favour each."""
+
+    def __init__(self, task: Task, *, favour_rare: bool = True) -> None:
+        self.task = task
+        self.portfolio = Portfolio(task, _members, caution=CAUTION, folds=FOLDS, favour_rare=favour_rare)
+
+    def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
+        y = rows.y[rows.labelled]
+        self.mean = float(y.mean())
+        self.floor = 0.0 if y.min() >= 0 else -np.inf
+        self.oldest = None
+        if self.task.kind.from_wear and rows.clock is not None and not rows.forward:
+            self.oldest = max(float(rows.clock[rows.labelled].max()), 0) or None
+        return self.portfolio.fit_rows(rows)
+
+    def held_out_rows(self, rows: Rows) -> HeldOut | None:
+        return self.portfolio.held_out_rows(rows)
+
+    def predict_rows(self, rows: Rows) -> Prediction:
+        return self.predict_at(rows, np.arange(len(rows)))
+
+    def predict_at(self, rows: Rows, positions: Array) -> Prediction:
+        """A tool that outlives all the training tools wears more slowly than any, so its age says less and less."""
+        if self.oldest is None or rows.clock is None:
+            return self._above_floor(self.portfolio.predict_at(rows, positions))
+        at_oldest = self.portfolio.predict_at(replace(rows, clock=np.minimum(rows.clock, self.oldest)), positions)
+        trust = self.oldest / np.maximum(rows.clock[positions], self.oldest)
+        return self._above_floor(Prediction(trust * at_oldest.value + (1 - trust) * self.mean))
+
+    def _above_floor(self, prediction: Prediction) -> Prediction:
+        return replace(prediction, value=np.maximum(prediction.value, self.floor))
+
+
+def _members(task: Task, rows: Rows) -> list[Member]:
+    """Those with a share make up the even blend. The others must earn their weight."""
+    has_age = "clock" in task.inputs
+    has_settings = "settings" in task.inputs and bool(rows.settings)
+    members = [Member("mean", Average, task, share=0 if has_age else 1)]
+    if has_age:
+        members.append(Member("curve over age", CurveLearner, task))
+    if has_age and has_settings and not task.is_classification:
+        members.append(Member("curve over age and settings", partial(CurveLearner, by_settings=True), task))
+    if has_age and task.kind.from_end and rows.end is not None and not task.is_classification:
+        members.append(Member("lifetimes", Lifetimes, task))
+        if has_settings:
+            members.append(Member("lifetimes by settings", partial(Lifetimes, by_settings=True), task, share=0))
+    if has_age or has_settings:
+        process = partial(GaussianLearner, smoothness=2.5, each_input=True, merge_repeats=not task.is_classification)
+        members.append(Member("Gaussian process", process, task, share=0, most_labels=PROCESS_ROWS))
+    return members

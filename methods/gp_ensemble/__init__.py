@@ -1,0 +1,1 @@
+"""`gp-ensemble`: many small Gaussian processes, each on a few features."""

@@ -1,0 +1,174 @@
+"""Fits each member, and weighs it by its predictions on held-out training tools."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from benchmark import (
+    Array,
+    HeldOut,
+    Learner,
+    Prediction,
+    Rows,
+    Task,
+    fit_learner,
+    held_out,
+    part,
+    predict_with,
+    tool_weights,
+)
+
+from ..sampling import FORWARD_FOLDS, label_weights, with_fewer_labels
+from .weights import cautious_weights, error_products
+
+BLOCKS = 20  # of more groups, several are weighted as one
+RARE_CLASSES = 0.5  # probabilities are divided by this power of each class's share, since macro-F1 counts classes alike
+
+
+@dataclass(frozen=True)
+class Member:
+    """A method in a portfolio."""
+
+    name: str
+    make: Callable[[Task], Any]
+    task: Task
+    share: float = 1.0  # of the even blend, relative to the others'
+    most_labels: int | None = None  # it learns from no more rows than this
+
+
+@part("portfolio", keeps=("task", "learners", "weights", "class_gains"))
+class Portfolio:
+    """A weighted mean of its members' numbers, or of their probabilities.
+
+    members: takes the task and the training rows.
+    caution: how hard the weights are drawn towards the even blend. See `cautious_weights`.
+    folds: for the members that must be fitted again to hold tools out.
+    favour_rare: false for a portfolio inside another, which does it once for all.
+    """
+
+    def __init__(
+        self,
+        task: Task,
+        members: Callable[[Task, Rows], Sequence[Member]],
+        *,
+        caution: float,
+        folds: int,
+        favour_rare: bool = True,
+    ) -> None:
+        self.task = task
+        self.members = members
+        self.caution = caution
+        self.folds = folds
+        self.favour_rare = favour_rare
+
+    def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
+        self.class_gains = self._class_gains(rows)
+        fits = [self._fit(member, rows) for member in self.members(self.task, rows)]
+        shares = np.array([fit.member.share for fit in fits])
+        weights = self._weigh(fits, shares / shares.sum(), rows)
+        self.learners = [fit.learner for fit, weight in zip(fits, weights, strict=True) if weight]
+        self.weights = weights[weights > 0]
+        return _account(fits, weights)
+
+    def held_out_rows(self, rows: Rows) -> HeldOut | None:
+        """Each group's blend has weights that were chosen without that group."""
+        return self.held
+
+    def predict_rows(self, rows: Rows) -> Prediction:
+        return self.predict_at(rows, np.arange(len(rows)))
+
+    def predict_at(self, rows: Rows, positions: Array) -> Prediction:
+        each = np.array([_outputs(predict_at(learner, rows, self.task, positions)) for learner in self.learners])
+        return self._prediction(np.tensordot(self.weights, each, 1))
+
+    def _fit(self, member: Member, rows: Rows) -> _Fit:
+        seen = rows if member.most_labels is None else with_fewer_labels(rows, member.most_labels)
+        task = replace(member.task, size=int(seen.labelled.sum()))
+        learner, diagnostics = fit_learner(member.make, seen, task)
+        folds = FORWARD_FOLDS if rows.forward else self.folds
+        held = held_out(member.make, seen, replace(task, tuning=True), folds=folds, fitted=learner)
+        return _Fit(member, learner, diagnostics, held)
+
+    def _weigh(self, fits: list[_Fit], even: Array, rows: Rows) -> Array:
+        """The members' weights. Also makes the blend's own held-out predictions."""
+        self.held: HeldOut | None = None
+        helds = [fit.held for fit in fits if fit.held is not None]
+        scored = np.all([held.scored(rows) for held in helds], axis=0)
+        if len(helds) < len(fits) or not scored.any():
+            return even
+        each = np.array([_outputs(held.prediction) for held in helds])
+        block = np.unique(rows.first if rows.forward else rows.group, return_inverse=True)[1] % BLOCKS
+        errors = (each[:, scored] - self._targets(rows.y[scored])) * np.sqrt(self._emphasis(rows, scored))[:, None]
+        products = error_products(errors, block[scored])
+        blocks = np.unique(block[scored])
+        choose = partial(cautious_weights, even=even, caution=self.caution, seed=self.task.seed)
+        without = np.array([choose(products[blocks != number]) for number in range(block.max() + 1)])
+        blended = np.einsum("rm,mrk->rk", without[block], each)
+        known = ~np.isnan(blended).any(axis=1)
+        prediction = self._prediction(blended)
+        prediction = replace(prediction, value=np.where(known, prediction.value, np.nan))
+        self.held = HeldOut(prediction, np.where(known, helds[0].fold, -1))
+        return choose(products)
+
+    def _targets(self, y: Array) -> Array:
+        return np.eye(len(self.task.classes))[y.astype(int)] if self.task.is_classification else y[:, None]
+
+    def _emphasis(self, rows: Rows, scored: Array) -> Array:
+        """How much each scored row's error counts."""
+        emphasis = tool_weights(rows.first[scored]) * label_weights(rows)[scored]
+        if self.task.is_classification:
+            emphasis *= _rarity(rows, self.task)[rows.y[scored].astype(int)]
+        return np.asarray(emphasis)
+
+    def _class_gains(self, rows: Rows) -> Array | None:
+        if not self.task.is_classification:
+            return None
+        return _rarity(rows, self.task) if self.favour_rare else np.ones(len(self.task.classes))
+
+    def _prediction(self, outputs: Array) -> Prediction:
+        if self.class_gains is None:
+            return Prediction(outputs[:, 0])
+        odds = outputs * self.class_gains
+        return Prediction.of_classes(odds / odds.sum(axis=1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class _Fit:
+    member: Member
+    learner: Learner
+    diagnostics: Mapping[str, Any]
+    held: HeldOut | None
+
+
+def predict_at(learner: Any, rows: Rows, task: Task, positions: Array) -> Prediction:
+    """For some of the rows, by the learner's short cut if it has one."""
+    if hasattr(learner, "predict_at"):
+        return predict_with(learner, rows, task, positions)
+    return predict_with(learner, rows, task).take(positions)
+
+
+def _outputs(prediction: Prediction) -> Array:
+    """Rows × (the number, or each class's probability)."""
+    return prediction.value[:, None] if prediction.probabilities is None else prediction.probabilities
+
+
+def _rarity(rows: Rows, task: Task) -> Array:
+    counts = np.bincount(rows.y[rows.labelled].astype(int), minlength=len(task.classes))
+    return np.asarray(np.maximum(counts, 1) ** -RARE_CLASSES)
+
+
+def _account(fits: list[_Fit], weights: Array) -> dict[str, Any]:
+    """Each member's weight, and how much of the blend rests on each input."""
+    members: dict[str, float] = {}
+    importances: dict[str, float] = {}
+    for fit, weight in zip(fits, weights.tolist(), strict=True):
+        members[fit.member.name] = round(weight, 4)
+        for name, share in fit.diagnostics.get("importances", {}).items():
+            importances[name] = round(importances.get(name, 0) + weight * share, 5)
+    importances = {name: share for name, share in importances.items() if share}
+    return {"members": members} | ({"importances": importances} if importances else {})

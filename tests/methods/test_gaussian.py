@@ -1,0 +1,101 @@
+"""The Gaussian processes' algebra, against scikit-learn's and against plain refits."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import DotProduct, Matern
+
+from benchmark import HeldOut, Prediction, Rows
+from benchmark_methods.departure import Departure
+from benchmark_methods.gaussian.algebra import fit_variances
+from benchmark_methods.gaussian.process import ProjectedProcess
+from benchmark_methods.gp_ensemble.designs import Design, Sample, SmallProcess
+from benchmark_methods.sampling import sample, with_fewer_labels
+
+
+def exact(process, x, y, weights=1):
+    own = process.kernel
+    kernel = own.local * Matern(own.lengths, nu=own.smoothness) + own.trend * DotProduct(1)
+    return GaussianProcessRegressor(kernel, alpha=process.noise / weights, optimizer=None).fit(x, y)
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
+@pytest.mark.parametrize("smoothness", [0.5, 1.0, 1.5, 2.5])
+def test_the_process_matches_scikit_learns_exact_posterior_with_and_without_some_rows(smoothness):
+    rng = np.random.default_rng(0)
+    x, new, weights = rng.normal(size=(40, 2)), rng.normal(size=(9, 2)), rng.uniform(0.5, 2, 40)
+    y = np.sin(2 * x[:, 0]) + rng.normal(size=40) * 0.1
+    process = ProjectedProcess(smoothness, each_input=True, seed=0).fit(x, y, weights)
+    assert process.predict(new) == pytest.approx(exact(process, x, y, weights).predict(new), abs=1e-4)
+    smaller = process.without(np.arange(40) < 10)
+    assert smaller.predict(new) == pytest.approx(exact(process, x[10:], y[10:], weights[10:]).predict(new), abs=1e-4)
+
+
+def test_a_small_processs_closed_form_equals_fitting_without_the_tool():
+    rng = np.random.default_rng(0)
+    tool = np.repeat(np.arange(4), 6)
+    x, y = rng.normal(size=(24, 4)), rng.normal(size=(4, 6))
+    y = 0.5 + 0.1 * (y - y.mean(axis=1, keepdims=True)).reshape(24, 1)  # so that both fits centre the target alike
+    same, doubt = tool[:, None] == tool, rng.uniform(0.5, 1, 24)
+    design = Design(np.array([0, 1]), np.array([2]), np.array([3]), 1.0, 2, 1, 0.3, 0, 0.1, 0.05)
+    _, unseen = SmallProcess.fit(design, Sample(x, y, same, doubt), [np.arange(6)])
+    refitted, _ = SmallProcess.fit(design, Sample(x[6:], y[6:], same[6:, 6:], doubt[6:]))
+    assert unseen[:6] == pytest.approx(refitted.predict(x[:6]))
+
+
+def test_variances_match_those_of_a_one_way_analysis_of_variance():
+    rng = np.random.default_rng(0)
+    y = rng.normal(0, 0.8, (50, 1)) + rng.normal(0, 0.3, (50, 4))
+    tool = np.repeat(np.arange(50), 4)
+    within = y.var(axis=1, ddof=1).mean()
+    between = np.mean(y.mean(axis=1) ** 2) - within / 4
+    found = fit_variances([tool[:, None] == tool, np.eye(200)], [0.3, 0.3], y.ravel())
+    assert found == pytest.approx([between, within], rel=0.05)
+
+
+def departing(seed, offset, rate, noise, tools=20, cuts=15):
+    """Rows whose wear departs from a known prediction, by an offset and a share that are each tool's own."""
+    rng = np.random.default_rng(seed)
+    tool, order = np.repeat(np.arange(tools), cuts), np.tile(np.arange(1.0, cuts + 1), tools)
+    predicted = 1 + order / 5
+    wear = predicted * rng.normal(1, rate, tools)[tool] + rng.normal(0, offset, tools)[tool]
+    wear += rng.normal(0, noise, len(tool))
+    rows = Rows.new(np.char.mod("%02d", tool), np.arange(len(tool)).astype(str), order)
+    return replace(rows, y=wear, wear=wear), Prediction(predicted)
+
+
+def fitted_departure(*scatters):
+    rows, prediction = departing(0, *scatters)
+    return Departure.fit(rows, HeldOut(prediction, rows.group))
+
+
+@pytest.mark.parametrize(("scatters", "most"), [((0.3, 0, 0.01), 1.1), ((0, 0.15, 0.01), 0.4), ((0, 0, 0.1), 0.8)])
+def test_conditioning_does_as_well_as_shifting_by_the_last_error_and_often_far_better(scatters, most):
+    rows, prediction = departing(1, *scatters)
+    rows = rows.inspecting(3)
+    wear, spread = fitted_departure(*scatters).condition(rows.unlabelled(), prediction)
+    shifted = prediction.value + (rows.y - prediction.value)[rows.last_inspection]
+    after = rows.last_inspection >= 0
+    assert np.std((wear - rows.y)[after]) < most * np.std((shifted - rows.y)[after])
+    assert np.mean(np.abs(wear - rows.y) < 1.645 * spread) > 0.85
+    assert np.array_equal(wear[~after], prediction.value[~after])
+
+
+def test_an_inspection_changes_only_the_later_rows_of_its_own_tool():
+    departure = fitted_departure(0.1, 0.1, 0.02)
+    rows, prediction = departing(1, 0.1, 0.1, 0.02, tools=3)
+    rows = rows.inspecting(3).unlabelled()
+    changed = replace(rows, inspected=rows.inspected + (np.arange(len(rows)) == 20))
+    differs = departure.condition(rows, prediction)[0] != departure.condition(changed, prediction)[0]
+    assert np.flatnonzero(differs).tolist() == list(range(21, 30))
+
+
+def test_a_sample_keeps_a_rare_class_and_prefers_measured_rows():
+    index = np.arange(1000)
+    rows = Rows.new(np.full(1000, "T"), index.astype(str), index * 1.0)
+    rows = replace(rows, y=(index % 100 == 1) * 1.0, interpolated=index % 2 == 0, classified=True, from_wear=False)
+    kept = sample(rows, 50)
+    assert (len(kept), rows.y[kept].sum(), rows.measured[kept].all()) == (50, 10, True)
+    assert np.array_equal(np.flatnonzero(with_fewer_labels(rows, 50).labelled), kept)
