@@ -48,15 +48,25 @@ def parse(text: str) -> Spec:
 
 def split_list(items: Iterable[Any]) -> list[Any]:
     """Items of a list that was typed with commas, spaces or both. Anything that is not text passes through."""
-    parts = (split_unquoted(item, ",") if isinstance(item, str) and not _card_of(item) else [item] for item in items)
-    stripped = (part.strip() if isinstance(part, str) else part for group in parts for part in group)
-    return [part for part in stripped if not isinstance(part, str) or part]
+    found = []
+    for item in items:
+        if isinstance(item, str):
+            pieces = [item] if _card_of(item) else split_unquoted(item, ",")
+            found += [piece.strip() for piece in pieces if piece.strip()]
+        else:
+            found.append(item)
+    return found
 
 
 def split_unquoted(text: str, separator: str) -> list[str]:
     """The pieces between the matches of a pattern, passing over those inside a quoted value."""
-    cuts = [edge for found in re.finditer(f"={_QUOTED}|({separator})", text) if found[1] for edge in found.span()]
-    return [text[start:end] for start, end in zip([0, *cuts[1::2]], [*cuts[::2], len(text)], strict=True)]
+    pieces = []
+    start = 0
+    for found in re.finditer(f"={_QUOTED}|(?P<separator>{separator})", text):
+        if found["separator"]:
+            pieces.append(text[start : found.start()])
+            start = found.end()
+    return [*pieces, text[start:]]
 
 
 def quote(value: str) -> str:
@@ -208,12 +218,18 @@ def _kind(annotation: Any) -> str:
     if origin is typing.Annotated and isinstance(parts[1], Refers):
         return str(parts[1].value)
     if origin is typing.Annotated:
-        signs = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
-        found = ((sign, getattr(limit, bound, None)) for limit in parts[1:] for bound, sign in signs.items())
-        return f"{_kind(parts[0])} {' and '.join(f'{sign} {edge}' for sign, edge in found if edge is not None)}".strip()
+        bounds = [bound for limit in parts[1:] for bound in _bounds(limit)]
+        return f"{_kind(parts[0])} {' and '.join(bounds)}".strip()
     if origin in (tuple, list):
         return f"{_kind(parts[0])}, joined by +"
     if parts:
         return " | ".join(map(_kind, parts))
     words = {int: "a whole number", float: "a number", bool: "true | false", str: "text", type(None): "none"}
     return words.get(annotation, "any value")
+
+
+def _bounds(limit: Any) -> list[str]:
+    """Such as ">= 1"."""
+    signs = {"gt": ">", "ge": ">=", "lt": "<", "le": "<="}
+    edges = {sign: getattr(limit, name, None) for name, sign in signs.items()}
+    return [f"{sign} {edge}" for sign, edge in edges.items() if edge is not None]

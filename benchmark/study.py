@@ -39,8 +39,10 @@ def listed(given: Any) -> list[Any]:
     """One item or several as a list, with its grids written out. A dictionary gives pairs of a name and an item."""
     if isinstance(given, Mapping):
         return list(given.items())
-    items = split_list(given if isinstance(given, list | tuple) else [given])
-    return [each for item in items for each in (_grid(item) if isinstance(item, str) else [item])]
+    items = []
+    for item in split_list(given if isinstance(given, list | tuple) else [given]):
+        items += _grid(item) if isinstance(item, str) else [item]
+    return items
 
 
 def _grid(text: str) -> list[str]:

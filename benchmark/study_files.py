@@ -53,16 +53,19 @@ def _part(path: Path, content: Any) -> dict[str, Any]:
     if "methods" in fields:
         figures = [item for item in _items(fields["methods"]) if isinstance(item, dict) and item.get("published")]
         fields["published"] = {str(item.get("name") or item.get("method")): item["published"] for item in figures}
-    return fields | {
-        kind: [_variant(path, kind, item) for item in _items(fields[kind])] for kind in VARIANTS if kind in fields
-    }
+    for kind in VARIANTS:
+        if kind in fields:
+            fields[kind] = [_variant(path, kind, item) for item in _items(fields[kind])]
+    return fields
 
 
 def _variant(path: Path, kind: str, item: Any) -> str | tuple[str, str]:
     """An item as text, or as a pair of its row name and its text."""
-    keys, name = VARIANTS[kind], None
+    keys = VARIANTS[kind]
+    name = None
     if keys and isinstance(item, dict) and keys[0] in item and set(item) <= set(keys):
-        item, name = item[keys[0]], item.get("name")
+        name = item.get("name")
+        item = item[keys[0]]
     if not isinstance(item, str):
         named = f", or with the keys {', '.join(keys)}" if keys else ""
         raise BenchError(f'{path}: list the {kind} as text with no space after a colon, like "forest:depth=4"{named}.')

@@ -27,6 +27,7 @@ from .given_predictions import read_prediction
 from .runs import run_study
 
 SUMMARY = "Predictions that were made elsewhere. How they were made is not audited."
+LOADING = ("data_dir", "cache_dir", "plugins")  # the settings that bear on how a data set is found
 
 
 def folds(
@@ -62,7 +63,7 @@ def score(
     """
     if not isinstance(predictions, Mapping) or not predictions:
         raise BenchError('Give the predictions by name, as in score(data, {"mine": y_pred}).')
-    data = load_dataset(data)
+    data = load_dataset(data, **{name: settings[name] for name in LOADING if name in settings})
     settings = data.settings_of_runs | settings
     with using(Study.resolve(**settings).plugins):
         if _of_whole_rows(split).common.repeats > 1:

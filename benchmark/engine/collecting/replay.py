@@ -27,7 +27,7 @@ def method_replay(finished: Finished, late_cost: float) -> pd.DataFrame:
     """A method that predicted no held-out tool to its end has nothing to choose a margin from, and gets none."""
     task = finished.contender.task
     assert task is not None
-    predicted = np.concatenate([outcome.every_row for outcome in finished.outcomes], dtype=float)
+    predicted = np.concatenate([np.asarray(outcome.every_row, dtype=float) for outcome in finished.outcomes])
     margins = [outcome.tradeoff.margin(late_cost) if outcome.tradeoff else 0.0 for outcome in finished.outcomes]
     margin = np.repeat(margins, [len(fit.fold.test) for fit in finished.fits])
     room = headroom(predicted, task)

@@ -93,7 +93,7 @@ class MethodChoice:
 
     def inputs(self, dataset: Dataset) -> tuple[str, ...]:
         """What it is to see of this data set, which may lack some of that."""
-        wanted = set(self.common.inputs)
+        wanted: set[str] = set(self.common.inputs)
         if ALL_INPUTS in wanted:
             wanted.update(dataset.inputs)
         if "inputs" not in self.given:
@@ -183,8 +183,9 @@ def _beside(folder: Path, value: Any, refers: Refers) -> Any:
         return value
     path = folder / Path(value).expanduser()
     # Anything else is a name: of a data set, of weights to download, or a word such as "none".
-    is_path = parse(value).name.lower().endswith(CARD_SUFFIXES) if refers is Refers.DATASET else path.exists()
-    return str(path) if is_path else value
+    if refers is Refers.DATASET:
+        return str(path) if parse(value).name.lower().endswith(CARD_SUFFIXES) else value
+    return str(path) if path.exists() else value
 
 
 @dataclass(frozen=True)

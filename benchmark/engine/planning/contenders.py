@@ -45,12 +45,6 @@ class PlannedFit:
     seed: int
 
 
-@dataclass(frozen=True)  # OLD
-class _OldJob:  # OLD
-    key: str  # OLD
-    fits: Any  # OLD
-
-
 @dataclass
 class Contender:
     """Planning fills it in, as far as it can apply; running adds its outcomes or its failure."""
@@ -71,12 +65,6 @@ class Contender:
     faults: tuple[SensorFault, ...] = ()
     fits: list[PlannedFit] = field(default_factory=list)  # by seed, and then by fold
     outcomes: dict[str, bytes] = field(default_factory=dict)  # by key, as they are stored, which is the smallest form
-
-    recipe = property(lambda self: self.method)  # OLD
-    table = property(lambda self: self.contest)  # OLD
-    views = property(lambda self: self.store)  # OLD
-    task_name = property(lambda self: self.kind.name)  # OLD
-    jobs = property(lambda self: [_OldJob(each.key, [(each.fold, each.seed)]) for each in self.fits])  # OLD
 
     @property
     def names(self) -> dict[str, str]:
@@ -139,8 +127,6 @@ class Contender:
 
     def job(self, fits: Sequence[PlannedFit]) -> Job:
         """What a worker is sent, to make these fits."""
-        if isinstance(fits, _OldJob):  # OLD
-            fits = [PlannedFit("", *each) for each in fits.fits]  # OLD
         given = tuple(self.fit(each.fold, each.seed) for each in fits)
         return Job(self.pickled_method, self.method.options, self.trials, given)
 
@@ -166,7 +152,7 @@ class Contender:
         if self.split.common.inspect:
             others[UNINSPECTED] = replace(test, inspected=np.full(len(test), np.nan))
 
-        side = self.side and self.side.for_fold(self.contest, fold, self.side.store.view(self.side.request))
+        side = self.side.for_fold(self.contest, fold) if self.side else None
         task = replace(self.task, seed=seed, size=len(train), side=side)
         kept = where[np.isin(fold.test, fold.kept)]
         return Fit(

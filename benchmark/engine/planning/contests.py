@@ -138,6 +138,3 @@ def _rows_of(store: ViewStore, recut: Windowing | None) -> tuple[Array, Array | 
     source = np.repeat(recordings, counts)
     first_rows = np.cumsum(counts) - counts
     return source, np.arange(len(source)) - first_rows[source]
-
-
-Split = SplitChoice  # OLD

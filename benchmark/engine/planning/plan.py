@@ -51,10 +51,6 @@ class Plan:
     parts: list[tuple[Part, list[Contender]]]  # a contender may stand in several; a part that is left out has none
     contents: dict[str, Array] = field(default_factory=dict)  # by data set: equal for recordings that are copies
 
-    @property
-    def entries(self) -> list[Contender]:  # OLD
-        return self.contenders
-
 
 def make_plan(study: Study, executor: Executor, *, with_views: bool = True, trainers: Executor | None = None) -> Plan:
     """Read the data and draw the folds. Without views, the plan can be listed but not run.

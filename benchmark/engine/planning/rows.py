@@ -62,8 +62,17 @@ def with_inputs(rows: Rows, inputs: Sequence[str], sensors: Mapping[str, Ragged]
 def training_rows(rows: Rows, withheld: Array, *, interpolate: bool) -> Rows:
     """Rows without their withheld labels and, if asked, with missing wear interpolated from the labels that remain."""
     missing = ~rows.labelled & ~withheld
-    blanked = {name: np.where(withheld, np.nan, getattr(rows, name)) for name in ("y", "wear", "at_least", "inspected")}
-    given = replace(rows, **blanked)
+
+    def blanked(labels: Array) -> Array:
+        return np.where(withheld, np.nan, labels)
+
+    given = replace(
+        rows,
+        y=blanked(rows.y),
+        wear=blanked(rows.wear),
+        at_least=blanked(rows.at_least),
+        inspected=blanked(rows.inspected),
+    )
     if rows.end is not None and rows.ended is not None:
         unknown = np.isin(rows.first, rows.first[withheld])  # a tool's end follows from all of its labels
         given = replace(given, end=np.where(unknown, np.nan, rows.end), ended=rows.ended & ~unknown)

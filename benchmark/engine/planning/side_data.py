@@ -10,7 +10,6 @@ import pandas as pd
 
 from ...arrays import Array
 from ...cache import digest
-from ...learning.ragged import Ragged
 from ...learning.rows import Rows
 from ...learning.task import SideData
 from ...tasks.kind import TaskKind
@@ -48,7 +47,7 @@ class Side:
         labels = rows.y, rows.at_least, dataset.states, dataset.classes
         return digest(self.store.key(self.request), rows.tool, rows.order, *labels, *self.copies, self.twins)
 
-    def for_fold(self, contest: Contest, fold: PlannedFold, sensors: Ragged) -> SideData:
+    def for_fold(self, contest: Contest, fold: PlannedFold) -> SideData:
         """Of a tested tool's twin, only those recordings stay that the fold itself trains on, with their labels."""
         hidden = np.union1d(fold.test, fold.withheld)
         own, other = self.copies
@@ -62,7 +61,7 @@ class Side:
         kept[other[tested]] = False
 
         dataset = self.store.dataset
-        rows = replace(self.rows, sensors=sensors, clock=None, settings={}).take(kept)
+        rows = replace(self.rows, sensors=self.store.view(self.request), clock=None, settings={}).take(kept)
         return SideData(dataset.name, rows, dataset.states, dataset.classes, digest(self.digest, kept), self.twins)
 
 
