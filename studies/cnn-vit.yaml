@@ -2,8 +2,7 @@ name: A Hybrid Deep Learning Framework for Fault Diagnosis in Milling Machines
 about: >-
   The paper's milling data is private, so CWRU's bearing faults stand in. Its samples overlap and come from one rig,
   which is what mixed-windows does here; tool holds out whole bearings. CWRU has one healthy bearing, so on unseen
-  bearings no method can name that class. The times and parameter counts of cnn-vit, resnet and vit leave out their
-  frozen branches, which embed each picture once.
+  bearings no method can name that class.
 datasets: cwru
 tasks: fault
 splits: [mixed-windows, tool]

@@ -2,12 +2,12 @@ name: A meta-learning strategy based on deep ensemble learning for tool conditio
 about: >-
   The paper's own public data, NASA's milling runs, with its omissions and its smoothing. The paper also scores
   interpolated wear, and here only measured wear is scored. It does not say how its baselines' rows were cut, so they
-  run under three splits. Its set of DC current and both AE channels runs with AE_table alone, because common copies of
-  the data lack AE_spindle.
+  run under three splits. Common copies of the data lack AE_spindle, so no row reads it. The meta-learner is fitted on
+  held-out predictions, and the plain mean of the same three learners stands beside it.
 tasks: wear
 splits: ["mixed-windows:window=250:stride=25", case]
 datasets:
-  - {name: nasa, dataset: "nasa:paper=del"}
+  - {name: nasa, dataset: "nasa:paper=del:channels=smcAC+smcDC+vib_table+vib_spindle+AE_table"}
 parts:
   - name: Table 3
     splits: [mixed-windows, mixed, case]
@@ -24,33 +24,21 @@ parts:
       - {method: del-cnn, published: {rmse: 0.0507, r2: 0.9611}}
       - {method: del-bigru, published: {rmse: 0.0149, r2: 0.9966}}
       - {method: del, published: {rmse: 0.0145, r2: 0.9967}}
-  - name: Table 4, DC and AE signals
-    datasets: [{name: nasa DC and AE, dataset: "nasa:paper=del:channels=smcDC+AE_table"}]
-    methods: [{method: del, published: {rmse: 0.0473, r2: 0.9660}}]
-  - name: Table 4, DC signal
-    datasets: [{name: nasa DC, dataset: "nasa:paper=del:channels=smcDC"}]
-    methods: [{method: del, published: {rmse: 0.1699, r2: 0.5715}}]
-  - name: Table 4, vibration signal
-    datasets: [{name: nasa vibration, dataset: "nasa:paper=del:channels=vib_spindle"}]
-    methods: [{method: del, published: {rmse: 0.1130, r2: 0.8072}}]
-  - name: Table 4, base learners on DC and AE signals
-    only-at: [quick, paper]
-    datasets: [{name: nasa DC and AE, dataset: "nasa:paper=del:channels=smcDC+AE_table"}]
+      - {name: plain mean, method: "del:combine=mean"}
+  - name: Table 4, fewer signals
     methods:
-      - {method: del-lstm, published: {rmse: 0.0601}}
-      - {method: del-cnn, published: {rmse: 0.0963}}
-      - {method: del-bigru, published: {rmse: 0.0494}}
-  - name: Table 4, base learners on the DC signal
+      - {method: "del:channels=smcDC+AE_table", published: {rmse: 0.0473, r2: 0.9660}}
+      - {method: "del:channels=smcDC", published: {rmse: 0.1699, r2: 0.5715}}
+      - {method: "del:channels=vib_spindle", published: {rmse: 0.1130, r2: 0.8072}}
+  - name: Table 4, base learners on fewer signals
     only-at: [quick, paper]
-    datasets: [{name: nasa DC, dataset: "nasa:paper=del:channels=smcDC"}]
     methods:
-      - {method: del-lstm, published: {rmse: 0.2078}}
-      - {method: del-cnn, published: {rmse: 0.1815}}
-      - {method: del-bigru, published: {rmse: 0.2067}}
-  - name: Table 4, base learners on the vibration signal
-    only-at: [quick, paper]
-    datasets: [{name: nasa vibration, dataset: "nasa:paper=del:channels=vib_spindle"}]
-    methods:
-      - {method: del-lstm, published: {rmse: 0.1910}}
-      - {method: del-cnn, published: {rmse: 0.1707}}
-      - {method: del-bigru, published: {rmse: 0.1176}}
+      - {method: "del-lstm:channels=smcDC+AE_table", published: {rmse: 0.0601}}
+      - {method: "del-cnn:channels=smcDC+AE_table", published: {rmse: 0.0963}}
+      - {method: "del-bigru:channels=smcDC+AE_table", published: {rmse: 0.0494}}
+      - {method: "del-lstm:channels=smcDC", published: {rmse: 0.2078}}
+      - {method: "del-cnn:channels=smcDC", published: {rmse: 0.1815}}
+      - {method: "del-bigru:channels=smcDC", published: {rmse: 0.2067}}
+      - {method: "del-lstm:channels=vib_spindle", published: {rmse: 0.1910}}
+      - {method: "del-cnn:channels=vib_spindle", published: {rmse: 0.1707}}
+      - {method: "del-bigru:channels=vib_spindle", published: {rmse: 0.1176}}

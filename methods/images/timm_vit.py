@@ -30,10 +30,16 @@ class Block(nn.Module):
         """The first `kept` tokens, which attend to all."""
         projected = self.attn["qkv"](self.norm1(x)).unflatten(2, (3, -1, HEAD_WIDTH))
         query, key, value = projected.permute(2, 0, 3, 1, 4)  # each batch × heads × tokens × width
-        attended = functional.scaled_dot_product_attention(query[:, :, :kept], key, value)
+        attended = _attend(query[:, :, :kept], key, value)
         x = x[:, :kept] + self.attn["proj"](attended.transpose(1, 2).flatten(2))
         tokens: Tensor = x + self.mlp(self.norm2(x))
         return tokens
+
+
+def _attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
+    if query.is_cpu and query.dtype == torch.bfloat16:  # there the fused kernel takes twice as long as its parts
+        return (query / math.sqrt(HEAD_WIDTH) @ key.mT).softmax(dim=-1) @ value
+    return functional.scaled_dot_product_attention(query, key, value)
 
 
 class TimmViT(nn.Module):
