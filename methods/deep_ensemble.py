@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from torch import nn
 
 DEFAULTS = {"window": 250, "stride": 25}
-STANDARD = Recipe(epochs=100, patience=20, l2=1e-5, root=True, examples=8192, width=64, bfloat16=True)
+STANDARD = Recipe(epochs=100, patience=10, l2=1e-5, root=True, examples=8192, width=64, bfloat16=True)
 PAPER = replace(STANDARD, epochs=1000, patience=50, rate=1e-4, decay="constant", examples=None, pooled=None, patch=1)
 
 

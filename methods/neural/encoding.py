@@ -11,7 +11,7 @@ from torch import Tensor
 
 from benchmark import Array, Ragged, Rows, Scaler, Sequences, Tabular, TargetScale, Task, View, Windows, part
 
-from .events import emphasised, loud_windows, unusual_items
+from .events import emphasised, loud_windows, shifted, unusual_items
 from .examples import Examples, Scaling
 
 
@@ -119,15 +119,15 @@ def _items(view: View, sensors: Ragged, stored: Stored) -> tuple[Tensor, Array, 
     if stored.values is None:
         x, owner = view.examples(sensors)
         return _shared(x, stored.device), np.arange(len(x)), owner
-    if isinstance(view, Windows):
-        assert sensors.cut is not None
-        positions, owner = sensors.slide(sensors.cut.window, sensors.cut.stride)
-        items = stored.values.unfold(0, sensors.cut.window, 1).mT
-    else:
+    if not isinstance(view, Windows):
         positions, owner = sensors.slide(1)
-        items = stored.values
-    chosen = emphasised(np.isin(positions, stored.events), owner)
-    return items, positions[chosen] - stored.first, owner
+        positions = positions[emphasised(np.isin(positions, stored.events), owner)]
+        return stored.values, positions - stored.first, owner
+    assert sensors.cut is not None
+    starts, owner = sensors.slide(sensors.cut.window, sensors.cut.stride)
+    starts = starts[emphasised(np.isin(starts, stored.events), owner)]
+    starts = shifted(starts, owner, stored.events, sensors.cut.stride)
+    return stored.values.unfold(0, sensors.cut.window, 1).mT, starts - stored.first, owner
 
 
 def _shared(values: Array, device: torch.device) -> Tensor:

@@ -14,8 +14,9 @@ from benchmark import Array, Ragged, evenly
 FEWEST_WINDOWS = 8  # of fewer, none is usual enough to compare with
 RARE = 1 / 8  # of the windows. What fills more of them is no short event, and shows in their mean
 PEAK_RATIO = 2.0  # times the usual window's range, on any channel
-DISTANCE_RATIO = 2.5  # times the usual distance of a window's features from the usual window's
+DISTANCE_RATIO = 4.0  # times the usual distance of a window's features from the usual window's
 EVENT_SHARE = 0.75  # of the examples of a recording that has an event
+GOLDEN = 0.618034  # the fractions of its multiples are evenly spread, however many are taken
 
 
 def loud_windows(sensors: Ragged) -> Array:
@@ -55,6 +56,17 @@ def emphasised(is_event: Array, owner: Array) -> Array:
         repeats = len(own) - len(kept)
         chosen[own] = np.r_[kept, events[np.arange(repeats) * len(events) // repeats]]
     return chosen
+
+
+def shifted(starts: Array, owner: Array, events: Array, stride: int) -> Array:
+    """The windows' starts, with each repeat of an event moved along by another part of the stride.
+
+    Every window between two that hold an event holds it too. So a network meets it at many places in a window, and
+    can't learn the few windows by heart.
+    """
+    movable = np.isin(starts, events) & np.isin(starts + stride, events)
+    number_in_row = np.arange(len(owner)) - np.searchsorted(owner, owner)
+    return np.asarray(starts + np.where(movable, number_in_row * GOLDEN % 1 * stride, 0).astype(int))
 
 
 def _long_enough(sensors: Ragged, length: int) -> list[tuple[int, int]]:

@@ -13,6 +13,8 @@ from .encoding import Encoding
 from .examples import Examples
 from .fitted import predict
 
+SHARPNESSES = 2.0 ** np.arange(-4, 4)  # powers of the probabilities: one over a temperature
+
 
 @dataclass(frozen=True)
 class Held:
@@ -60,20 +62,25 @@ class Judge:
         return predict([network], self.examples, self.encoding, self.absent)
 
     def losses(self, network: nn.Module) -> Array:
+        return self.losses_of(self.predict(network))
+
+    def losses_of(self, prediction: Prediction) -> Array:
         """Each row's weighted squared error, of its number or of its probabilities (Brier's score).
 
-        Cross-entropy would not do. On unseen tools, a few confident errors make it rise from the first epochs on,
-        while more and more rows come out right.
+        Probabilities are first made as sure as suits these rows best, as calibration will make them. Otherwise a few
+        confident errors make the loss rise from the first epochs on, while more and more rows come out right.
         """
-        prediction = self.predict(network)
         if prediction.probabilities is None:
-            errors = np.square(prediction.value - self.truth)
             costly = (self.truth >= self.severe) & (prediction.value < self.truth)
-        else:
-            wanted = np.eye(len(self.absent))[self.truth.astype(int)]
-            errors = np.square(prediction.probabilities - wanted).sum(axis=1)
-            costly = self.truth == len(self.absent) - 1
-        return np.asarray(self.weights * errors * np.where(costly, self.cost, 1))
+            return np.asarray(self._weighted(costly) * np.square(prediction.value - self.truth))
+        classes = len(self.absent)
+        odds = prediction.probabilities ** SHARPNESSES[:, None, None]
+        errors = odds / odds.sum(axis=2, keepdims=True) - np.eye(classes)[self.truth.astype(int)]
+        candidates = self._weighted(self.truth == classes - 1) * np.square(errors).sum(axis=2)
+        return np.asarray(candidates[candidates.sum(axis=1).argmin()])
+
+    def _weighted(self, costly: Array) -> Array:
+        return self.weights * np.where(costly, self.cost, 1)
 
 
 def plain_score(truth: Array, predicted: Array, task: Task) -> float:

@@ -14,8 +14,7 @@ from .recipes import Recipe
 
 PLATEAU_EPOCHS = 4
 PLATEAU_CUT = 0.5
-TOLERATED = 1.0  # standard errors by which the chosen epoch may be worse than the best
-CONVINCING = 2.0  # standard errors by which training must beat a start that works already
+CLEARLY = 2.0  # standard errors
 
 
 @dataclass
@@ -80,7 +79,7 @@ class Schedule:
 
 @dataclass
 class EpochChoice:
-    """The last epoch that the held-out tools do not show to be worse than the best.
+    """The last epoch that the held-out tools do not show to be clearly worse than the best.
 
     The lowest point of so noisy a curve is often an early accident. And the network that counts learns from half as
     many tools again, so it overfits later than its rehearsals do.
@@ -95,18 +94,18 @@ class EpochChoice:
         """Take each held-out row's loss after this epoch, and say whether it is now the chosen one."""
         if self.best is None or losses.sum() < self.best.sum():
             self.best = losses
-        if self._exceeds(losses, self.best, TOLERATED):
+        if self._exceeds(losses, self.best):
             return False
-        if self.start is not None and not self._exceeds(self.start, losses, CONVINCING):
+        if self.start is not None and not self._exceeds(self.start, losses):
             return False
         self.epochs = epoch
         return True
 
-    def _exceeds(self, losses: Array, others: Array, errors: float) -> bool:
-        """By more than so many standard errors of their difference. The rows of a group go together."""
+    def _exceeds(self, losses: Array, others: Array) -> bool:
+        """Clearly, by the standard error of their difference. The rows of a group go together."""
         _, code, sizes = np.unique(self.groups, return_inverse=True, return_counts=True)
         differences = np.bincount(code, losses - others)
         total = differences.sum()
         residuals = differences - total * sizes / sizes.sum()
         variance = np.square(residuals).sum() * len(sizes) / max(len(sizes) - 1, 1)
-        return bool(total > errors * math.sqrt(variance))
+        return bool(total > CLEARLY * math.sqrt(variance))

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -80,6 +81,7 @@ class Trainer:
         outputs = len(self.task.classes) or 1
         network = self.architecture.build(self.examples.batch(slice(2)), self.encoding.channel_axis, outputs)
         network.mixed_precision = self.recipe.bfloat16 and has_bfloat16(self.device, network)
+        _start_norms_at_once(network)
         if self.device.type == "mps":
             keep_contiguous(network)
         return network
@@ -199,3 +201,18 @@ def supervised(trainer: Trainer) -> Course:
     """The plain strategy: learn from all the labelled rows."""
     network = trainer.network()
     return Course(trainer, network, trainer.architecture, [trainer.stage(trainer.backbone.name, network)])
+
+
+def _start_norms_at_once(network: nn.Module) -> None:
+    """Let batch norm's statistics begin as the plain mean of the first batches.
+
+    Otherwise they take thirty steps to leave their starting values, and the first epochs would be judged by those.
+    """
+
+    def set_momentum(layer: Any, _: Any, usual: float, batches: Iterator[int]) -> None:
+        if layer.training:
+            layer.momentum = max(usual, 1 / next(batches))
+
+    for layer in network.modules():
+        if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d) and layer.momentum is not None:
+            layer.register_forward_pre_hook(partial(set_momentum, usual=layer.momentum, batches=itertools.count(1)))

@@ -28,8 +28,8 @@ def test_a_later_epoch_is_chosen_unless_the_tools_agree_that_it_is_worse():
 def test_the_standard_error_is_that_of_a_paired_test_over_tools():
     differences = np.array([0.3, -0.1, 0.2, 0.0, -0.2, -0.2])
     error = differences.std(ddof=1) / np.sqrt(6)
-    assert chosen(2, 2 + np.repeat(differences + 0.99 * error, 2)) == 2
-    assert chosen(2, 2 + np.repeat(differences + 1.01 * error, 2)) == 1
+    assert chosen(2, 2 + np.repeat(differences + 1.99 * error, 2)) == 2
+    assert chosen(2, 2 + np.repeat(differences + 2.01 * error, 2)) == 1
 
 
 def test_a_start_that_works_is_kept_unless_it_is_clearly_beaten():
