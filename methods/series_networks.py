@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import numpy as np
 from annotated_types import Ge, Le
 
-from benchmark import Array, Count, FilePath, Scalograms, View, Windowing, part, standardise, view_of
+from benchmark import Array, Count, FilePath, View, Windowing, part, standardise, view_of
 
 from .neural import Blueprint, Recipe, register_backbone
 from .neural.frozen import Frozen
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from torch import nn
 
 CHRONOS = "amazon/chronos-bolt-tiny"
-CHRONOS_WINDOWS = {"quick": 1, "standard": 8, "paper": None}  # of a recording
 
 STANDARD = Recipe(epochs=20, patience=8, batch=32, examples=512, pooled=16, width=16, bfloat16=True)
 PAPER = replace(STANDARD, epochs=100, patience=20, batch=64, rate=1e-3, examples=None, pooled=None, width=64)
@@ -65,10 +64,8 @@ def transformer(blueprint: Blueprint, depth: Annotated[int, Ge(1), Le(48)] = 3) 
 class ChronosEmbeddings(Frozen):
     """For each channel of a window: what the encoder sees, and the level and the spread that it is not shown."""
 
-    most: int | None = None  # windows of a recording
-
     def compute(self, signal: Array, cut: Windowing) -> Array:
-        windows = Scalograms(most=self.most, events=self.events).windows(signal, cut)
+        windows = self.windows(signal, cut)
         seen = self.embed(windows, lambda window: standardise(window)[0].astype(np.float32))
         spreads = np.array([standardise(window)[1] for window in windows])
         sizes = np.stack([windows.mean(axis=2), np.log(spreads)], axis=2)
@@ -84,12 +81,9 @@ class ChronosEmbeddings(Frozen):
 
 
 def _chronos_view(options: Mapping[str, Any], budget: str) -> View:
-    most = {"auto": CHRONOS_WINDOWS[budget], "all": None}.get(options["windows"], options["windows"])
     weights = Weights.of(options["weights"], "chronos")
     bfloat16 = bool(options.get("bfloat16", "auto"))
-    return view_of(
-        ChronosEmbeddings, options, budget, weights=weights, most=most, device=options["device"], bfloat16=bfloat16
-    )
+    return view_of(ChronosEmbeddings, options, budget, weights=weights, device=options["device"], bfloat16=bfloat16)
 
 
 def _search_head(trial: Any) -> dict[str, Any]:

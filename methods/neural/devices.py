@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Any
 
+import numpy as np
 import torch
 import torch.utils.deterministic
 from torch import Tensor, nn
@@ -64,6 +65,14 @@ def _deterministic(device: str) -> Iterator[None]:
             undo.enter_context(cudnn)
             undo.enter_context(sdpa_kernel(SDPBackend.MATH))  # the fused kernels' gradients vary from run to run
         yield
+
+
+def seed_torch(rng: np.random.Generator, device: torch.device) -> None:
+    seed = int(rng.integers(2**63))
+    if device.type == "cpu":
+        torch.default_generator.manual_seed(seed)  # to seed absent GPUs as well takes milliseconds
+    else:
+        torch.manual_seed(seed)
 
 
 def has_bfloat16(device: torch.device, module: nn.Module) -> bool:

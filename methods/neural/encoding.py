@@ -11,7 +11,7 @@ from torch import Tensor
 
 from benchmark import Array, Ragged, Rows, Scaler, Sequences, Tabular, TargetScale, Task, View, Windows, part
 
-from .events import emphasised, loud_windows, shifted, unusual_items
+from .events import emphasised, find_events, shifted
 from .examples import Examples, Scaling
 
 
@@ -31,7 +31,7 @@ class Stored:
         if view is None or sensors is None:
             return cls(device, None, 0, events)
         if view.events and task.is_classification and not task.kind.from_wear:
-            events = loud_windows(sensors) if isinstance(view, Windows) else unusual_items(sensors)
+            events = find_events(view, sensors)
         if not isinstance(view, Windows) and type(view).examples is not View.examples:
             return cls(device, None, 0, events)
         first, last = int(sensors.start.min()), int(sensors.stop.max())

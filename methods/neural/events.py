@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from benchmark import Array, Ragged, evenly
+from benchmark import Array, Ragged, View, Windows, evenly
 
 FEWEST_WINDOWS = 8  # of fewer, none is usual enough to compare with
 RARE = 1 / 8  # of the windows. What fills more of them is no short event, and shows in their mean
@@ -17,6 +17,13 @@ PEAK_RATIO = 2.0  # times the usual window's range, on any channel
 DISTANCE_RATIO = 4.0  # times the usual distance of a window's features from the usual window's
 EVENT_SHARE = 0.75  # of the examples of a recording that has an event
 GOLDEN = 0.618034  # the fractions of its multiples are evenly spread, however many are taken
+
+
+def find_events(view: View, sensors: Ragged) -> Array:
+    """Their positions in the view. One that takes only some windows has marked the event that it added."""
+    if isinstance(view, Windows):
+        return loud_windows(sensors)
+    return np.union1d(view.marked(sensors), unusual_items(sensors))
 
 
 def loud_windows(sensors: Ragged) -> Array:

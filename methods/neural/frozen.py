@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, ClassVar
 
 import numpy as np
 
-from benchmark import Array, Joined, View
+from benchmark import Array, Joined, SampledWindows, View
 
 from .weights import Weights
 
@@ -22,7 +22,7 @@ GPU_BATCH = 64
 
 
 @dataclass(frozen=True, kw_only=True)
-class Frozen(View):
+class Frozen(SampledWindows):
     """One vector a window. A batch never holds windows of two recordings."""
 
     weights: Weights

@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from benchmark import Array, BenchError
 
 from .adam import Moments, adam_step
+from .devices import seed_torch
 from .examples import Examples
 from .judge import Judge
 from .losses import Objective, supervised_loss
@@ -64,7 +65,7 @@ class Stage:
     def run_epoch(self, schedule: Schedule) -> float:
         """Returns the mean loss."""
         (own,) = self.rng.spawn(1)
-        torch.manual_seed(int(own.integers(2**63)))  # other networks' epochs come between its own
+        seed_torch(own, self.examples.items.device)  # other networks' epochs come between its own
         self._set_training()
         weights = [each for part in (self.network, *self.helpers) for each in part.parameters() if each.requires_grad]
         batches = self.draw().to(self.examples.items.device)

@@ -16,7 +16,7 @@ from torch import nn
 from benchmark import Array, Rows, Task, evenly
 
 from .catalogue import Backbone
-from .devices import has_bfloat16, keep_contiguous
+from .devices import has_bfloat16, keep_contiguous, seed_torch
 from .encoding import Encoding, Stored
 from .examples import Examples
 from .fitted import Buildable
@@ -73,7 +73,7 @@ class Trainer:
 
     def reseed(self) -> None:
         """Let torch's next random numbers follow from this trainer's own."""
-        torch.manual_seed(int(self.rng.integers(2**63)))
+        seed_torch(self.rng, self.device)
 
     def network(self) -> Network:
         """A new one."""

@@ -103,7 +103,7 @@ def test_the_vote_is_weighed_by_each_learners_error_on_held_out_tools(tiny_vit):
 
     x = fit.train.sensors.take(fit.train.labelled).items()[0]
     gain = model.learner.networks.weights[0]["backbone.gain"]
-    np.testing.assert_allclose(np.ptp(x, axis=0) * gain.numpy(), 1, rtol=1e-5)
+    np.testing.assert_allclose(np.ptp(x, axis=0) * gain.numpy(), np.ptp(x, axis=0) > 0, rtol=1e-5)
 
 
 def test_the_parameters_include_the_frozen_branches():

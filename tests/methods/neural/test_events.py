@@ -33,9 +33,9 @@ def impacts():
 @pytest.mark.parametrize(
     "method",
     [
-        "cnn1d:epochs=8",
-        "lstm:window=256:epochs=25:rate=0.01",
-        "cwt-cnn:window=256:windows=8:epochs=12",
+        "cnn1d:epochs=25:patience=none",
+        "lstm:window=256:epochs=40:rate=0.01:patience=none",
+        "cwt-cnn:window=256:size=32:windows=8:epochs=40:patience=none",
     ],
 )
 def test_one_impact_in_a_long_recording_decides_the_verdict(folds, impacts, method):
