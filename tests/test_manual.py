@@ -12,7 +12,7 @@ from benchmark import registry
 from benchmark.cli import run
 from benchmark.cli.main import main
 from benchmark.engine.planning.choices import MethodChoice
-from benchmark.engine.planning.contests import Split
+from benchmark.engine.planning.folds import SplitChoice
 from benchmark.options import parse
 from benchmark.plugins import load_installed
 from benchmark.study import Study
@@ -24,7 +24,15 @@ EARLIER_RUNS = {"outputs": {"results/local": "linear", "monday": "linear", "tues
 
 
 @pytest.mark.parametrize(
-    "page", ["studies", "fit-and-predict", "outputs", "long-studies", pytest.param("methods", marks=pytest.mark.slow)]
+    "page",
+    [
+        "studies",
+        "python",
+        "fit-and-predict",
+        "outputs",
+        "long-studies",
+        pytest.param("methods", marks=pytest.mark.slow),
+    ],
 )
 def test_a_page_works_as_typed(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -54,7 +62,7 @@ def test_every_study_on_a_command_line_names_what_exists():
         for line in re.findall(r"^bench run (?!--plugin)(--.*)", text, re.MULTILINE):
             given = vars(parser.parse_args(shlex.split(line, comments=True)))
             study = Study.resolve(**{name: given[name] for name in given.keys() & Study.model_fields.keys()})
-            assert all([*map(MethodChoice.of, study.methods), *map(Split.of, study.splits)])
+            assert all([*map(MethodChoice.of, study.methods), *map(SplitChoice.of, study.splits)])
             assert all(each.endswith(".yaml") or registry.datasets[parse(each).name] for each in study.datasets)
             checked += 1
     assert checked > 10

@@ -1,4 +1,0 @@
-"""See `benchmark.cache`."""
-
-from ...cache import Cache as Cache
-from ...cache import digest as digest
