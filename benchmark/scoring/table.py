@@ -147,9 +147,15 @@ class Table:
         }
 
 
+def tested_in(tool: Array, fold: Array) -> tuple[Array, Array]:
+    """Each pair of a tool and a fold that tests it, once, from rows that number both from 0."""
+    folds = fold.max() + 1
+    return np.divmod(np.unique(tool * folds + fold), folds)
+
+
 def blocks_of(tool: Array, fold: Array, tools: int) -> Array | None:
     """Each tool's fold, from one run's rows, where folds hold several whole tools: those share a trained model."""
-    tool, fold = np.unique([tool, fold], axis=1)
+    tool, fold = tested_in(tool, fold)
     if not np.array_equal(tool, np.arange(tools)) or len(set(fold)) == tools:
         return None
     return np.unique(fold, return_inverse=True)[1]

@@ -66,6 +66,16 @@ def test_the_findings_follow_the_results(study, sentence):
     assert sentence in said(made_up(**study))
 
 
+def test_a_split_that_was_tried_is_not_advised():
+    assert "Run again with the split tool." in said(made_up(splits=("mixed",)))
+    results = made_up(splits=("mixed", "tool"))
+    skipped = {"status": "skipped", "reason": "There is one tool."}
+    entries = tuple(replace(each, **skipped) if each.split == "tool" else each for each in results.record.entries)
+    results = replace(results, record=replace(results.record, entries=entries))
+    assert "Run again" not in said(results)
+    assert "There is one tool." in said(results)
+
+
 def test_a_leaky_score_never_leads_the_findings():
     assert said(made_up(splits=("mixed-windows", "tool"))).startswith("On unseen tools, ")
 

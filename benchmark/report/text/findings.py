@@ -11,13 +11,14 @@ from ...scoring.standings import Standings
 from ...scoring.table import Table
 from ...scoring.training_sizes import training_sizes
 from . import words
-from .notes import leak_notes
+from .notes import absences, leak_notes
 from .published import reruns_of
 from .ranks import across_label, across_sentences
 from .shop import end_of_life_sentences, saving_sentences
 from .sizes import sizes_sentences
 from .verdicts import inspection_sentences, leader, table_sentences
 
+CLEAN_SPLIT = "tool"
 FROM_LOOSEST = ("", "windows", "recordings", "cases", "later recordings", "tools")
 
 
@@ -33,9 +34,10 @@ def findings_of(results: Results) -> list[Passage]:
     found = []
     for splits in sorted(by_problem(results.standings), key=lambda splits: _main(splits).replay is None):
         problem = splits[0].table.record.key[:2]
+        tried = [each.table for each in results.standings if each.table.record.key[:2] == problem]
         own = (rerun for rerun in reruns if rerun.table.record.key[:2] == problem)
         published = [sentence for rerun in own for sentence in rerun.sentences()]
-        found.append(Passage(words.table_label(_main(splits).table), [*_of_splits(splits), *published]))
+        found.append(Passage(words.table_label(_main(splits).table), [*_of_splits(splits, tried), *published]))
     for across in results.across:
         if not across.table.record.leaky:
             found.append(Passage(across_label(across), across_sentences(across)))
@@ -69,10 +71,10 @@ def _main(splits: Sequence[Standings]) -> Standings:
     return min(splits, key=departures)
 
 
-def _of_splits(splits: Sequence[Standings]) -> Iterator[str]:
+def _of_splits(splits: Sequence[Standings], tried: Sequence[Table]) -> Iterator[str]:
     main = _main(splits)
     if main.table.record.leaky:
-        yield f"Every split here is leaky, so nothing is known about a new tool. {_advice(main.table)}"
+        yield f"Every split here is leaky, so nothing is known about a new tool. {_advice(main.table, tried)}"
         yield from table_sentences(main)
         return
     yield from leak_notes(main)
@@ -92,12 +94,15 @@ def _of_splits(splits: Sequence[Standings]) -> Iterator[str]:
         yield from sizes_sentences(sizes)
 
 
-def _advice(table: Table) -> str:
-    """Where whole tools were held out already, no other split would help."""
-    record = table.record
+def _advice(strictest: Table, tried: Sequence[Table]) -> str:
+    """What would give a clean table. It is never a split that this run has tried."""
+    record = strictest.record
     if record.holds_out == "tools":
         return f"{record.leak} {record.advice or 'Mend that in the data, and run again.'}"
-    return record.advice or "Run again with the split tool."
+    for table in tried:
+        if table.record.split == CLEAN_SPLIT:
+            return f"The split {CLEAN_SPLIT} gave no score. {' '.join(absences(table))}"
+    return record.advice or f"Run again with the split {CLEAN_SPLIT}."
 
 
 def _gap(leaky: Standings, clean: Standings) -> Iterator[str]:

@@ -8,7 +8,7 @@ from ...data.wording import counted
 from ...scoring.frames import EVERY_METRIC
 from ...scoring.intervals import FEWEST_TOOLS
 from ...scoring.standings import Standings
-from ...scoring.table import Table
+from ...scoring.table import Table, tested_in
 from . import words
 
 STAR = "* marks the best, and those close behind that cannot be told from it, allowing for the number of methods."
@@ -92,8 +92,9 @@ def _shared_models(table: Table) -> Iterator[str]:
     """Tools that one trained model scored can err together, and are then less evidence than they seem."""
     rows = next(iter(table.scored.values()))
     first = rows.runs[0]
-    tool, fold = np.unique([rows.tool[first], rows.fold[first]], axis=1)
-    tools, folds = len(np.unique(tool)), len(np.unique(fold))
+    tool, fold = tested_in(rows.tool[first], rows.fold[first])
+    tools = len(np.unique(tool))
+    folds = len(np.unique(fold))
     if len(fold) == folds:  # each fold tests one tool
         return
     if len(fold) == tools * folds:

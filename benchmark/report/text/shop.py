@@ -44,7 +44,8 @@ def saving_sentences(standings: Standings) -> Iterator[str]:
 
 def _sensors(standings: Standings, replay: Replay, sensing: list[str]) -> str:
     """Sensors are credited only with what they gain over the cheapest way without them."""
-    hurdle = next(method for method in replay.changes if method in (FIXED, standings.table.clock))
+    clock = standings.table.clock if standings.table.clock in standings.fair else None
+    hurdle = next(method for method in replay.changes if method in (FIXED, clock))
     best, saving = replay.saving_of_best(sensing, hurdle)
     answer = "No." if saving.value < SAME else "Yes." if saving.low > 0 else "Not clearly."
     rival = "the fixed interval" if hurdle == FIXED else hurdle
