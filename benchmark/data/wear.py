@@ -14,7 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 MARGIN = 1 - 1e-9  # without it, wear of 0.2 that was interpolated or converted from µm could land just below 0.2
-ON_A_LINE = 0.02  # the bend, as a share of the step, that rounding can put in a straight line
+ON_A_LINE = 0.02  # the bend, as a share of the step, that still counts as straight
+MOST_ROUNDING = 0.21  # of a step
 FEWEST_BENDS = 12  # with fewer, measurements lie on a line by chance
 
 
@@ -54,5 +55,9 @@ def share_on_a_line(table: pd.DataFrame) -> float:
         return 0.0
     steps = measured[["order", "clock", "wear"]].groupby(tools).diff()
     slopes = steps[["order", "clock"]].rdiv(steps["wear"], axis=0)
-    straight = slopes.groupby(tools).diff().abs() < ON_A_LINE * slopes.abs()
+    # Labels that were interpolated and then rounded bend by their last decimal. Small steps do so anyway.
+    decimal = np.diff(np.unique(measured["wear"].round(9))).min(initial=np.inf)
+    rounding = (1.01 * decimal / steps["wear"].abs()).where(lambda share: share <= MOST_ROUNDING, 0)
+    allowed = slopes.abs().mul(rounding.clip(lower=ON_A_LINE), axis=0)
+    straight = slopes.groupby(tools).diff().abs() < allowed
     return float(straight.groupby(tools).sum().max(axis=1).sum() / inner)

@@ -77,6 +77,22 @@ def test_an_order_that_is_the_share_of_life_is_found():
     assert (found.level, found.inputs) == ("leak", ("clock",))
 
 
+def test_the_share_of_life_is_found_in_a_table_that_names_no_order():
+    frame = lives()
+    (found,) = alarms(Dataset.from_frame(frame.assign(x=frame["order"] / length(frame)).drop(columns="order")))
+    assert found.level == "leak"
+
+
+def test_one_flutes_wear_in_the_signal_files_is_suspect_and_a_setpoint_is_not():
+    frame = lives(4, (8, 10))
+    random = np.random.default_rng(0)
+    signals = random.normal(size=(len(frame), 3, 300))
+    signals[:, 1] = random.choice([800, 900, 1000, 1100, 1200], (len(frame), 1))
+    signals[:, 2] = frame[["wear"]].to_numpy() * random.uniform(0.7, 1, (len(frame), 1))
+    (found,) = alarms(with_signals(frame, signals))
+    assert (found.level, found.channels) == ("warning", ("c",))
+
+
 def test_lives_resampled_to_one_number_of_rows_are_found():
     table = pd.DataFrame([(life, life * step / 10) for life in (40, 55, 90) for step in range(1, 11)])
     (found,) = alarms(Dataset.build(table.set_axis(["tool", "clock"], axis=1).assign(failed=True)))
@@ -128,7 +144,9 @@ def significant(values, digits):
     return np.vectorize(lambda value: float(f"{value:.{digits}g}"))(values)
 
 
-@pytest.mark.parametrize("save", [lambda x: x.round(4), lambda x: x.round(1), lambda x: significant(x, 3)])
+@pytest.mark.parametrize(
+    "save", [lambda x: x.round(4), lambda x: x.round(1), lambda x: significant(x, 3), lambda x: np.trunc(x * 100) / 100]
+)
 def test_a_signal_saved_with_fewer_digits_is_a_copy(save):
     frame = lives(4, (8, 10))
     signals = np.random.default_rng(0).normal(size=(len(frame), 2, 500)).round(6)

@@ -70,6 +70,15 @@ def test_each_tools_own_count_stays_its_age(orders):
     assert Dataset.build(table).table["clock"].tolist() == table["order"].tolist()
 
 
+@pytest.mark.parametrize("decimals", [3, 9])
+def test_labels_are_seen_to_be_interpolated_even_after_rounding(decimals):
+    frame = lives()[["tool", "order", "wear"]]
+    between = frame["wear"].where(frame["order"] % 5 == 1).groupby(frame["tool"]).transform(pd.Series.interpolate)
+    assert Dataset.build(frame.assign(wear=between.round(decimals))).labels_interpolated
+    assert not Dataset.build(frame).labels_interpolated
+    assert not Dataset.build(frame.round(2)).labels_interpolated
+
+
 def test_a_machines_hour_meter_is_counted_from_each_tools_first_reading():
     table = pd.DataFrame({"tool": list("AAABBBCCC"), "clock": [20, 21, 23.5, 24, 26, 27, 30, 30.5, 32]})
     assert Dataset.build(table).table["clock"].tolist() == [0, 1, 3.5, 0, 2, 3, 0, 0.5, 2]

@@ -11,16 +11,40 @@ from ..dataset import Dataset
 from ..survey import Survey
 from ..wording import counted, some
 from .finding import Finding, first_few
+from .inputs import agreement
 
 CLIPPED_SHARE, CLIPPED_SAMPLES = 0.005, 10  # fewer samples than either can share an extreme value by chance
 MOST_RECORDINGS = 0.8
+FOLLOWS = 0.8  # a rank correlation
 
 
-def check(dataset: Dataset, surveys: list[Survey] | None) -> Iterator[Finding]:
+def check(dataset: Dataset, surveys: list[Survey] | None, named: set[str]) -> Iterator[Finding]:
+    """named: the channels that other checks have found to leak."""
     if surveys:
+        yield from _entries(dataset, surveys, named)
         yield from _times(dataset, surveys)
         yield from _faults(dataset, surveys)
         yield from _oddities(dataset, surveys)
+
+
+def _entries(dataset: Dataset, surveys: list[Survey], named: set[str]) -> Iterator[Finding]:
+    """Channels that were written in, not measured: constant in a recording, and yet new in each. A setting is not."""
+    constant = np.mean([survey.dead for survey in surveys], axis=0) >= MOST_RECORDINGS
+    means = np.array([survey.mean for survey in surveys])
+    table = dataset.table
+    for place in np.flatnonzero(constant):
+        name, values = dataset.channels[place], pd.Series(means[:, place])
+        if name in named or values.groupby(table["tool"]).nunique().median() <= 3:
+            continue
+        follows = agreement(table[["wear", "clock"]].rank().to_numpy(), values.rank().to_numpy())
+        if (follows >= FOLLOWS).any():
+            yield Finding(
+                f"The channel {name} has one value in each recording, which changes as the tool wears. It may be a "
+                "wear or a cut number that was written into the files. If so, list the others under channels:.",
+                "warning",
+                inputs=("sensors",),
+                channels=(name,),
+            )
 
 
 def _times(dataset: Dataset, surveys: list[Survey]) -> Iterator[Finding]:

@@ -33,11 +33,10 @@ def check(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
     if len(lives) < 2:
         return
     found = defaultdict(list)
-    if dataset.ordered:
-        for each in _one_way([*inputs, clock_of(dataset)], lives):
-            if verdict := _follows_the_end(each, lives, dataset):
-                found[verdict].append(each)
-        yield from _resampled_lives(dataset)
+    for each in _one_way([*inputs, clock_of(dataset)], lives):  # without an order, the table's rows may be in one
+        if verdict := _follows_the_end(each, lives, dataset):
+            found[verdict].append(each)
+    yield from _resampled_lives(dataset)
     named = {each.name for culprits in found.values() for each in culprits}
     inputs = [each for each in inputs if each.name not in named]
     found[Verdict("warning", "it is the length of the tool's life")] = _lengths_of_life(inputs, lives, dataset)
@@ -70,9 +69,21 @@ def _follows_the_end(given: Input, lives: list[Array], dataset: Dataset) -> Verd
     lives = [life for life in lives if np.isfinite(given.values[life]).all()]
     verdicts = (_against(time, given.values, lives) for time in times.values())
     verdict = min(filter(None, verdicts), key=lambda each: each.level != "leak", default=None)
-    if verdict and _set_by_condition(given.values, lives, table["condition"].to_numpy()):
+    if verdict is None or _set_by_condition(given.values, lives, table["condition"].to_numpy()):
+        return None
+    if verdict.level != "leak" and any(_added_up(time, given.values, lives) for time in times.values()):
         return None
     return verdict
+
+
+def _added_up(time: Array, values: Array, lives: list[Array]) -> bool:
+    """Whether it rises, and ends as much higher in a longer life as a running total would."""
+    first, last = np.array([(life[0], life[-1]) for life in lives]).T
+    rises, durations = values[last] - values[first], time[last] - time[first]
+    if not (durations > 0).all() or np.ptp(time[last]) == 0:
+        return False
+    pace = np.median(rises / durations)
+    return bool(pace > 0 and np.polyfit(time[last], values[last], 1)[0] >= pace / 2)
 
 
 def _against(time: Array, values: Array, lives: list[Array]) -> Verdict | None:
@@ -99,9 +110,9 @@ def _against(time: Array, values: Array, lives: list[Array]) -> Verdict | None:
         return None
     if straight and one_pace and slopes[0] < 0 and _mostly(straightness >= STRAIGHT):
         return Verdict("warning", "it counts down from a number that differs from tool to tool")
+    only_at_the_end = np.array([values[life[-2]] != values[life[-1]] for life in lives])
     for target in FINISHES:
         near = np.abs(values[last] - target) <= 1.01 * steps
-        only_at_the_end = np.array([values[life[-2]] != values[life[-1]] for life in lives])
         if _mostly(near) and (_mostly(straightness >= STRAIGHT) or (exactly and _mostly(only_at_the_end))):
             return Verdict("warning", f"it ends near {target} whenever a tool's life ends")
     return None

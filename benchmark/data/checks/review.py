@@ -18,12 +18,13 @@ def findings(dataset: Dataset, surveys: list[Survey] | None, contents: Array | N
     if contents is None:
         contents = duplicates.duplicates(dataset, surveys)
     inputs = numeric_inputs(dataset, surveys)
+    leaks = [*giveaways.check(dataset, inputs), *future.check(dataset, inputs)]
+    named = {channel for leak in leaks for channel in leak.channels}
     found = [
-        *giveaways.check(dataset, inputs),
-        *future.check(dataset, inputs),
+        *leaks,
         *duplicates.check(dataset, contents),
         *specimens.check(dataset),
-        *channels.check(dataset, surveys),
+        *channels.check(dataset, surveys, named),
         *table.check(dataset),
         *labels.check(dataset),
     ]

@@ -64,8 +64,9 @@ def last_digit(values: Array) -> Array:
 
 
 def _rounds_alike(one: Array, other: Array) -> Array:
+    """Digits may also have been cut off, so the coarser number may be out by nearly its last one."""
     both_empty = np.isnan(one) & np.isnan(other)
-    alike: Array = np.abs(one - other) <= (last_digit(one) + last_digit(other)) * 0.5001
+    alike: Array = np.abs(one - other) < 0.9999 * np.maximum(last_digit(one), last_digit(other))
     return alike | both_empty
 
 
