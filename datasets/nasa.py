@@ -19,7 +19,8 @@ SOMETIMES_MISSING = "AE_spindle"  # so it does not help to find the steady cut, 
 COLUMNS = {"case": "tool", "run": "order", "time": "clock", "VB": "wear", "DOC": "depth", "feed": "feed"}
 MATERIALS = {1: "cast iron", 2: "steel"}
 RUNS = 167
-SPEED, INSERTS = 826, 6  # rpm; on the face mill
+SPEED = 826  # rpm
+INSERTS = 6
 
 # Runs are listed as {case: runs}.
 CORRUPT = {2: [1], 12: [1]}  # values near 1e34; 15,360 samples in place of 9,000

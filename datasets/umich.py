@@ -3,6 +3,8 @@
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
+
 from benchmark import Array, BenchError, Dataset, Signals, Source, read_channels, register_dataset, some
 
 SETTINGS = ("feedrate", "clamp_pressure")
@@ -21,7 +23,7 @@ def read_reliable(path: Path) -> Array:
     """Without the rows that the publisher calls unreliable. In most of those, the spindle reads as standing still."""
     columns = read_channels(path, (*CHANNELS, *UNRELIABLE_AT))
     signal, markers = columns[: len(CHANNELS)], columns[len(CHANNELS) :]
-    reliable = (list(UNRELIABLE_AT.values()) != markers.T).all(axis=1)
+    reliable = np.not_equal(markers.T, list(UNRELIABLE_AT.values())).all(axis=1)
     return signal[:, reliable]
 
 

@@ -15,15 +15,10 @@ from ..arrays import Array
 from ..errors import BenchError, NotApplicable
 from . import lives
 from .clocks import ages, runs_on
-from .columns import STANDARD_COLUMNS as STANDARD_COLUMNS
 from .columns import completed
-from .names import as_text as as_text
-from .names import natural as natural
-from .sources import Signals as Signals
-from .sources import Source as Source
-from .sources import channel_of, pick_channels, read_signal
-from .wear import one_state, share_on_a_line
-from .wear import wear_states as wear_states
+from .names import natural
+from .sources import Signals, Source, channel_of, pick_channels, read_signal
+from .wear import looks_interpolated, one_state
 from .wording import some
 
 if TYPE_CHECKING:
@@ -85,18 +80,21 @@ class Dataset:
         """Complete a table that has at least a `tool` column, and sort it together with its signals and features."""
         given = replace(cls(table, **fields), own_clock="clock" in table)
         table = completed(table.reset_index(drop=True), given.settings)
-        for part in (given.features, given.signals.sources if given.signals else None):
+        sources = given.signals.sources if given.signals else None
+        for part in (given.features, sources):
             if part is not None and len(part) != len(table):
                 raise BenchError(f"The table has {len(table)} rows, but there are {len(part)} recordings.")
         labels = sorted(set(table["label"]) - {""}, key=natural)
         classes = (*given.classes, *(label for label in labels if label not in given.classes))
+
         tool_rank = {tool: rank for rank, tool in enumerate(sorted(set(table["tool"]), key=natural))}
         by_life = np.lexsort((table["order"].to_numpy(), table["tool"].map(tool_rank).to_numpy()))
         dataset = replace(given, table=table, classes=classes).take(by_life)
+
         dated = given.clock_is_date if given.own_clock else given.order_is_date
         if dated or runs_on(dataset.table["raw_clock"], dataset.table["tool"]):
             dataset = dataset.with_clock(from_first=True)
-        interpolated = given.labels_interpolated or share_on_a_line(dataset.table) > 0.5
+        interpolated = given.labels_interpolated or looks_interpolated(dataset.table)
         return replace(dataset, labels_interpolated=interpolated)
 
     @staticmethod

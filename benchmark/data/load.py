@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import inspect
 import os
 import shlex
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -32,10 +34,8 @@ def load_dataset(
     labels: if false, as when predicting, a card's wear and label columns are not read, and its table may lack them.
     """
     dataset = _load(given, data_dir, cache_dir, labels)
-    try:
+    with _naming(given if isinstance(given, str | Path) else dataset.name):
         refuse_bad_labels(dataset.table)
-    except BenchError as error:
-        raise BenchError(f"{given if isinstance(given, str | Path) else dataset.name}: {error}") from error
     return dataset
 
 
@@ -46,28 +46,41 @@ def _load(given: str | Path | pd.DataFrame | Dataset, data_dir: Path | None, cac
         return _card(given, labels)
     if not isinstance(given, str):
         return Dataset.from_frame(given)
-    spec = parse(given)
-    registered = spec.name in registry.datasets.entries
-    if data_dir and not registered and (card := Path(data_dir, spec.name, CARD)).is_file():
-        (common,) = bind(given, spec.options, adjust)
-        dataset = replace(_card(card, labels), name=given)
-    elif registered or not _looks_like_path(spec.name):
-        entry = registry.datasets[spec.name]
-        own, common = bind(given, spec.options, entry.function, adjust)
-        if "folder" in inspect.signature(entry.function).parameters:
-            own["folder"] = data_folder(entry.name, data_dir, cache_dir)
-        dataset = entry.function(**own)
-        if not isinstance(dataset, Dataset):
-            raise BenchError(f'{entry.source}: "{entry.name}" must return a Dataset. Make one with Dataset.build.')
-        dataset = replace(_identified(dataset, entry.name), name=given, facts={**entry.facts, **dataset.facts})
-    else:
-        (common,) = bind(given, spec.options, adjust)
-        dataset = _card(Path(spec.name).expanduser(), labels)
-        dataset = replace(dataset, name=dataset.name + given.partition(spec.name)[2])
-    try:
+    dataset, common = _named(given, data_dir, cache_dir, labels)
+    with _naming(given):
         return adjust(dataset, **common)
+
+
+def _named(given: str, data_dir: Path | None, cache_dir: Path, labels: bool) -> tuple[Dataset, dict[str, Any]]:
+    """The data set that was typed, and those of its options that every data set has."""
+    spec = parse(given)
+    if spec.name not in registry.datasets.entries:
+        if data_dir is not None and _has_card(Path(data_dir, spec.name)):
+            (common,) = bind(given, spec.options, adjust)
+            return replace(_card(Path(data_dir, spec.name, CARD), labels), name=given), common
+        if _looks_like_path(spec.name):
+            (common,) = bind(given, spec.options, adjust)
+            dataset = _card(Path(spec.name).expanduser(), labels)
+            options_as_typed = given.partition(spec.name)[2]
+            return replace(dataset, name=dataset.name + options_as_typed), common
+
+    entry = registry.datasets[spec.name]
+    own, common = bind(given, spec.options, entry.function, adjust)
+    if "folder" in inspect.signature(entry.function).parameters:
+        own["folder"] = data_folder(entry.name, data_dir, cache_dir)
+    dataset = entry.function(**own)
+    if not isinstance(dataset, Dataset):
+        raise BenchError(f'{entry.source}: "{entry.name}" must return a Dataset. Make one with Dataset.build.')
+    facts = {**entry.facts, **dataset.facts}
+    return replace(dataset, name=given, source=dataset.source or entry.name, facts=facts), common
+
+
+@contextlib.contextmanager
+def _naming(where: object) -> Iterator[None]:
+    try:
+        yield
     except BenchError as error:
-        raise BenchError(f"{given}: {error}") from error
+        raise BenchError(f"{where}: {error}") from error
 
 
 def adjust(
@@ -118,26 +131,30 @@ def data_folder(name: str, data_dir: Path | None, cache_dir: Path) -> Path:
     if not Path(data_dir).is_dir():
         raise BenchError(f"The data directory {data_dir} does not exist. Make it, or mend --data-dir or BENCH_DATA.")
     folder = Path(data_dir) / name
-    return folder if folder.exists() or (os.access(data_dir, os.W_OK) and not downloaded.exists()) else downloaded
+    if folder.exists():
+        return folder
+    if downloaded.exists() or not os.access(data_dir, os.W_OK):
+        return downloaded
+    return folder
 
 
 def _looks_like_path(text: str) -> bool:
-    return bool(Path(text).suffix) or Path(text).name != text or os.path.isfile(Path(text, CARD))  # noqa: PTH113 (never raises)
+    path = Path(text)
+    return bool(path.suffix) or path.name != text or _has_card(path)
+
+
+def _has_card(folder: Path) -> bool:
+    return os.path.isfile(folder / CARD)  # noqa: PTH113 (unlike Path.is_file, it never raises)
 
 
 def _card(path: Path, labels: bool) -> Dataset:
     from .cards.card_dataset import read_card_dataset
 
     if path.suffix.lower() not in CARD_SUFFIXES:
-        if os.path.isfile(path / CARD):  # noqa: PTH113 (never raises)
+        if _has_card(path):
             raise BenchError(f"{path} is a folder. Name its card: {shlex.quote(str(path / CARD))}")
         command = f"bench init {shlex.quote(str(path))}"
         raise BenchError(f"{path} is not a card (.yaml). To write one for a table or a folder, run: {command}")
     dataset = read_card_dataset(path, labels=labels)
     _, table_path, *_ = dataset.files
-    return _identified(dataset, str(table_path))
-
-
-def _identified(dataset: Dataset, source: str) -> Dataset:
-    """Name the source, unless the data set has named it itself."""
-    return replace(dataset, source=dataset.source or source)
+    return replace(dataset, source=str(table_path))

@@ -10,8 +10,7 @@ import numpy as np
 
 from ..arrays import Array
 from .formats.oddities import noticed
-from .sources import Signals, Source, pick_channels
-from .sources import read_signal as read_signal
+from .sources import Signals, Source, pick_channels, read_signal
 
 BLOCKS = 64  # a channel is searched for stillness in this many parts
 SHORTEST_BLOCK = 16  # samples

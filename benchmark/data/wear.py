@@ -46,6 +46,10 @@ def measurements(table: pd.DataFrame) -> pd.DataFrame:
     return measured.drop_duplicates(["tool", "order"])
 
 
+def looks_interpolated(table: pd.DataFrame) -> bool:
+    return share_on_a_line(table) > 0.5
+
+
 def share_on_a_line(table: pd.DataFrame) -> float:
     """The share of the labels that lie on the straight line between their neighbours, by order or by clock."""
     measured = measurements(table)

@@ -13,7 +13,8 @@ from ..wording import counted, some
 from .finding import Finding, first_few
 from .inputs import agreement
 
-CLIPPED_SHARE, CLIPPED_SAMPLES = 0.005, 10  # fewer samples than either can share an extreme value by chance
+CLIPPED_SHARE = 0.005
+CLIPPED_SAMPLES = 10  # fewer samples than either of these can share an extreme value by chance
 MOST_RECORDINGS = 0.8
 FOLLOWS = 0.8  # a rank correlation
 

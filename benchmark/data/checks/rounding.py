@@ -48,7 +48,8 @@ def rounded_copies(values: Array, tools: Array) -> Array:
     bits = np.log2(np.maximum(scales[finest] / np.maximum(last_digit(one), last_digit(other)), 1))
     bits = np.where(np.abs(one - other) > 0, bits, 0).sum(axis=1)
     sure = bits >= 2 * np.log2(len(values)) + SPARE_BITS
-    return pairs[sure | _of_copied_tools(pairs, bits, tools)]
+    copies: Array = pairs[sure | _of_copied_tools(pairs, bits, tools)]
+    return copies
 
 
 def last_digit(values: Array) -> Array:
