@@ -24,25 +24,32 @@ class Transfers:
 
     def __init__(self, files: int) -> None:
         import requests
-        from tqdm import tqdm
+        from rich import progress
+        from rich.console import Console
 
         self.files = files
         self.begun = 0
         self.session = requests.Session()
         self.session.headers["Accept-Encoding"] = "identity"  # so that a range counts the file's own bytes
-        self.bar = tqdm(unit="B", unit_scale=True, leave=False, disable=None)
+        console = Console(stderr=True)
+        title = progress.TextColumn("{task.description}", markup=False)
+        columns = (title, progress.FileSizeColumn(), progress.TransferSpeedColumn())
+        shown = console.is_terminal or console.is_jupyter
+        self.bar = progress.Progress(*columns, console=console, transient=True, disable=not shown)
+        self.task = self.bar.add_task("Downloading", total=None)
 
     def __enter__(self) -> Self:
+        self.bar.start()
         return self
 
     def __exit__(self, *_: object) -> None:
-        self.bar.close()
+        self.bar.stop()
         self.session.close()
 
     def fetch(self, url: str, sha256: str | None, path: Path) -> str:
         """Download to `path`, unless it is there. Gives the reason if that fails, and otherwise nothing."""
         self.begun = min(self.begun + 1, self.files)
-        self.bar.set_description(f"Downloading {path.name} ({self.begun} of {self.files})")
+        self.bar.update(self.task, description=f"Downloading {path.name} ({self.begun} of {self.files})")
         if path.is_file() and _matches(path, sha256):
             return ""
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -98,7 +105,7 @@ class Transfers:
             try:
                 with partial.open("ab" if resumed else "wb") as file:
                     for chunk in response.iter_content(CHUNK_BYTES):
-                        self.bar.update(file.write(chunk))
+                        self.bar.advance(self.task, file.write(chunk))
             except requests.RequestException:
                 return CUT_SHORT
         if response.raw.length_remaining:

@@ -46,7 +46,7 @@ def test_each_of_four_conditions_has_two_tools_with_lives_of_their_own(data):
     assert data.table.groupby("tool").size().nunique() > 2
     assert 0 < data.table["wear"].isna().mean() < 0.1
     assert data.inputs == ("sensors", "settings", "clock", "history")
-    assert data.tasks == ("wear", "state", "fault")
+    assert data.tasks == ("wear", "state", "fault", "rul")
 
 
 @pytest.mark.parametrize("task", ["state", "fault"])
