@@ -18,7 +18,7 @@ from ..data.load import load_dataset
 from ..data.sources import Signals, read_signal
 from ..errors import BenchError
 from ..learning.windowing import Rotation
-from ..study import Study
+from ..study import HoldsDataset, Study
 from . import given
 from .checks.verdict import withheld
 from .needs import require
@@ -58,6 +58,7 @@ class CardReader:
     ) -> CardReader:
         """Refuses data that lacks anything that the model needs."""
         study = Study.resolve(**settings)
+        data = data.as_dataset() if isinstance(data, HoldsDataset) else data
         dataset = load_dataset(data, study.data_dir, Cache(study.cache_dir).root, labels=inspections)
         if dataset.features is not None:  # in a DataFrame, every column of numbers counts as a feature
             lost = [name for name in sensing.card["ranges"] if name in dataset.features and name not in dataset.table]
@@ -112,7 +113,7 @@ class CardReader:
             return "unordered"
         if self.timeline.own_clock and dataset.own_clock:
             return "dates" if dataset.clock_is_date else "numbers"
-        if getattr(dataset, "order_is_row", False):  # TEMP
+        if dataset.order_is_row:
             return "sequence"
         return "dates" if dataset.order_is_date else "numbers"
 

@@ -9,15 +9,19 @@ import numpy as np
 from ...arrays import Array
 from ...grouping import run_starts
 from ...learning.parts import part
-from .scale import Scale, factor, mean_of_highest, quantile
+from .scale import Scale, factor, quantile
+from .steps import SHARP
 from .swaps import Swaps
 from .verdict import Verdict, doubtful, withheld
 
 WILDLY_SMALL = np.log(10)  # below the ordinary sizes
-WILDLY_LARGE = np.log(30)  # above them. A tool that breaks can be ten times as loud
-SHARP = np.log(1.5)  # above the largest size
+NEAR_THE_LOWEST = np.log(4)
+AS_IF_DEAD = np.log(50)  # for a spread that collapses while the offset stays
+WILDLY_LARGE = np.log(30)  # above the ordinary sizes. A tool that breaks can be ten times as loud
+LOUDER = np.log(1.5)  # than the largest size
 LEAST_WIDTH = 0.5
-LEAST_EXCESS = 0.5  # widths
+LEAST_EXCESS = 0.4  # widths
+FEW_TOOLS = 2.0  # further widths, shared among the training tools
 ALARMS = 0.01  # the share of the recordings of held-out training tools that may be flagged
 SPARE = 1.25  # since a few tools understate how much tools differ
 
@@ -50,39 +54,50 @@ class Bounds:
             small=small,
             large=large,
             middle=middle,
-            limit=max(LEAST_EXCESS, SPARE * float(np.quantile(unseen, 1 - ALARMS))),
+            limit=max(LEAST_EXCESS + FEW_TOOLS / len(np.unique(tools)), SPARE * float(np.quantile(unseen, 1 - ALARMS))),
             swaps=Swaps.fit(scale, values, np.broadcast_to(middle, values.shape), width / 2),
         )
 
     def judge(self, scale: Scale, values: Array, saturated: Array) -> Verdict:
         """`saturated` marks the channels that are clipped, and so may have next to no spread."""
         scaled = scale.apply(values)
-        swapped = self.swaps.judge(scale, values, self.middle) if self.swaps else Verdict()
-        wild = self._judge_scale(scale, scaled, saturated)
-        if not wild.is_ok:
-            return wild + swapped
-        excess = _excess(scaled, self.low, self.high) / np.maximum(self.large - self.small, LEAST_WIDTH)
-        scores = _by_channel(scale, excess)
-        if not swapped.is_ok or scores.max() <= self.limit:
-            return swapped
-        return self._outside(scale, scaled, int((excess * scale.members[:, scores.argmax()]).argmax()))
+        verdict = self._judge_scale(scale, scaled, saturated)
+        if verdict.is_ok:
+            verdict = self._judge_range(scale, scaled)
+        return verdict if verdict.is_ok else self.judge_swaps(scale, values) + verdict
+
+    def judge_swaps(self, scale: Scale, values: Array) -> Verdict:
+        return self.swaps.judge(scale, values, self.middle) if self.swaps else Verdict()
 
     def _judge_scale(self, scale: Scale, scaled: Array, saturated: Array) -> Verdict:
         above, below = scale.as_gains(scaled - self.large), scale.as_gains(self.small - scaled)
-        if (channel := _mostly(scale, above > WILDLY_LARGE)) is not None:
+        restless = scale.as_gains(self.large - self.small)  # a size that ranged so widely may go as far again
+        was_seen = scale.as_gains(self.low - scaled) < NEAR_THE_LOWEST
+        below = np.where(saturated[scale.channel] | (below < restless) | was_seen, 0, below)
+        too_large = _share(scale, above > np.maximum(WILDLY_LARGE, restless)) >= 0.5
+        too_small = (_share(scale, below > WILDLY_SMALL) > 0.5) | (_share(scale, below > AS_IF_DEAD) >= 0.5)
+        if too_large.any():
+            channel = int(too_large.argmax())
             gain = np.nanmax(above[scale.sizes[:, channel]])
             advice = "Check its unit and its gain, and look at the tool: it may be broken."
-        elif (channel := _mostly(scale, (below > WILDLY_SMALL) & ~saturated[scale.channel])) is not None:
+        elif too_small.any():
+            channel = int(too_small.argmax())
             gain = -np.nanmax(below[scale.sizes[:, channel]])
             advice = "Check its unit, its gain and its cable."
         else:
             return Verdict()
         return withheld(f'Wrong scale: "{scale.channels[channel]}" is at {factor(gain)} its trained size. {advice}')
 
-    def _outside(self, scale: Scale, scaled: Array, measure: int) -> Verdict:
-        is_high = scaled[measure] > self.high[measure]
-        reason = f"{scale.name(measure)} is far {'above' if is_high else 'below'} anything in training."
-        if _mostly(scale, scale.as_gains(scaled - self.high) > SHARP) is None:
+    def _judge_range(self, scale: Scale, scaled: Array) -> Verdict:
+        excess = _excess(scaled, self.low, self.high) / np.maximum(self.large - self.small, LEAST_WIDTH)
+        scores = _by_channel(scale, excess)
+        if scores.max() <= self.limit:
+            return Verdict()
+        measure = int((excess * scale.members[:, scores.argmax()]).argmax())
+        way = "above" if scaled[measure] > self.high[measure] else "below"
+        reason = f"{scale.name(measure)} is far {way} anything in training."
+        louder = _share(scale, scale.as_gains(scaled - self.high) > LOUDER) >= 0.5
+        if louder.mean() < SHARP:
             return doubtful(f"{reason} Check the sensor, and that this is the machine that the model was made for.")
         return doubtful(f"{reason} The tool may be broken, or a gain was changed: look at the tool.", sharp_rise=True)
 
@@ -92,14 +107,16 @@ def _excess(scaled: Array, low: Array, high: Array) -> Array:
 
 
 def _by_channel(scale: Scale, scores: Array) -> Array:
-    by_channel = [mean_of_highest(scores[..., members], 1 / 3) for members in scale.members.T]
-    return np.stack(by_channel, axis=-1)
+    """The mean of the highest third of each channel's scores, which are at least 0."""
+    padded = np.concatenate([scores, np.zeros_like(scores[..., :1])], axis=-1)
+    ranked = -np.sort(-padded[..., scale.measures_of_channels], axis=-1)
+    counts = np.maximum(np.round(scale.members.sum(axis=0) / 3), 1)
+    return np.asarray((ranked * (np.arange(ranked.shape[-1]) < counts[:, None])).sum(axis=-1) / counts)
 
 
-def _mostly(scale: Scale, marked: Array) -> int | None:
-    """A channel with at least half of its sizes marked, if there is one."""
-    shares = marked.astype(float) @ scale.sizes / np.maximum(scale.sizes.sum(axis=0), 1)
-    return int(shares.argmax()) if shares.max() >= 0.5 else None
+def _share(scale: Scale, marked: Array) -> Array:
+    """Of each channel's sizes."""
+    return np.asarray(marked.astype(float) @ scale.sizes / np.maximum(scale.sizes.sum(axis=0), 1))
 
 
 def _without_own_tool(scaled: Array, tools: Array) -> tuple[Array, Array]:

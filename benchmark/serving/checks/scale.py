@@ -54,6 +54,14 @@ class Scale:
         return np.asarray(self.channel[:, None] == np.arange(len(self.channels)))
 
     @cached_property
+    def measures_of_channels(self) -> Array:
+        """Channels × positions of their measures. One with fewer than the most is filled up with -1."""
+        counts = self.members.sum(axis=0)
+        table = np.full((len(counts), counts.max()), -1)
+        table[np.arange(counts.max()) < counts[:, None]] = np.argsort(self.channel, kind="stable")
+        return table
+
+    @cached_property
     def sizes(self) -> Array:
         """Measures × channels: each channel's sizes."""
         return np.asarray(self.members & (self.power > 0)[:, None])

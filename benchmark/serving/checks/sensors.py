@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
+from ...grouping import run_starts
 from ...learning.parts import part
 from .ageing import Ageing
 from .bounds import Bounds
@@ -40,11 +41,12 @@ class SensorChecks:
         values = np.array([look.values for look in looks])
         scale = Scale.fit(values[sound], names)
         later = np.flatnonzero(follows & sound & np.roll(sound, 1))
+        places = np.arange(len(tools)) - run_starts(tools != np.roll(tools, 1))
         return cls(
             flaws=flaws,
             scale=scale,
             bounds=Bounds.fit(scale, values[sound], tools[sound]),
-            steps=Steps.fit(scale, values[later - 1], values[later]),
+            steps=Steps.fit(scale, values[later - 1], values[later], places[later - 1]),
             ageing=Ageing.fit(scale, values[sound], tools[sound], ages[sound]),
         )
 
@@ -53,14 +55,17 @@ class SensorChecks:
             return Verdict()
         return self.bounds.judge(self.scale, look.values, look.clipped > SATURATES)
 
-    def judge_age(self, values: Array, age: float) -> Verdict:
-        if self.scale is None or self.ageing is None:
+    def judge_first(self, values: Array, age: float) -> Verdict:
+        """With no sound recording of its tool to compare with, there are still the training tools."""
+        if self.scale is None or self.bounds is None:
             return Verdict()
+        swapped = self.bounds.judge_swaps(self.scale, values)
+        if not swapped.is_ok or self.ageing is None:
+            return swapped
         return self.ageing.judge(self.scale, values, age)
 
-    def judge_step(self, values: Array, before: Array, cuts: int = 1, *, lasting: bool = False) -> Verdict:
-        """With `lasting`, only for the faults that stay until someone mends them."""
-        if self.scale is None or self.steps is None:
+    def judge_step(self, values: Array, before: Array, cuts: int, place: float) -> Verdict:
+        """Against the recording so many cuts before it, which had this place in the tool's life."""
+        if self.scale is None or self.steps is None or place < self.steps.run_in:
             return Verdict()
-        judge = self.steps.judge_lasting if lasting else self.steps.judge
-        return judge(self.scale, values, before, cuts)
+        return self.steps.judge(self.scale, values, before, cuts)

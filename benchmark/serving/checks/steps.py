@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from .swaps import Swaps
 from .verdict import Verdict, doubtful
 
 FEWEST_STEPS = 8  # in training, to know what is usual
+LONGEST_RUN_IN = 3  # recordings
 LEAST_USUAL = 0.05  # however steady a measure was, it may move this much
 LEAST_GAIN = np.log(1.65)  # of one channel: a smaller change is never flagged
 LEAST_COMMON_GAIN = np.log(1.4)  # of all channels
@@ -21,6 +22,10 @@ NEARLY_DOUBLE = np.log(1.75)
 LEAST_CHANGE = 2.0  # times the usual step, over a third of the measures
 SHARP = 1 / 3  # the share of the channels that must rise beyond their limits, for the tool to count as broken
 DRIFT = 0.15  # the limits grow with this power of the cuts since the recording that is compared with
+
+# For how many recordings a new level stays doubtful. Tools and workpieces also change in steps, and then stay.
+GAIN_LASTS = 10  # where it looks just like a change of gain
+RISE_LASTS = 3
 
 # The share of the training steps that each check may flag.
 GAIN_ALARMS = 0.025  # of all channels together
@@ -42,10 +47,13 @@ class Steps:
     common_limits: Array  # for a fall and for a rise
     change_limit: float
     swaps: Swaps | None
+    run_in: int  # so many of a new tool's recordings are too unlike the next to be compared with
 
     @classmethod
-    def fit(cls, scale: Scale, before: Array, after: Array) -> Steps | None:
-        """From pairs of consecutive recordings. None where there are too few."""
+    def fit(cls, scale: Scale, before: Array, after: Array, places: Array) -> Steps | None:
+        """From pairs of consecutive recordings, with the first one's place in its life. None where they are too few."""
+        run_in = _run_in(scale, scale.apply(after) - scale.apply(before), places)
+        before, after = before[places >= run_in], after[places >= run_in]
         if len(before) < FEWEST_STEPS:
             return None
         steps = scale.apply(after) - scale.apply(before)
@@ -56,50 +64,66 @@ class Steps:
         return cls(
             usual=usual,
             gain_limits=_gain_limits(_by_way(scale, usual, steps, gains)),
-            common_limits=np.clip(np.abs(common), LEAST_COMMON_GAIN, [np.inf, ALWAYS_SHARP]),
+            common_limits=np.clip(np.abs(common), LEAST_COMMON_GAIN, [NEARLY_DOUBLE, ALWAYS_SHARP]),
             change_limit=max(LEAST_CHANGE, float(np.quantile(changes, 1 - CHANGE_ALARMS))),
             swaps=Swaps.fit(scale, after, before, usual),
+            run_in=run_in,
         )
 
     def judge(self, scale: Scale, values: Array, before: Array, cuts: int = 1) -> Verdict:
         """Of a recording, against one that was made so many cuts before it."""
-        lasting = self.judge_lasting(scale, values, before, cuts)
-        if not lasting.is_ok:
-            return lasting
-        scores = np.abs(scale.apply(values) - scale.apply(before)) / self.usual
-        if mean_of_highest(scores, 1 / 3) <= self.change_limit * cuts**DRIFT:
+        if self.swaps and not (swapped := self.swaps.judge(scale, values, before)).is_ok:
+            return swapped
+        steps, slack = scale.apply(values) - scale.apply(before), cuts**DRIFT
+        if not (moved := self._judge_sizes(scale, steps, slack)).is_ok:
+            return moved
+        scores = np.abs(steps) / self.usual
+        if mean_of_highest(scores, 1 / 3) <= self.change_limit * slack:
             return Verdict()
         worst = scale.name(int(np.nanargmax(scores)))
         return doubtful(f"{worst} has changed far more than is usual from cut to cut. Check the sensor and the tool.")
 
-    def judge_lasting(self, scale: Scale, values: Array, before: Array, cuts: int = 1) -> Verdict:
-        """The faults that stay until someone mends them: swapped channels, a changed gain, or a broken tool."""
-        if self.swaps and not (swapped := self.swaps.judge(scale, values, before)).is_ok:
-            return swapped
-        steps = scale.apply(values) - scale.apply(before)
+    def _judge_sizes(self, scale: Scale, steps: Array, slack: float) -> Verdict:
         gains = _gains(scale, self.usual, steps)
-        slack = cuts**DRIFT
-        excess = _by_way(scale, self.usual, steps, gains) / (self.gain_limits * slack)
+        by_way = _by_way(scale, self.usual, steps, gains)
+        is_pure = by_way[PURE_RISE] != 0
+        excess = by_way / (self.gain_limits * slack)
         rising = excess[[PURE_RISE, RISE]].max(axis=0)
         common = float(_common(scale, gains))
-        all_moved = abs(common) > self.common_limits[int(common > 0)] * slack
-        if all_moved and (common > 0 or rising.max() <= 1):
-            verdict = _moved(scale, int((gains * np.sign(common)).argmax()), common, with_others=len(gains) > 1)
-        elif excess.max() > 1:
-            worst = int((rising if rising.max() > 1 else excess[FALL]).argmax())  # a fall must not hide a rise
-            verdict = _moved(scale, worst, float(gains[worst]), with_others=False)
-        else:
+
+        if abs(common) > self.common_limits[int(common > 0)] * slack and (common > 0 or rising.max() <= 1):
+            name = scale.channels[int((gains * np.sign(common)).argmax())]
+            subject = f'"{name}" and the other channels are' if len(gains) > 1 else f'"{name}" is'
+            like_a_gain = is_pure.mean() >= 0.5
+            if common < 0:  # wear does not make a tool quieter
+                return _moved(subject, common, lasts=np.inf if like_a_gain else 1)
+            return _moved(subject, common, sharp_rise=True, lasts=GAIN_LASTS if like_a_gain else RISE_LASTS)
+        if excess.max() <= 1:
             return Verdict()
-        is_sharp = (all_moved and common > 0) or ((rising > 1) & (gains > NEARLY_DOUBLE)).mean() >= SHARP
-        return replace(verdict, sharp_rise=bool(is_sharp))
+        worst = int((rising if rising.max() > 1 else excess[FALL]).argmax())  # a fall must not hide a rise
+        is_sharp = bool(((rising > 1) & (gains > NEARLY_DOUBLE)).mean() >= SHARP)
+        was_steady = self.gain_limits[PURE_RISE, worst] <= LEAST_GAIN
+        lasts = GAIN_LASTS if is_pure[worst] and was_steady else RISE_LASTS if is_sharp else 1
+        return _moved(f'"{scale.channels[worst]}" is', float(gains[worst]), sharp_rise=is_sharp, lasts=lasts)
 
 
-def _moved(scale: Scale, channel: int, gain: float, *, with_others: bool) -> Verdict:
-    subject = f'"{scale.channels[channel]}" ' + ("and the other channels are" if with_others else "is")
+def _moved(subject: str, gain: float, *, sharp_rise: bool = False, lasts: float) -> Verdict:
     change = f"{subject} at {factor(gain)} the size in the tool's last sound recording."
     if gain > 0:
-        return doubtful(f"A sharp rise: {change} The tool may be broken, or a gain was changed: look at the tool.")
-    return doubtful(f"A sharp fall: {change} Check the gain. If the tool was changed, say so with --new-tool.")
+        reason = f"A sharp rise: {change} The tool may be broken, or a gain was changed: look at the tool."
+    else:
+        reason = f"A sharp fall: {change} Check the gain. If the tool was changed, say so with --new-tool."
+    return doubtful(reason, sharp_rise=sharp_rise, lasts=lasts)
+
+
+def _run_in(scale: Scale, steps: Array, places: Array) -> int:
+    """The first cuts of some processes only graze the work, so that most tools' signals leap from one to the next."""
+    common = np.abs(_common(scale, _gains(scale, np.ones(steps.shape[1]), steps)))
+    later = np.median(common) if len(common) else 0.0
+    for place in range(LONGEST_RUN_IN):
+        if place not in places or np.median(common[places == place]) < max(LEAST_COMMON_GAIN / 2, 4 * later):
+            return place
+    return LONGEST_RUN_IN
 
 
 def _gains(scale: Scale, usual: Array, steps: Array) -> Array:

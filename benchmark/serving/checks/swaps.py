@@ -14,6 +14,7 @@ from .verdict import Verdict, doubtful
 
 FALSE_ALARMS = 0.004  # of the training recordings
 LEAST_EVIDENCE = 1.0
+BETTER = 1.5  # times. Where all has changed, some exchange always fits a little better
 EXAMINED = 2000  # training recordings
 MOST_CHANNELS = 64  # with more, any two may look alike
 
@@ -41,7 +42,7 @@ class Swaps:
         if evidence.max() <= self.limit:
             return Verdict()
         first, second = (scale.channels[index] for index in divmod(int(evidence.argmax()), len(evidence)))
-        return doubtful(f'"{first}" and "{second}" each look like the other. Check whether they were swapped.')
+        return doubtful(f'"{first}" and "{second}" each look like the other. Check if they were swapped.', lasts=np.inf)
 
     def _evidence(self, scale: Scale, values: Array, reference: Array) -> Array:
         """Channels × channels: how much better the two fit the reference once they are exchanged."""
@@ -51,4 +52,4 @@ class Swaps:
         # Student's t, since any one measure may jump. Four measures count as fully independent, and more do not.
         cost = np.log1p(4 * distance**2).sum(axis=2) / max(1, distance.shape[2] / 4)
         own = np.diag(cost)
-        return np.asarray(own[:, None] + own - cost - cost.T)
+        return np.asarray(own[:, None] + own - BETTER * (cost + cost.T))

@@ -17,11 +17,17 @@ class Verdict:
     reasons: tuple[str, ...] = ()  # sentences
     sharp_rise: bool = False  # the tool may be broken
     unsound: bool = False  # the sensors may say nothing true of the tool
+    lasts: float = 1  # recordings: if the signals stay as they now are for longer, that is taken as their new level
 
     def __add__(self, other: Verdict) -> Verdict:
         worse, milder = sorted((self, other), key=lambda each: -BY_SEVERITY.index(each.status))
-        marks = self.sharp_rise or other.sharp_rise, self.unsound or other.unsound
-        return Verdict(worse.status, worse.reasons + milder.reasons, *marks)
+        return Verdict(
+            status=worse.status,
+            reasons=worse.reasons + milder.reasons,
+            sharp_rise=self.sharp_rise or other.sharp_rise,
+            unsound=self.unsound or other.unsound,
+            lasts=max(self.lasts, other.lasts),
+        )
 
     @property
     def is_ok(self) -> bool:
@@ -36,8 +42,8 @@ class Verdict:
         return " ".join(self.reasons)
 
 
-def doubtful(reason: str, *, sharp_rise: bool = False) -> Verdict:
-    return Verdict("doubtful", (reason,), sharp_rise)
+def doubtful(reason: str, *, sharp_rise: bool = False, lasts: float = 1) -> Verdict:
+    return Verdict("doubtful", (reason,), sharp_rise=sharp_rise, lasts=lasts)
 
 
 def withheld(reason: str) -> Verdict:

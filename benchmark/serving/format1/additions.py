@@ -83,4 +83,12 @@ def _timeline(card: Mapping[str, Any]) -> Timeline:
         span = seen["high"] - seen["low"]
         ran_on = seen["low"] > span or (not own_clock and span > COUNTER * life and seen["low"] > new_order)
         new_clock = math.nan if ran_on else seen["low"] + max(NEW_SHARE * span, 0 if own_clock else NEW_STEPS)
-    return Timeline(own_clock=own_clock, new_clock=new_clock, new_order=new_order, usual_life=life, short_life=life / 2)
+    return Timeline(
+        own_clock=own_clock,
+        ties_share_age=True,
+        new_clock=new_clock,
+        new_order=new_order,
+        first_count=math.nan if own_clock else 1.0,
+        usual_life=life,
+        short_life=life / 2,
+    )

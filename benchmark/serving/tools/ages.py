@@ -44,7 +44,9 @@ class Ages:
             return recording.clock - (recording.clock if last is None else last.clock - last.age)
         if last is None:
             return 1.0 if math.isnan(self.timeline.first_count) else self.timeline.first_count
-        return last.age if recording.clock == last.clock else last.age + 1
+        if self.timeline.ties_share_age:
+            return last.age if recording.clock == last.clock else last.number + 2
+        return last.age + 1
 
     def skipped(self, life: Life, recording: Recording) -> float:
         """How much of the tool's age lies in gaps between its recordings."""

@@ -30,6 +30,7 @@ class Cut:
     is_stray: bool = False  # its clock lies before that of an earlier one
     is_usable: bool = False  # its sensors can be predicted from
     is_sound: bool = False  # later recordings are compared with it, and have it in their history
+    doubted_until: float = 0  # the number of the cut at which its level, if that stays, is taken as sound
     parent: int | None = None  # the one before it in its own history
     root: int = 0  # the first in its own history
     answer: dict[str, Any] | None = None

@@ -23,6 +23,7 @@ class Timeline:
 
     own_clock: bool  # the clock was given, and is not just the order
     from_first: bool = False  # it ran on from tool to tool, so age was counted from each tool's first recording
+    ties_share_age: bool = False  # where recordings are counted, those of one date have one number
     new_clock: float = math.nan  # up to this, a tool is new
     new_order: float = math.nan
     first_count: float = math.nan  # where the clock merely counted recordings, the number of the first

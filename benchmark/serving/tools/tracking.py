@@ -10,6 +10,7 @@ import numpy as np
 
 from ..checks.sensors import SensorChecks
 from ..checks.settings import CLOCK, Ranges, judge_settings
+from ..checks.steps import GAIN_LASTS
 from ..checks.verdict import Verdict
 from ..recordings import Recording
 from .ages import Ages
@@ -85,39 +86,42 @@ class Tracker:
         if alone.is_withheld or cut.is_stray:
             return alone
         sound, last = life.last_sound, life.last_usable
-        if sound is None:
-            verdict = alone if not alone.is_ok else self._judge_first(life, cut, recording)
+        if sound is None or last is None:
+            verdict = self._judge_first(cut, recording) if alone.is_ok else alone
             cut.is_sound = verdict.is_ok
             _follow(cut, None if cut.is_sound and self.ages.is_young(cut.number) else last)
             return verdict
 
-        assert last is not None
         step = self._judge_step(cut, sound)
-        goes_on_from_last = last is not sound and self._judge_step(cut, last).is_ok
-        has_settled = not step.is_ok and goes_on_from_last and self._judge_step(cut, sound, lasting=True).is_ok
+        cut.doubted_until = cut.number + step.lasts
+        goes_on = last is not sound and self._judge_step(cut, last).is_ok  # from the doubtful one before it
+        if goes_on and not step.is_ok:
+            cut.doubted_until = min(last.doubted_until, cut.number + max(step.lasts, GAIN_LASTS))
+        has_settled = not step.is_ok and cut.number >= cut.doubted_until
         if has_settled:
             step = Verdict()
         # A tool that wears on beyond the trained range, step by step, is unusual but its recordings are sound.
         is_gradual = self.checks is not None and self.checks.steps is not None
         cut.is_sound = flaws.is_ok and step.is_ok and (novelty.is_ok or is_gradual)
-        _follow(cut, last if has_settled or (goes_on_from_last and not cut.is_sound) else sound)
+        _follow(cut, last if has_settled or (goes_on and not cut.is_sound) else sound)
         if step.is_ok:
-            return alone if not cut.is_sound else replace(alone, sharp_rise=False)
-        return flaws + step + (Verdict() if step.sharp_rise or not novelty.sharp_rise else novelty)
+            return alone
+        return flaws + replace(step, sharp_rise=step.sharp_rise or novelty.sharp_rise)
 
-    def _judge_first(self, life: Life, cut: Cut, recording: Recording) -> Verdict:
-        """With no sound recording of the tool to compare with, there are still other tools at its age."""
-        if self.checks is None or cut.values is None or self.ages.timeline.counts_from_first(recording):
+    def _judge_first(self, cut: Cut, recording: Recording) -> Verdict:
+        if self.checks is None or cut.values is None:
             return Verdict()
-        return self.checks.judge_age(cut.values, cut.age)
+        age = math.nan if self.ages.timeline.counts_from_first(recording) else cut.age
+        return self.checks.judge_first(cut.values, age)
 
-    def _judge_step(self, cut: Cut, earlier: Cut, *, lasting: bool = False) -> Verdict:
+    def _judge_step(self, cut: Cut, earlier: Cut) -> Verdict:
         if self.checks is None or cut.values is None or earlier.values is None or _settings_differ(cut, earlier):
             return Verdict()
         cuts = cut.number - earlier.number
         if cut.skipped > earlier.skipped:
             cuts += math.ceil((cut.skipped - earlier.skipped) / self.ages.timeline.gap)
-        return self.checks.judge_step(cut.values, earlier.values, cuts, lasting=lasting)
+        place = earlier.number if earlier.start.is_ok else math.inf
+        return self.checks.judge_step(cut.values, earlier.values, cuts, place)
 
 
 def _follow(cut: Cut, parent: Cut | None) -> None:
