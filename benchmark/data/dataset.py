@@ -59,6 +59,7 @@ class Dataset:
     name: str = ""  # a card's own name; a built-in data set is named as it was typed
     facts: Mapping[str, str] = field(default_factory=dict)  # licence, citation, ...
     source: str = ""  # where the recordings come from, whatever the options: a data set's name, or a table's path
+    feature_channels: tuple[str, ...] = ()  # the sensors of features that are named like `AE_RMS`, not `AE__RMS`
     limit: float | None = None  # life ends where wear first reaches this
     cap: float | None = None  # life above this counts as this
     clock_from_first: bool = False  # the clock was counted from each tool's first recording
@@ -144,8 +145,12 @@ class Dataset:
         """The sensors. Ready-made features name theirs as `channel__statistic`."""
         if self.signals is not None:
             return self.signals.channels
-        named = () if self.features is None else map(channel_of, self.features)
+        named = () if self.features is None else map(self.channel_of, self.features)
         return tuple(dict.fromkeys(filter(None, named)))
+
+    def channel_of(self, feature: str) -> str:
+        """The sensor of a ready-made feature; empty where that is unknown."""
+        return channel_of(feature, self.feature_channels)
 
     def with_channels(self, names: Sequence[str]) -> Dataset:
         """The same recordings with only these sensors."""
@@ -156,7 +161,7 @@ class Dataset:
                 "There are no channels to choose from: no signals, and no feature named channel__statistic."
             )
         pick_channels(names, self.channels)
-        return replace(self, features=self.features[[name for name in self.features if channel_of(name) in names]])
+        return replace(self, features=self.features[[name for name in self.features if self.channel_of(name) in names]])
 
     def signal(self, recording: str) -> Array:
         """One recording as it was read: channels × samples, with any idle running, and with gaps as NaN."""

@@ -102,6 +102,7 @@ def pick_channels(names: Sequence[str], channels: Sequence[str]) -> list[int]:
     return [index for index, name in enumerate(channels) if name in names]
 
 
-def channel_of(feature: str) -> str:
-    """The sensor of a ready-made feature that is named `channel__statistic`; empty for any other."""
-    return str(feature).rpartition("__")[0]
+def channel_of(feature: str, known: Sequence[str] = ()) -> str:
+    """A feature's sensor: the longest known one that its name starts with, or else what stands before `__`, if any."""
+    starts = [channel for channel in known if f"{feature}_".startswith(f"{channel}_")]
+    return max([*starts, str(feature).rpartition("__")[0]], key=len)

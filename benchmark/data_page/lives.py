@@ -17,8 +17,9 @@ from ..report.figures.figure import Chart, Figure
 from ..report.figures.theme import COLOURS, FAINT, VERMILION
 
 MOST_TOOLS = 40
-MOST_POINTS = 6000  # in the overview
-MOST_LEVEL_POINTS = 1500  # in each panel of levels
+MOST_CURVES = 200  # in the overview
+MOST_POINTS = 10_000
+MOST_LEVEL_POINTS = 2500  # in each panel of levels
 MOST_PANELS = 24
 MOST_FEATURES = 12
 FEW_POINTS = 400  # up to this many, each is marked
@@ -91,7 +92,7 @@ def _rules(heights: Any, style: dict[str, Any]) -> dict[str, Any]:
 
 def _curves(dataset: Dataset, values: Array, title: str) -> tuple[dict[str, Any], str]:
     """A line for each tool, and a sentence on any that are left out."""
-    rows, shown = _thinned(dataset, np.isfinite(values), MOST_POINTS)
+    rows, shown = _thinned(dataset, np.isfinite(values), MOST_CURVES, MOST_POINTS)
     frame = _places(dataset, rows).assign(value=values[rows], recording=dataset.table["recording"].iloc[rows])
     chart = {"data": inline(frame), "width": 640, "height": 320, **_lines(dataset, frame, title)}
     chart["encoding"]["tooltip"] = [{"field": name} for name in ("recording", "tool", "clock", "value")]
@@ -99,7 +100,7 @@ def _curves(dataset: Dataset, values: Array, title: str) -> tuple[dict[str, Any]
 
 
 def _panels(dataset: Dataset, title: str, values: pd.DataFrame, caption: str) -> Figure:
-    rows, shown = _thinned(dataset, np.ones(len(values), bool), MOST_LEVEL_POINTS)
+    rows, shown = _thinned(dataset, np.ones(len(values), bool), MOST_TOOLS, MOST_LEVEL_POINTS)
     places = _places(dataset, rows)
     # The panels share one table, in which each has a column.
     kept = values.iloc[rows, :MOST_PANELS]
@@ -152,12 +153,14 @@ def _classes(dataset: Dataset) -> Figure:
     return Figure("Classes", subject(dataset), caption, chart)
 
 
-def _thinned(dataset: Dataset, among: Array, most: int) -> tuple[Array, str]:
+def _thinned(dataset: Dataset, among: Array, most_tools: int, most: int) -> tuple[Array, str]:
     """The positions of at most so many rows, from some of the tools; and a sentence on what is left out."""
     rows = np.flatnonzero(among)
     lives = list(pd.Series(rows).groupby(dataset.table["tool"].to_numpy()[rows], sort=False).indices.values())
-    chosen = [rows[lives[tool]] for tool in evenly(len(lives), MOST_TOOLS, ends=True)]
-    kept = np.sort(np.concatenate([life[evenly(len(life), most // len(chosen), ends=True)] for life in chosen]))
+    chosen = [rows[lives[tool]] for tool in evenly(len(lives), most_tools, ends=True)]
+    if sum(map(len, chosen)) > most:
+        most //= len(chosen)
+    kept = np.sort(np.concatenate([life[evenly(len(life), most, ends=True)] for life in chosen]))
     shown = part_shown(len(chosen), len(lives), "tools")
     if len(kept) < sum(map(len, chosen)):
         shown += " Long lives are thinned."

@@ -127,7 +127,7 @@ def _trace(each: Outline, place: int, width: int) -> dict[str, Any]:
         "mark": band(BLUE),
         "encoding": {"detail": {"field": "span", "type": "nominal"}},
     }
-    time = {"field": "seconds", "type": "quantitative", "title": None}
+    time = {"field": "seconds", "type": "quantitative", "title": None, "axis": {"tickCount": 5}}
     return {
         "data": inline(frame.assign(span=each.span)),
         "width": width,

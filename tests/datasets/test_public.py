@@ -188,6 +188,14 @@ def test_the_geometry_of_cwrus_bearing_gives_its_published_orders():
     assert fault_orders(9, 0.3126, 1.537) == pytest.approx(ORDERS["drive"], rel=1e-3)
 
 
+def test_each_of_vicomtechs_features_belongs_to_a_sensor(load, data_dir):
+    dataset = load("vicomtech", data_dir)
+    assert dataset.with_channels(dataset.channels).features.shape[1] == 152
+    assert list(load("vicomtech:channels=F_c+AE", data_dir).features) == list(
+        dataset.features.filter(regex="^(F_c|AE)_")
+    )
+
+
 def test_cwru_faults_agrees_with_its_index(load, data_dir):
     dataset = load("cwru-faults", data_dir)
     table = dataset.table

@@ -11,7 +11,6 @@ import pandas as pd
 from ...arrays import Array
 from ...grouping import evenly
 from ..dataset import Dataset
-from ..sources import channel_of
 from ..survey import Survey
 from ..wording import some
 from .finding import Finding, Level
@@ -38,7 +37,7 @@ def numeric_inputs(dataset: Dataset, surveys: list[Survey] | None) -> list[Input
     inputs = []
     if dataset.features is not None:
         for name, column in dataset.features.items():
-            inputs.append(Input(str(name), column.to_numpy(float), "sensors", channel_of(name)))
+            inputs.append(Input(str(name), column.to_numpy(float), "sensors", dataset.channel_of(name)))
     for name, column in dataset.table[list(dataset.settings)].select_dtypes("number").items():
         inputs.append(Input(name, column.to_numpy(float), "settings"))
     if surveys:
