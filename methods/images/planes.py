@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from benchmark import Array, Scalograms, part, scalograms, standardise
+from benchmark import Array, Ragged, Scalograms, Windowing, evenly, part, scalograms, standardise
 
 FLOOR = 1e-2  # of a channel's standard deviation. Below it, a logarithm would only magnify rounding and leakage
 
@@ -19,6 +19,21 @@ class Planes(Scalograms):
 
     SIZES: ClassVar[dict[str, int]] = {"quick": 16, "standard": 32, "paper": 224}
     MOST: ClassVar[dict[str, int | None]] = {"quick": 1, "standard": 16, "paper": None}
+
+    def windows(self, signal: Array, cut: Windowing) -> Array:
+        """A short event is drawn at many places in its window, or a network would learn the one picture by heart."""
+        windows = super().windows(signal, cut)
+        if self.most is None or cut.recut or len(windows) <= self.most:
+            return windows
+        departures = np.abs(signal - np.median(signal, axis=1, keepdims=True))
+        usual = departures.mean(axis=1, keepdims=True)
+        peak = np.divide(departures, usual, out=np.zeros_like(departures), where=usual > 0).max(axis=0).argmax()
+        starts = np.clip(peak - evenly(cut.window, self.most), 0, signal.shape[1] - cut.window)
+        return np.concatenate([windows, [signal[:, start : start + cut.window] for start in starts]])
+
+    def marked(self, sensors: Ragged) -> Array:
+        positions, owner = sensors.slide(1)
+        return np.asarray(positions[positions - sensors.start[owner] >= (self.most or np.inf)])
 
     def draw(self, window: Array) -> Array:
         unit, spread = standardise(window)

@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 from torch import nn
 
-from benchmark import HeldOut, Prediction, Ragged, Rows, Task, part, pool
+from benchmark import HeldOut, Prediction, Rows, Task, part, pool
 
 from ..neural.devices import or_cpu, running_on
-from ..neural.examples import Examples
+from ..neural.examples import Examples, packed
 from ..neural.fitted import Networks
 from ..neural.network import infer
 from ..neural.setup import Setup, refuse_unused
@@ -96,7 +96,8 @@ class VotingLearner:
 def _through(network: nn.Module, examples: Examples, rows: Rows) -> Rows:
     """The same rows, with the dense layer's output for each window as their view."""
     features = infer(network, examples, features=True).cpu().numpy()
-    counts = np.bincount(examples.rows)
-    stop = np.cumsum(counts)
+    assert rows.sensors is not None
     names = tuple(f"dense {number}" for number in range(features.shape[1]))
-    return replace(rows, sensors=Ragged(lambda: features, stop - counts, stop, names))
+    return replace(
+        rows, sensors=packed(replace(rows.sensors, names=names, cut=None), features, np.bincount(examples.rows))
+    )

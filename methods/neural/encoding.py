@@ -11,8 +11,8 @@ from torch import Tensor
 
 from benchmark import Array, Ragged, Rows, Scaler, Sequences, Tabular, TargetScale, Task, View, Windows, part
 
-from .events import emphasised, find_events, shifted
-from .examples import Examples, Scaling
+from .events import emphasised, find_events, shifted, with_events_repeated
+from .examples import Examples, Scaling, packed
 
 
 @dataclass(frozen=True)
@@ -22,20 +22,23 @@ class Stored:
     device: torch.device
     values: Tensor | None  # None where examples are not plain parts of the view
     first: int  # the position in the view of the first value
-    events: Array  # the positions in the view of those that hold a short event
+    events: Array  # the positions in the view of those that hold a short event, where the task is to find one
+    spare: Array  # of those that the view added for their event, where it is not
 
     @classmethod
     def of(cls, rows: Rows, task: Task, device: torch.device) -> Stored:
         view, sensors = task.view, rows.sensors
-        events = np.empty(0, int)
+        nothing = np.empty(0, int)
         if view is None or sensors is None:
-            return cls(device, None, 0, events)
+            return cls(device, None, 0, nothing, nothing)
         if view.events and task.is_classification and not task.kind.from_wear:
-            events = find_events(view, sensors)
+            events, spare = find_events(view, sensors), nothing
+        else:
+            events, spare = nothing, view.marked(sensors)
         if not isinstance(view, Windows) and type(view).examples is not View.examples:
-            return cls(device, None, 0, events)
+            return cls(device, None, 0, events, spare)
         first, last = int(sensors.start.min()), int(sensors.stop.max())
-        return cls(device, _shared(sensors.values[first:last], device), first, events)
+        return cls(device, _shared(sensors.values[first:last], device), first, events, spare)
 
 
 @part("encoding")
@@ -50,7 +53,8 @@ class Encoding:
     steps: int
 
     @classmethod
-    def fit(cls, rows: Rows, task: Task, steps: int, scaled: bool = True) -> Encoding:
+    def fit(cls, rows: Rows, task: Task, steps: int, scaled: bool = True, events: Array | None = None) -> Encoding:
+        """`events` are those of `Stored`."""
         beside = Tabular.fit(rows, task, [name for name in task.inputs if name != "sensors"])
         target = None if task.is_classification else TargetScale.fit(rows.y)
         if task.view is None or rows.sensors is None:
@@ -58,6 +62,8 @@ class Encoding:
         if not isinstance(task.view, Sequences):
             return cls(task.view, beside, Scaler.of_channels(rows, task) if scaled else None, target, steps)
         longest = (rows.sensors.stop - rows.sensors.start)[rows.labelled].max()
+        if task.reduce and events is not None and len(events):
+            rows = replace(rows, sensors=with_events_repeated(rows.sensors, events))  # or what shows them is dropped
         return cls(task.view, beside, Scaler.of_channels(rows, task), target, min(steps, int(longest)))
 
     @property
@@ -94,9 +100,7 @@ class Encoding:
             return beside, np.arange(len(rows))[:, None], np.arange(len(rows))
         positions, row = rows.sensors.slide(1)
         table = np.hstack([self.channels.apply(rows.sensors.values[positions]), beside[row]])
-        counts = np.bincount(row)
-        stop = np.cumsum(counts)
-        index, owner = replace(rows.sensors, start=stop - counts, stop=stop).sequences(self.steps)
+        index, owner = packed(rows.sensors, table, np.bincount(row)).sequences(self.steps)
         is_event = np.isin(positions, stored.events)[index].any(axis=1)
         return table, index[emphasised(is_event, owner)], owner
 
@@ -121,6 +125,8 @@ def _items(view: View, sensors: Ragged, stored: Stored) -> tuple[Tensor, Array, 
         return _shared(x, stored.device), np.arange(len(x)), owner
     if not isinstance(view, Windows):
         positions, owner = sensors.slide(1)
+        kept = ~np.isin(positions, stored.spare)
+        positions, owner = positions[kept], owner[kept]
         positions = positions[emphasised(np.isin(positions, stored.events), owner)]
         return stored.values, positions - stored.first, owner
     assert sensors.cut is not None

@@ -11,6 +11,8 @@ import numpy as np
 
 from benchmark import Array, Ragged, View, Windows, evenly
 
+from .examples import packed
+
 FEWEST_WINDOWS = 8  # of fewer, none is usual enough to compare with
 RARE = 1 / 8  # of the windows. What fills more of them is no short event, and shows in their mean
 PEAK_RATIO = 2.0  # times the usual window's range, on any channel
@@ -63,6 +65,13 @@ def emphasised(is_event: Array, owner: Array) -> Array:
         repeats = len(own) - len(kept)
         chosen[own] = np.r_[kept, events[np.arange(repeats) * len(events) // repeats]]
     return chosen
+
+
+def with_events_repeated(sensors: Ragged, events: Array) -> Ragged:
+    """A copy of these rows' items, in which each row's events have their share."""
+    positions, owner = sensors.slide(1)
+    values = sensors.values[positions[emphasised(np.isin(positions, events), owner)]]
+    return packed(sensors, values, np.bincount(owner))
 
 
 def shifted(starts: Array, owner: Array, events: Array, stride: int) -> Array:

@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from benchmark import Array, evenly
+from benchmark import Array, Ragged, evenly
 
 
 class Batch(NamedTuple):
@@ -76,3 +76,9 @@ class Examples:
         begins = np.cumsum(counts) - counts
         kept = [begin + evenly(count, most) for begin, count in zip(begins, counts, strict=True)]
         return self.take(np.concatenate(kept))
+
+
+def packed(like: Ragged, values: Array, counts: Array) -> Ragged:
+    """A view of rows that have so many of these items each, one after another."""
+    stop = np.cumsum(counts)
+    return replace(like, open=lambda: values, start=stop - counts, stop=stop)

@@ -12,6 +12,7 @@ from benchmark import Array, NotApplicable, Ragged, Rows, Sequences, SideData, T
 
 from .backbones import EncoderDecoder
 from .encoding import Encoding
+from .examples import packed
 from .network import Network
 from .setup import Setup
 from .stage import Stage
@@ -115,7 +116,9 @@ def _held_out_twins(tutor: Trainer, side: SideData) -> list[str]:
 def _on_sensors_alone(tutor: Trainer) -> Trainer:
     """Another data set has other settings and another clock, so such a teacher reads none."""
     task = replace(tutor.task, inputs=("sensors",), side=None)
-    return replace(tutor, task=task, encoding=Encoding.fit(tutor.rows, task, tutor.recipe.steps))
+    return replace(
+        tutor, task=task, encoding=Encoding.fit(tutor.rows, task, tutor.recipe.steps, events=tutor.stored.events)
+    )
 
 
 def _projection_stage(tutor: Trainer, teacher: Network) -> Stage:
@@ -138,7 +141,5 @@ def _lengthened(rows: Rows, steps: int) -> Ragged:
     start = stop - counts
     earliest = np.where(np.isnan(rows.order), start, start[rows.first])
     lengths = np.maximum(counts, steps)
-    new_stop = np.cumsum(lengths)
-    positions = np.arange(new_stop[-1]) + np.repeat(stop - new_stop, lengths)
-    values = items[np.maximum(positions, np.repeat(earliest, lengths))]
-    return replace(rows.sensors, open=lambda: values, start=new_stop - lengths, stop=new_stop)
+    positions = np.arange(lengths.sum()) + np.repeat(stop - np.cumsum(lengths), lengths)
+    return packed(rows.sensors, items[np.maximum(positions, np.repeat(earliest, lengths))], lengths)

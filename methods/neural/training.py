@@ -53,7 +53,7 @@ class Training:
             )
 
         def encoded(own: Rows) -> Encoding:
-            return Encoding.fit(own, task, recipe.steps, setup.backbone.scaled)
+            return Encoding.fit(own, task, recipe.steps, setup.backbone.scaled, stored.events)
 
         folds = [] if recipe.patience is None else inner_folds(rows, task)
         if task.tuning:

@@ -19,11 +19,9 @@ from torch.utils.data import DataLoader, TensorDataset
 
 from benchmark.engine.planning.plan import make_plan
 from benchmark.study import Study
-from benchmark_methods.neural import backbone_named
 from benchmark_methods.neural.backbones import Convolutional, MultiScale
 from benchmark_methods.neural.examples import Batch
-from benchmark_methods.neural.learner import Plan
-from benchmark_methods.neural.trainer import Parts
+from benchmark_methods.neural.schedule import Schedule
 from tests.harness import InProcess
 
 EXAMPLES, ROUNDS = 1024, 7
@@ -63,18 +61,18 @@ class PlainConvolutional(nn.Module):
         return self.dense(self.layers(self.steps(x).mT).mean(dim=2))
 
 
-def first_trainer(dataset, method, budget, cache):
+def first_stages(dataset, method, budget, cache):
     settings = {"methods": [method], "tasks": "wear", "splits": "cross-condition", "budget": budget, "device": "cpu"}
-    entry = make_plan(Study.resolve(datasets=[dataset], cache_dir=cache, **settings), InProcess()).entries[0]
-    fit = entry.job(entry.jobs[0]).fits[0]
-    return next(entry.recipe.entry.function(fit.task).trainers(fit.train, torch.device("cpu")))
+    entry = make_plan(Study.resolve(datasets=[dataset], cache_dir=cache, **settings), InProcess()).contenders[0]
+    fit = entry.fit(entry.contest.folds[0], seed=0)
+    learner = entry.method.entry.function(fit.task, patience=None)
+    return learner.begin(fit.train, torch.device("cpu")).members[0].stages
 
 
-def epoch_seconds(trainer):
+def epoch_seconds(stage):
     """Our epoch and the plain one, each the best of a few rounds in which they take turns."""
-    trainer = replace(trainer, recipe=replace(trainer.recipe, epochs=1, patience=None))
-    examples, network = trainer.parts().train.thinned(EXAMPLES), trainer.network()
-    plain = copy.deepcopy(network).train()
+    stage = replace(stage, examples=stage.examples.thinned(EXAMPLES))
+    plain = copy.deepcopy(stage.network).train()
     plain.mixed_precision = False
     for layer in plain.modules():
         if isinstance(layer, nn.GRU):
@@ -83,8 +81,11 @@ def epoch_seconds(trainer):
         plain.backbone.parallel = PlainParallel(plain.backbone.parallel)
     if isinstance(plain.backbone, Convolutional):
         plain.backbone = PlainConvolutional(plain.backbone)
-    copies = TensorDataset(*(part.contiguous() for part in examples.batch(slice(None))))
-    loader, optimiser = DataLoader(copies, trainer.recipe.batch, shuffle=True), torch.optim.Adam(plain.parameters())
+    copies = TensorDataset(*(part.contiguous() for part in stage.examples.batch(slice(None))))
+    loader, optimiser = DataLoader(copies, stage.recipe.batch, shuffle=True), torch.optim.Adam(plain.parameters())
+
+    def our_epoch():
+        stage.run_epoch(Schedule(stage.name, stage.recipe))
 
     def plain_epoch():
         for x, context, y in loader:
@@ -92,9 +93,7 @@ def epoch_seconds(trainer):
             functional.mse_loss(plain(Batch(x, context, y)).value[:, 0], y).backward()
             optimiser.step()
 
-    rounds = [
-        (seconds(lambda: trainer.train("timed", network, Parts(examples))), seconds(plain_epoch)) for _ in range(ROUNDS)
-    ]
+    rounds = [(seconds(our_epoch), seconds(plain_epoch)) for _ in range(ROUNDS)]
     return tuple(map(min, zip(*rounds, strict=True)))
 
 
@@ -106,15 +105,13 @@ def seconds(work):
 
 def time_del(dataset, budget, cache):
     """Seconds for an epoch of each of the three base learners: ours, and the plain loop's."""
-    trainer = first_trainer(dataset, "del", budget, cache)
-    plans = [Plan(backbone_named(name), {}) for name in ("del-lstm", "del-bigru", "del-cnn")]
-    each = [epoch_seconds(replace(trainer, backbone=plan.backbone, recipe=plan.recipe(budget))) for plan in plans]
+    each = [epoch_seconds(stage) for stage in first_stages(dataset, "del", budget, cache)]
     return tuple(map(sum, zip(*each, strict=True)))
 
 
 def time_progressive(dataset, budget, cache):
     """Seconds for an epoch of the first stage: ours, and the plain loop's."""
-    return epoch_seconds(first_trainer(dataset, "progressive", budget, cache))
+    return epoch_seconds(first_stages(dataset, "progressive", budget, cache)[0])
 
 
 def main():

@@ -1,5 +1,7 @@
 """A fault that shows in one window of hundreds. The recordings are simulated."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,7 +37,7 @@ def impacts():
     [
         "cnn1d:epochs=25:patience=none",
         "lstm:window=256:epochs=40:rate=0.01:patience=none",
-        "cwt-cnn:window=256:size=32:windows=8:epochs=40:patience=none",
+        "attention-cnn:window=256:size=32:windows=16:epochs=40:patience=none",
     ],
 )
 def test_one_impact_in_a_long_recording_decides_the_verdict(folds, impacts, method):
@@ -70,3 +72,10 @@ def test_an_event_becomes_three_quarters_of_its_own_rows_examples():
     assert chosen[:8].tolist() == list(range(8))
     assert np.count_nonzero(chosen == 11) == 6
     np.testing.assert_array_equal(owner[chosen], owner)
+
+
+@pytest.mark.parametrize(("task", "pictures"), [("fault", 4 + 1 + 4), ("wear", 4)])
+def test_the_pictures_of_an_event_count_for_faults_alone(fold, impacts, task, pictures):
+    data = replace(impacts, table=impacts.table.assign(wear=np.linspace(0.1, 0.3, len(impacts.table))))
+    trainer = fold("cwt-cnn:window=256:windows=4:patience=none", task, data=data).training().members[0].trainer
+    assert np.bincount(trainer.examples.rows)[:8].tolist() == [4] * 6 + [pictures] * 2
