@@ -17,7 +17,7 @@ from ...arrays import Array
 from ...cache import Cache, digest
 from ...data.checks.duplicates import feature_digests
 from ...data.dataset import Dataset
-from ...data.sources import Signals, Source, channel_of
+from ...data.sources import Signals, Source
 from ...data.survey import Survey
 from ...errors import BenchError
 from ...learning.ragged import Ragged
@@ -117,7 +117,7 @@ class ViewStore:
         features = self._ready_made(request)
         names, values = tuple(map(str, features)), features.to_numpy(float, copy=True)
         if request.fault:
-            values[:, [request.fault.channel in (None, channel_of(name)) for name in names]] = np.nan
+            values[:, [request.fault.channel in (None, self.dataset.channel_of(name)) for name in names]] = np.nan
         with contextlib.closing(Writer(self.cache)) as writer:
             writer.add(values, counts=[1] * len(values))
             self._store(request, writer.finish(names))
