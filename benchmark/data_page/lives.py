@@ -19,7 +19,7 @@ from ..report.figures.theme import COLOURS, FAINT, VERMILION
 MOST_TOOLS = 40
 MOST_CURVES = 200  # in the overview
 MOST_POINTS = 10_000
-MOST_LEVEL_POINTS = 2500  # in each panel of levels
+MOST_LEVEL_POINTS = 1500  # in each panel of levels
 MOST_PANELS = 24
 MOST_FEATURES = 12
 FEW_POINTS = 400  # up to this many, each is marked

@@ -23,6 +23,7 @@ from .recordings import Outline, outline, spectra, traces
 
 SHOWN_TOOLS = 3
 SHOWN_CLASSES = 6
+MANY_CHANNELS = 8  # with more, one tool and half the classes are shown
 SIDE_BY_SIDE = 3
 FINDINGS_DRAWN = 12
 CHANNELS_OF_A_FINDING = 4
@@ -75,11 +76,14 @@ def data_page(
 def _examples(dataset: Dataset) -> Iterator[tuple[str, list[int]]]:
     """Titles, with the rows to draw under each: the start and end of a few lives, and one recording of each class."""
     table = dataset.table
-    labelled = table[table["label"] != ""].drop_duplicates("label").index[:SHOWN_CLASSES]
+    tools, classes = SHOWN_TOOLS, SHOWN_CLASSES
+    if len(dataset.channels) > MANY_CHANNELS:
+        tools, classes = 1, SIDE_BY_SIDE
+    labelled = table[table["label"] != ""].drop_duplicates("label").index[:classes]
     if dataset.ordered or labelled.empty:
         lives = sorted(table.groupby("tool").indices.values(), key=min)
         lives = [life for life in lives if len(life) > 1] or lives
-        for tool in evenly(len(lives), SHOWN_TOOLS, ends=True):
+        for tool in evenly(len(lives), tools, ends=True):
             life = lives[tool]
             when = "early and late in life" if dataset.ordered else "first and last rows"
             yield f"Tool {table['tool'][life[0]]}, {when}", sorted({life[0], life[-1]})
