@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 
 import pandas as pd
 import pytest
@@ -28,9 +29,12 @@ METHODS = """
 
 def bench(*words, status=0):
     command = [sys.executable, "-m", "benchmark", *map(str, words)]
-    done = subprocess.run(command, capture_output=True, env=os.environ | PLAIN_CONSOLE)
-    assert (done.returncode, b"Traceback" in done.stderr) == (status, False), done.stderr.decode()
-    return done.stdout.decode("ascii")
+    with tempfile.TemporaryFile() as printed:  # under Wine, a pipe is held open by the desktop that it starts
+        done = subprocess.run(command, stdout=printed, stderr=printed, env=os.environ | PLAIN_CONSOLE)
+        printed.seek(0)
+        said = printed.read().decode("ascii")
+    assert (done.returncode, "Traceback" in said) == (status, False), said
+    return said
 
 
 @pytest.fixture
