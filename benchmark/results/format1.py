@@ -62,11 +62,22 @@ def _record(manifest: Stored, frames: Frames) -> Stored:
             "budget": entry.get("budget", manifest["study"]["budget"]),
             "leaky": table["leaky"],
             "leak": table["leak"],
-            "warnings": datasets[entry["dataset"]]["suspicions"] if "sensors" in inputs else [],
+            "warnings": _warnings(datasets[entry["dataset"]], inputs),
             "baseline": entry["method"] in BASELINES,
         }
         entries.append(entry | understood)
     return {**manifest, "format": 2, "datasets": datasets, "tables": list(tables.values()), "entries": entries}
+
+
+def _warnings(data: Stored, inputs: list[str]) -> list[str]:
+    """A suspicion names ready-made features or settings."""
+
+    def bears(suspicion: str) -> bool:
+        if any(feature in suspicion for feature in data.get("features", ())):
+            return "sensors" in inputs or "history" in inputs
+        return "settings" in inputs
+
+    return list(filter(bears, data["suspicions"]))
 
 
 def _held_out(table: Stored, folds: pd.DataFrame, predictions: pd.DataFrame) -> str:
@@ -81,19 +92,23 @@ def _key(stored: Stored, names: list[str]) -> tuple[str, ...]:
     return tuple(stored[name] for name in names)
 
 
+def _rows_by_fit(frame: pd.DataFrame) -> pd.Series:
+    return frame.reindex(columns=FIT_KEY).groupby(FIT_KEY).size()
+
+
 def _check_rows(folder: Path, manifest: Stored, frames: Frames) -> None:
     """Every fit has predictions, and every method of a table the same number in each fold, with noise too."""
     path = folder / "predictions.parquet"
-    counts = frames["predictions"].groupby(FIT_KEY).size()
+    counts = _rows_by_fit(frames["predictions"])
     scored = {_key(entry, ROW_KEY) for entry in manifest["entries"] if entry["status"] == "ok"}
     if {key[: len(ROW_KEY)] for key in counts.index} != scored:
         raise not_of_this_run(path, "it holds other methods or tables")
-    if set(counts.index) != set(frames["fits"].groupby(FIT_KEY).size().index):
+    if set(counts.index) != set(_rows_by_fit(frames["fits"]).index):
         raise not_of_this_run(path, "it holds other folds or seeds than fits.parquet")
     if (counts.groupby([*TABLE_KEY, "repeat", "fold"]).nunique() > 1).any():
         raise not_of_this_run(path, "some methods lack rows that others have")
     for rows in grouped(frames.get("noisy", pd.DataFrame()), ["snr_db"]).values():
-        with_noise = rows.groupby(FIT_KEY).size()
+        with_noise = _rows_by_fit(rows)
         if (with_noise != counts.reindex(with_noise.index)).any():
             raise not_of_this_run(folder / "noisy.parquet", "it holds other rows than predictions.parquet")
 

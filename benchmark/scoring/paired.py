@@ -14,8 +14,8 @@ from ..arrays import Array
 from .intervals import ALPHA, ROUNDING, Estimate, quantile, rmse_arms, standard_error
 
 Verdict = Literal["better", "worse", "unclear"]
-LARGEST_T = 200.0
-HALVINGS = 30
+LARGEST_T = 100.0
+HALVINGS = 24
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def test_more_seeds_change_no_cost_and_no_interval():
 
 def test_a_saving_leads_the_findings_and_is_credited_to_the_sensors():
     sentences = said(with_replay({"fixed": 15, "clock": 14, "forest": ENDS - 2}, ENDS))
-    assert sentences[0].startswith(f"Changing tools when forest says so cost {1 - 15 / 27:.0%} less than")
+    assert sentences[0].startswith(f"Changing tools when forest says so would have cost {1 - 15 / 27:.0%} less than")
     assert "clear saving" in sentences[0]
     assert "picked the best of 2" in sentences[0]
     assert sentences[2].startswith("Do the sensors pay? Yes.")
@@ -50,7 +50,9 @@ def test_a_saving_leads_the_findings_and_is_credited_to_the_sensors():
 
 def test_a_loss_is_said_as_plainly():
     sentences = said(with_replay({"fixed": 19, "forest": 8}, ENDS))
-    assert sentences[0].startswith(f"Nothing was saved: changing tools when forest says so cost {19 / 8 - 1:.0%} more")
+    assert sentences[0].startswith(
+        f"Nothing was saved: changing tools when forest says so would have cost {19 / 8 - 1:.0%} more"
+    )
     assert "clear loss" in sentences[0]
     assert sentences[2].startswith("Do the sensors pay? No.")
 

@@ -28,11 +28,11 @@ def saving_sentences(standings: Standings) -> Iterator[str]:
     named = words.method_label(table, best)
     fixed = "changing them at the best fixed interval"
     if saving.value >= SAME:
-        claim = f"Changing tools when {named} says so cost {_more_or_less(saving.value)} than {fixed}"
+        claim = f"Changing tools when {named} says so would have cost {_more_or_less(saving.value)} than {fixed}"
     else:
         subject = f"even the best method, {named}," if len(tried) > 1 else named
         gap = f"{_more_or_less(saving.value)} than" if saving.value <= -SAME else "the same as"
-        claim = f"Nothing was saved: changing tools when {subject} says so cost {gap} {fixed}"
+        claim = f"Nothing was saved: changing tools when {subject} says so would have cost {gap} {fixed}"
     yield f"{claim}. {_certainty(saving, len(tried))}"
     yield (
         f"{best} {_usage(replay, best)}; the fixed interval {_usage(replay, FIXED)}. A late change is counted as "
@@ -74,7 +74,7 @@ def _certainty(saving: Estimate, tried: int) -> str:
         return f"That is a clear saving{limits}."
     if saving.high < 0:
         return f"That is a clear loss{limits}."
-    return f"On so few tools that could be luck{limits}."
+    return f"More tools would be needed to be sure of that{limits}."
 
 
 def _usage(replay: Replay, method: str) -> str:

@@ -30,8 +30,8 @@ def table_sentences(standings: Standings) -> list[str]:
 
 def leader(standings: Standings) -> str:
     table = standings.table
-    first = standings.methods[standings.fair[0]]
-    leaders = [method for method in standings.fair if standings.methods[method].rank == first.rank]
+    leaders = _leaders(standings)
+    first = standings.methods[leaders[0]]
     best = words.score(standings, leaders[0])
     if len(leaders) == 1 and standings.testable:
         best += f" (95% interval {words.interval(first.score, words.decimals_of(standings))})"
@@ -42,19 +42,26 @@ def leader(standings: Standings) -> str:
     return words.sentence(f"{words.circumstances(table)}, {named} the best {metric}: {best}")
 
 
+def _leaders(standings: Standings) -> list[str]:
+    rank = standings.methods[standings.fair[0]].rank
+    return [method for method in standings.fair if standings.methods[method].rank == rank]
+
+
 def _company(standings: Standings) -> str:
-    others = standings.fair[1:]
+    leaders = _leaders(standings)
+    others = standings.fair[len(leaders) :]
     if not others:
         return ""
     if not standings.testable:
         return f"With {counted(len(standings.table.tools), 'tool')}, no test can say whether that is more than luck."
-    if close := standings.best_group[1:]:
-        return f"It cannot be told from {words.listing(close, words.MOST_NAMED)}."
+    subject = "It" if len(leaders) == 1 else "That"
+    if close := [method for method in standings.best_group if method in others]:
+        return f"{subject} cannot be told from {words.listing(close, words.MOST_NAMED)}."
     unbeaten = [method for method in others if not standings.is_beaten(method)]
     if not unbeaten:
-        return "It is clearly better than every other method."
+        return f"{subject} is clearly better than every other method."
     rivals = words.listing(unbeaten, words.MOST_NAMED)
-    return f"Given the spread over tools and the number of methods, its lead over {rivals} could be luck."
+    return f"Given the spread over tools and the number of methods, the lead over {rivals} could be luck."
 
 
 def _against_baselines(standings: Standings) -> Iterator[str]:

@@ -75,7 +75,8 @@ def decimals_of(standings: Standings, metric: str = "") -> int:
     """The decimals of a metric in a table; by default of the one that ranks it."""
     if (metric or standings.table.kind.metric) not in IN_UNIT_OF_LABELS or not standings.methods:
         return 3
-    return decimals_for(float(np.median([standing.score.value for standing in standings.methods.values()])))
+    scores = [standing.score.value for standing in standings.methods.values()]
+    return decimals_for(max(min(scores), float(np.median(scores)) / 10))
 
 
 def amount(standings: Standings, value: float) -> str:
