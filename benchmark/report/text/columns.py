@@ -73,8 +73,12 @@ def fitting(columns: Sequence[Column], most: int) -> list[Column]:
     """The essential columns, and as many useful ones as fit a line of so many letters."""
     kept = [column for column in columns if column.level == ESSENTIAL]
     for column in columns:
-        if column.level == USEFUL and letters([*kept, column]) <= most:
+        if column.level != USEFUL:
+            continue
+        if letters([*kept, column]) <= most:
             kept.append(column)
+        elif column.values is not None:  # later figures may need this one, as a width needs its coverage
+            break
     return [column for column in columns if column in kept]
 
 

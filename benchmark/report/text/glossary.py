@@ -18,9 +18,9 @@ METRICS = {
     "severe_miss": "The share of rows in the most worn state that were called milder.",
     "coverage": "The share of rows whose true value lies in its prediction interval. It should be near 0.9.",
     "width": "The mean width of the prediction intervals. At equal coverage, narrower is better.",
-    "phm_score": "phm_score, the PHM 2008 penalty for each row. It punishes too much life more than too little, and "
+    "phm_score": "The PHM 2008 penalty for each row. It punishes too much life more than too little, and "
     "is meant for lives of a few hundred cycles. Lower is better.",
-    "alpha_lambda": "alpha_lambda, the share of rows whose predicted life is within 20% of the true life left.",
+    "alpha_lambda": "The share of rows whose predicted life is within 20% of the true life left.",
 }
 OF_PLUGIN = "A plugin's metric."
 VERDICT = (

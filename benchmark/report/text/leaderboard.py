@@ -6,7 +6,7 @@ import numpy as np
 
 from ...data.wording import counted
 from ...records import EntryRecord
-from ...scoring.frames import EVERY_METRIC, metric_values
+from ...scoring.frames import EVERY_METRIC, OF_LIFE, metric_values
 from ...scoring.intervals import Estimate
 from ...scoring.lives import shortfalls
 from ...scoring.standings import Standings
@@ -15,7 +15,7 @@ from . import glossary, words
 from .columns import DETAIL, ESSENTIAL, USEFUL, Column, Sheet, figures, filled, names, shares
 from .notes import STAR, notes_of, suspicions
 
-DETAILS = ("precision", "recall", "kappa", "auroc")
+LEVELS = dict.fromkeys(("precision", "recall", "kappa", "auroc"), DETAIL) | dict.fromkeys(OF_LIFE, ESSENTIAL)
 MARKS = (
     "LEAKY: this row has a leak of its own. Not audited: its predictions were made elsewhere. Developed here: the "
     "method was designed on this data set, so expect less of it on others. Plugin: it ran in place of a built-in."
@@ -141,7 +141,7 @@ def _metrics(standings: Standings) -> Iterator[Column]:
         if name in of_plugins or name not in EVERY_METRIC:
             yield figures(name, own, 3, USEFUL, glossary.OF_PLUGIN)
         elif name != table.kind.metric:
-            level = DETAIL if name in DETAILS else USEFUL
+            level = LEVELS.get(name, USEFUL)
             title = words.METRIC_NAMES.get(name, name)
             yield figures(title, own, words.decimals_of(standings, name), level, glossary.METRICS[name])
     misses = list(map(standings.limit_misses.get, standings.methods))

@@ -17,8 +17,6 @@ METRIC_NAMES = {
     "macro_f1": "macro-F1",
     "auroc": "AUROC",
     "severe_miss": "severe miss",
-    "phm_score": "PHM score",
-    "alpha_lambda": "within 20%",
 }
 IN_UNIT_OF_LABELS = ("rmse", "mae", "width")
 MOST_NAMED = 4
