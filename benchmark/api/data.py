@@ -13,7 +13,7 @@ from ..data.checks.summary import summary
 from ..data.dataset import Dataset
 from ..data.load import load_dataset as read_dataset
 from ..engine.caching.requests import Request
-from ..engine.planning.plan import default_task
+from ..engine.planning.lineup import default_task
 from ..engine.planning.stores import Stores
 from ..errors import BenchError, NotApplicable
 from ..learning.ragged import Ragged

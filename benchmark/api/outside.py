@@ -15,7 +15,8 @@ from ..engine.collecting.frames import prediction_frame
 from ..engine.planning.contenders import PlannedFit
 from ..engine.planning.contests import Contest
 from ..engine.planning.folds import SplitChoice
-from ..engine.planning.plan import Plan, baselines, default_task
+from ..engine.planning.lineup import baselines, default_task
+from ..engine.planning.plan import Plan
 from ..engine.planning.rows import labelled_rows
 from ..errors import BenchError, NotApplicable
 from ..plugins import using

@@ -18,7 +18,8 @@ from ...records import FIXED, TABLE_KEY
 from ..planning.contenders import PlannedFit
 from ..planning.contests import Contest
 from ..planning.folds import PlannedFold
-from ..planning.plan import Plan, TableKey
+from ..planning.lineup import TableKey
+from ..planning.plan import Plan
 from ..planning.rows import training_rows
 from .frames import Finished, fit_columns
 

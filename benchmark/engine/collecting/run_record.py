@@ -36,7 +36,8 @@ from ..caching.view_store import ViewStore
 from ..outcomes import Outcome
 from ..planning.contenders import Contender, PlannedFit
 from ..planning.contests import Contest
-from ..planning.plan import Plan, TableKey
+from ..planning.lineup import TableKey
+from ..planning.plan import Plan
 from ..running.gpus import gpu_models
 from .frames import Finished
 from .marks import leak_of, warnings_of
@@ -125,7 +126,7 @@ def entry_record(
         leaky=bool(leak) if contender.contest else None,
         leak=leak,
         warnings=warnings_of(contender, found),
-        baseline=method.name in registry.methods.entries and method.entry.baseline,
+        baseline=method.entry.baseline and method.name == method.entry.name,  # and not a variant of one
         developed_on=method.entry.developed_on,
         developed_here=bool({dataset.source, dataset.name.partition(":")[0]} & set(method.entry.developed_on)),
         hides=_hidden(contender),

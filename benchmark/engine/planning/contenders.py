@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import operator
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -192,6 +193,16 @@ class Contender:
         start, stop = request.view.span(contest.window, request.cut)
         recording_start = stored.start[contest.source]
         return replace(stored, start=recording_start + start, stop=recording_start + stop)
+
+
+@contextlib.contextmanager
+def skipping(*contenders: Contender) -> Iterator[None]:
+    """What cannot apply skips these contenders, and stops nothing else."""
+    try:
+        yield
+    except NotApplicable as error:
+        for contender in contenders:
+            contender.failure = contender.failure or Failure(str(error), skipped=True)
 
 
 def _in_fold(rows: Rows, fold: PlannedFold) -> Rows:

@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from ...data.dataset import Dataset
 from ...errors import BenchError, did_you_mean
 from ...signals.faults import SensorFault
-from ...study import ALL_SENSORS, EACH_SENSOR, Part
+from ...study import ALL_SENSORS, EACH_SENSOR, Part, Study
+from .contenders import Contender
 
 
 def faults_of(part: Part, dataset: Dataset) -> tuple[SensorFault, ...]:
@@ -29,6 +30,18 @@ def require_sensors(where: str, names: Iterable[str], datasets: Iterable[Dataset
 def named_sensors(part: Part) -> list[str]:
     names = [*part.lost_sensor, *(name for name, _ in part.gain_drift)]
     return [name for name in names if name not in (EACH_SENSOR, ALL_SENSORS)]
+
+
+def refuse_unused_faults(study: Study, contenders: Iterable[Contender]) -> None:
+    parts = [part for part in study.all_parts if study.runs(part)]
+    suffered = {fault.kind for contender in contenders for fault in contender.faults}
+    if any(part.lost_sensor for part in parts) and "lost" not in suffered:
+        raise BenchError(
+            "No row can be scored with a sensor lost. That needs a method that reads sensors, and raw signals or"
+            " features named channel__statistic."
+        )
+    if any(part.gain_drift for part in parts) and "gain" not in suffered:
+        raise BenchError("No row can be scored with a gain drifted. That needs a method that reads raw signals.")
 
 
 def _sensors(name: str, dataset: Dataset) -> tuple[str | None, ...]:

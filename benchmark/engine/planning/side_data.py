@@ -53,8 +53,9 @@ class Side:
         own, other = self.copies
         trained_on = np.isin(own, contest.source[np.setdiff1d(fold.train, hidden)])
         tested = np.isin(own, contest.source[hidden])
-        hidden_tools = set(contest.rows.tool[hidden])
-        twins = [twin for tool, twin in self.twins if tool in hidden_tools]
+        # A tool that the fold leaves out altogether, as `train=4` does, is kept from the teacher too.
+        open_tools = set(contest.rows.tool[fold.train]) - set(contest.rows.tool[hidden])
+        twins = [twin for tool, twin in self.twins if tool not in open_tools]
 
         kept = ~np.isin(self.rows.tool, twins)
         kept[other[trained_on]] = True

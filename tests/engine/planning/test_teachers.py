@@ -66,6 +66,11 @@ def test_under_forward_the_teacher_has_only_what_the_fold_trains_on(tmp_path):
     assert teachers.order.max() < tested.order.min()
 
 
+def test_the_teacher_has_no_tool_that_a_fold_of_fewer_tools_leaves_out(tmp_path):
+    own = card(tmp_path, "own", lives_table())
+    assert {len(set(teachers.tool)) for _, teachers in taught(own, own, splits="tool:train=2")} == {2}
+
+
 def test_fewer_rows_and_channels_do_not_hide_the_same_source(data_dir):
     for tested, teachers in taught("nasa:paper=del:channels=smcDC", "nasa", data_dir=data_dir):
         assert set(teachers.tool) == set(map(str, range(1, 17))) - set(tested.tool)
