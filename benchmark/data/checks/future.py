@@ -80,10 +80,11 @@ def _added_up(time: Array, values: Array, lives: list[Array]) -> bool:
     """Whether it rises, and ends as much higher in a longer life as a running total would."""
     first, last = np.array([(life[0], life[-1]) for life in lives]).T
     rises, durations = values[last] - values[first], time[last] - time[first]
-    if not (durations > 0).all() or np.ptp(time[last]) == 0:
+    if not (durations > 0).all() or not (rises > 0).all():
         return False
-    pace = np.median(rises / durations)
-    return bool(pace > 0 and np.polyfit(time[last], values[last], 1)[0] >= pace / 2)
+    if np.ptp(time[last]) == 0:  # in lives of one length, a running total ends alike too
+        return True
+    return bool(np.polyfit(time[last], values[last], 1)[0] >= np.median(rises / durations) / 2)
 
 
 def _against(time: Array, values: Array, lives: list[Array]) -> Verdict | None:
