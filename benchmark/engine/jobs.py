@@ -52,8 +52,9 @@ class Job:
         """Each fit's `Outcome`, as it is stored."""
         entry: MethodEntry = pickle.loads(self.entry)
         _import_libraries(entry, self.fits[0].task, self.options, self.trials)
+        fits = [(replace(fit.task, inspectable=bool(fit.task.inspect)), fit.train) for fit in self.fits]
         started = time.perf_counter()
-        trained = train(entry, self.options, self.trials, [(fit.task, fit.train) for fit in self.fits])
+        trained = train(entry, self.options, self.trials, fits)
         seconds = (time.perf_counter() - started) / len(self.fits)
         return [_outcome(*each, fit, seconds).to_bytes() for each, fit in zip(trained, self.fits, strict=True)]
 

@@ -11,6 +11,7 @@ from .rows import Rows
 
 FAST, SLOW = 0.2, 0.05  # the newest recording's share of a smoothed feature
 START = 10  # recordings whose mean is a tool's starting level
+BLOCK = 128  # recordings that are smoothed at a time, so that no power of a share overflows
 
 # Each form, with what its columns are called.
 FORMS = {
@@ -33,19 +34,29 @@ def history(rows: Rows, forms: Sequence[str]) -> tuple[Array, list[str]]:
 
 
 def _smoothed(rows: Rows) -> Array:
-    """The fast, the slow and the starting mean, × rows × features. A missing value changes none of them.
-
-    A plain loop, since importing scipy.signal for its filter would take half the time of `bench predict`.
-    """
+    """The fast, the slow and the starting mean, × rows × features. A missing value changes none of them."""
     known = np.isfinite(rows.features)
     terms = np.stack([np.where(known, rows.features, 0), known], axis=1)  # rows × (value, weight) × features
-    keeps = np.array([1 - FAST, 1 - SLOW, 1])[:, None, None]
     means = np.empty((3, *rows.features.shape))
-    with np.errstate(invalid="ignore"):  # before a feature's first value there is no mean
-        for life in rows.lives():
-            sums = np.zeros((3, *terms.shape[1:]))
-            for count, row in enumerate(life):
-                sums *= keeps
-                sums[: 3 if count < START else 2] += terms[row]
-                np.divide(sums[:, 0], sums[:, 1], out=means[:, row])
+    for life in rows.lives():
+        own = terms[life]
+        at_start = own[:START].cumsum(axis=0)[np.minimum(np.arange(len(life)), START - 1)]
+        for mean, sums in zip(means, (_fading_sums(own, FAST), _fading_sums(own, SLOW), at_start), strict=True):
+            with np.errstate(invalid="ignore"):  # before a feature's first value there is no mean
+                mean[life] = sums[:, 0] / sums[:, 1]
     return means
+
+
+def _fading_sums(terms: Array, share: float) -> Array:
+    """Running sums along the first axis, which lose this share of themselves at each step.
+
+    scipy.signal has such a filter, but importing it would take half the time of `bench predict`.
+    """
+    sums = np.empty_like(terms)
+    carried = np.zeros_like(terms[0])
+    for start in range(0, len(terms), BLOCK):
+        block = terms[start : start + BLOCK]
+        faded = ((1 - share) ** np.arange(1, BLOCK + 1))[: len(block), None, None]
+        sums[start : start + BLOCK] = faded * (carried + (block / faded).cumsum(axis=0))
+        carried = sums[start + len(block) - 1]
+    return sums

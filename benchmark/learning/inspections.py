@@ -59,7 +59,8 @@ class Rehearsal:
 
 def can_be_inspected(rows: Rows, task: Task) -> bool:
     follows_wear = task.kind.from_wear or (task.kind.from_end and not task.is_classification)
-    return follows_wear and not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
+    has_wear_in_order = not np.isnan(rows.wear).all() and not np.isnan(rows.order).any()
+    return task.inspectable and follows_wear and has_wear_in_order
 
 
 @part("wear-correction")

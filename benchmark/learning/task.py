@@ -80,6 +80,7 @@ class Task:
     limit: float | None = None  # the wear at which life ends
     cap: float | None = None  # life above this counts as this
     searched: tuple[str, ...] = ()  # the options that a search set, and not the user
+    inspectable: bool = True  # the rows to be predicted may have inspections, so a correction is worth fitting
     inspect: int = 0  # each tested tool is inspected at every so many measurements; 0 where that is not known
 
     def __post_init__(self) -> None:

@@ -73,14 +73,16 @@ def test_life_left_stays_between_zero_and_the_cap():
 
 def test_history_is_what_pandas_computes_from_earlier_rows():
     rng = np.random.default_rng(0)
-    x = rng.normal(size=55).cumsum()
-    x[[3, 20, 31]] = NAN
-    rows = rows_with(x, np.zeros(55), [30, 25])
+    x = rng.normal(size=325).cumsum()
+    x[[3, 20, 301]] = NAN
+    rows = rows_with(x, np.zeros(325), [300, 25])
     by_tool = pd.Series(x).groupby(rows.tool)
     fast, slow = (by_tool.ewm(alpha=share).mean().to_numpy() for share in (FAST, SLOW))
     start = pd.Series(x).where(rows.order <= START).groupby(rows.tool).expanding().mean().to_numpy()
     expected = np.c_[x - by_tool.transform("first"), fast, fast - start, fast - slow]
-    np.testing.assert_allclose(history(rows, list(FORMS))[0], expected, atol=1e-12)
+    np.testing.assert_allclose(history(rows, list(FORMS))[0], expected, atol=1e-11)
+    shorter = history(rows.take(np.arange(131)), list(FORMS))[0]
+    np.testing.assert_array_equal(shorter, history(rows, list(FORMS))[0][:131])
 
 
 def test_the_replay_follows_its_definition():
