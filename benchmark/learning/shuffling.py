@@ -9,6 +9,7 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Array
+from ..data.sources import channel_of
 from .ragged import Ragged
 from .rows import Rows
 from .task import Task
@@ -45,10 +46,8 @@ def _with_views(rows: Rows, views: Mapping[str, Ragged]) -> Rows:
 
 
 def _columns_of(channel: str, names: Sequence[str], channels: Sequence[str]) -> Array:
-    """The channel itself, or its features. A feature belongs to the longest channel's name that it starts with."""
-    longer = tuple(f"{other}__" for other in channels if other.startswith(f"{channel}__"))
-    marked = [f"{name}__" for name in names]
-    return np.flatnonzero([name.startswith(f"{channel}__") and not name.startswith(longer) for name in marked])
+    """The channel itself, or its features."""
+    return np.flatnonzero([name == channel or channel_of(name, channels) == channel for name in names])
 
 
 def _mixed(own: Ragged, given: Ragged, columns: Array) -> Ragged:
