@@ -30,4 +30,4 @@ def clock(task: Task) -> Learner:
     from .clock.learner import Clock
     from .through_wear import for_task
 
-    return for_task(Clock, task, departure=False)
+    return for_task(Clock, task)

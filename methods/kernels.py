@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 EXACT_SVM_ROWS = 4000  # above this, the kernel is approximated, and time grows linearly
 LANDMARKS = 800
+TRIAL_LANDMARKS = 200
 DEVELOPMENT_SETS = (
     "nasa",
     "vicomtech",
@@ -61,15 +62,26 @@ def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: N
     """
     from sklearn import svm
 
+    tolerance = _svm_tolerance(task)
     if task.size <= EXACT_SVM_ROWS:
-        shared = {"C": c, "gamma": gamma or "auto"}
+        shared = {"C": c, "gamma": gamma or "auto", "tol": tolerance}
         return svm.SVC(**shared) if task.is_classification else svm.SVR(epsilon=epsilon, **shared)
     from sklearn.kernel_approximation import Nystroem
     from sklearn.pipeline import make_pipeline
 
-    squared = svm.LinearSVR(C=c, epsilon=epsilon, loss="squared_epsilon_insensitive", dual=False, tol=1e-3)
-    machine = svm.LinearSVC(C=c, tol=1e-3) if task.is_classification else squared
-    return make_pipeline(Nystroem(gamma=gamma, n_components=LANDMARKS), machine)
+    if task.is_classification:
+        machine = svm.LinearSVC(C=c, tol=1e-3)
+    else:
+        machine = svm.LinearSVR(C=c, epsilon=epsilon, loss="squared_epsilon_insensitive", dual=False, tol=1e-3)
+    landmarks = TRIAL_LANDMARKS if task.tuning else LANDMARKS
+    return make_pipeline(Nystroem(gamma=gamma, n_components=landmarks), machine)
+
+
+def _svm_tolerance(task: Task) -> float:
+    """A search may choose a large `c`, where the solver's last digits take most of its time and change no score."""
+    if task.tuning:
+        return 0.05
+    return 0.01 if task.searched else 0.001
 
 
 @register_method("gp", search={"smoothness": [0.5, 1.5, 2.5]})
@@ -82,7 +94,7 @@ def gp(task: Task, smoothness: Positive = 2.5, each_input: bool = False) -> Lear
     from .gaussian.learner import GaussianLearner
     from .through_wear import for_task
 
-    return for_task(lambda task: GaussianLearner(task, smoothness, each_input), task, departure=True)
+    return for_task(lambda task: GaussianLearner(task, smoothness, each_input), task)
 
 
 @register_method("gp-ensemble", developed_on=DEVELOPMENT_SETS)

@@ -1,4 +1,4 @@
-"""Gives a learner of numbers what the task calls for: a wear state through the wear, and the use of inspections."""
+"""Wear states through the wear: the order of the states, and how near a threshold a row lies, are then learnt too."""
 
 from __future__ import annotations
 
@@ -11,21 +11,14 @@ import numpy as np
 
 from benchmark import Array, HeldOut, Learner, Prediction, Rows, Task, part, wear_states
 
-from .departure import WithDeparture
 from .portfolio.learner import predict_at
 
-SAVED = ("learner", "task", "states", "error", "usual_wear")
 
-
-def for_task(make: Callable[[Task], Learner], task: Task, *, departure: bool) -> Learner:
-    """`make` returns a learner with held-out predictions of its own. With `departure`, it models each tool's."""
-    if not task.kind.from_wear:
-        return make(task)
-    of_wear = task.of_wear() if task.is_classification else task
-    learner = WithDeparture(make(of_wear), of_wear) if departure else make(of_wear)
-    if not task.is_classification:
-        return learner
-    return (InspectedStates if departure else States)(learner, of_wear)
+def for_task(make: Callable[[Task], Learner], task: Task) -> Learner:
+    """What `make` gives, through the wear where the task's classes are wear states. It must have `held_out_rows`."""
+    if task.kind.from_wear and task.is_classification:
+        return States(make(task.of_wear()), task.of_wear())
+    return make(task)
 
 
 def states_of(wear: Array, spread: Array, states: tuple[float, ...]) -> Prediction:
@@ -35,14 +28,13 @@ def states_of(wear: Array, spread: Array, states: tuple[float, ...]) -> Predicti
     return Prediction(wear_states(wear, states), np.diff(below, axis=1))
 
 
-@part("states", keeps=SAVED)
+@part("states", keeps=("learner", "task", "error", "usual_wear"))
 class States:
     """Wear states from a learner of wear. The spread is that of its errors on held-out tools, and grows with wear."""
 
     def __init__(self, learner: Any, task: Task) -> None:
         self.learner = learner
         self.task = task
-        self.states = task.states
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any] | None:
         rows = rows.of_wear()
@@ -67,18 +59,4 @@ class States:
         return self._states(predict_at(self.learner, rows, self.task, positions).value)
 
     def _states(self, wear: Array) -> Prediction:
-        return states_of(wear, self.error * np.sqrt((1 + np.abs(wear) / self.usual_wear) / 2), self.states)
-
-
-@part("inspected-states", keeps=SAVED)
-class InspectedStates(States):
-    """For a learner `WithDeparture`: after an inspection, the state is that of the conditioned wear."""
-
-    def condition(self, rows: Rows, prediction: Prediction) -> Prediction:
-        wear = predict_at(self.learner, rows, self.task, np.arange(len(rows)))
-        informed = states_of(*self.learner.departure.condition(rows, wear), self.states)
-        after = rows.last_inspection >= 0
-        assert informed.probabilities is not None
-        assert prediction.probabilities is not None
-        probabilities = np.where(after[:, None], informed.probabilities, prediction.probabilities)
-        return Prediction(np.where(after, informed.value, prediction.value), probabilities)
+        return states_of(wear, self.error * np.sqrt((1 + np.abs(wear) / self.usual_wear) / 2), self.task.states)

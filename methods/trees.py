@@ -11,7 +11,10 @@ if TYPE_CHECKING:
 
     from benchmark import Task
 
+TREES = 300
 TRIAL_TREES = 16  # more trees only ever help a forest, so a few are enough to rank its other settings
+SEARCHED_ROWS = 150_000  # over all the trees of a tuned forest
+FEWEST_TREES = 80
 
 
 def _tree_space(trial: Trial) -> dict[str, Any]:
@@ -32,8 +35,13 @@ def tree(task: Task, depth: Count | None = None, leaf: Count = 1) -> Any:
 
 
 @register_method("forest", search=_forest_space)
-def forest(task: Task, trees: Count = 300, depth: Count | None = None, leaf: Count = 1, columns: Share = 0.33) -> Any:
-    """A random forest. `columns` is the share of inputs that each split chooses from."""
+def forest(
+    task: Task, trees: Count | None = None, depth: Count | None = None, leaf: Count = 1, columns: Share = 0.33
+) -> Any:
+    """A random forest. `columns` is the share of inputs that each split chooses from.
+
+    It has 300 `trees`. After a search on over 500 rows it has fewer, down to 80.
+    """
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 
     kind = RandomForestClassifier if task.is_classification else RandomForestRegressor
@@ -42,15 +50,24 @@ def forest(task: Task, trees: Count = 300, depth: Count | None = None, leaf: Cou
 
 @register_method("extra-trees", search=_forest_space)
 def extra_trees(
-    task: Task, trees: Count = 300, depth: Count | None = None, leaf: Count = 1, columns: Share = 1.0
+    task: Task, trees: Count | None = None, depth: Count | None = None, leaf: Count = 1, columns: Share = 1.0
 ) -> Any:
-    """Extremely randomised trees. `columns` is the share of inputs that each split chooses from."""
+    """Extremely randomised trees. Its options are those of `forest`."""
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 
     kind = ExtraTreesClassifier if task.is_classification else ExtraTreesRegressor
     return _grown(kind, task, trees, depth, leaf, columns)
 
 
-def _grown(kind: Any, task: Task, trees: int, depth: int | None, leaf: int, columns: float) -> Any:
-    count = min(trees, TRIAL_TREES) if task.tuning else trees
+def _grown(kind: Any, task: Task, trees: int | None, depth: int | None, leaf: int, columns: float) -> Any:
+    count = trees or _usual_trees(task)
+    if task.tuning:
+        count = min(count, TRIAL_TREES)
     return kind(count, max_depth=depth, min_samples_leaf=leaf, max_features=float(columns))
+
+
+def _usual_trees(task: Task) -> int:
+    """On many rows, the error on new tools has settled long before the last tree."""
+    if not task.searched:
+        return TREES
+    return min(TREES, max(FEWEST_TREES, SEARCHED_ROWS // max(task.size, 1)))

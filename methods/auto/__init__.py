@@ -34,4 +34,4 @@ def auto(task: Task, with_: tuple[MethodName, ...] = ()) -> Learner:
 
     if task.reduce:
         raise NotApplicable("It chooses its own features, so the option reduce does not apply.")
-    return for_task(lambda task: portfolio(task, with_), task, departure=True)
+    return for_task(lambda task: portfolio(task, with_), task)

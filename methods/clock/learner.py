@@ -17,7 +17,7 @@ from ..portfolio.learner import Member, Portfolio
 from .curve import CurveLearner
 from .lifetimes import Lifetimes
 
-CAUTION = 2.0
+CAUTION = 1.0
 FOLDS = 10  # for the lifetimes, which have no closed form
 PROCESS_ROWS = 300
 

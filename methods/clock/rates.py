@@ -17,6 +17,7 @@ TUNING_ROWS = 160
 ROWS = 600
 AGE_VARIANCES = (1.0, 0.5, 0.05, 0.01, 0.05)  # guesses for the terms in age alone
 SETTINGS_VARIANCE = 0.1  # of all the settings together
+PAIRS_VARIANCE = 0.02
 TOOL_VARIANCES = (0.05, 0.05, 0.03, 0.02)  # of a tool's own level, slope and wander, and of a measurement
 INTERACTION = 0.4  # a setting's effect on the slope, relative to its effect on the level
 GROUPS = 12  # of more columns of settings, several share a variance
@@ -77,9 +78,11 @@ class Rates:
         return np.asarray(self._terms(rows) @ self.coefficients)
 
     def _terms(self, rows: Rows) -> Array:
-        """A cubic in the logarithm of age, the age itself, each setting, and each setting times that logarithm."""
+        """A cubic in the logarithm of age, the age itself, the settings, and each of them times that logarithm."""
         logarithm, age = self.ages.apply(_ages(rows, self.run_in)).T
         settings = self.settings.apply(rows)
+        first, second = _pairs(settings.shape[1])
+        settings = np.hstack([settings, settings[:, first] * settings[:, second]])
         cubic = np.polynomial.polynomial.polyvander(logarithm, 3)
         return np.column_stack([cubic, age, settings, INTERACTION * settings * logarithm[:, None]])
 
@@ -99,7 +102,14 @@ def _groups(settings: int) -> tuple[Array, list[float]]:
     of_age = np.arange(len(AGE_VARIANCES))
     of_settings = len(of_age) + np.arange(settings) % GROUPS
     guesses = [*AGE_VARIANCES, *[SETTINGS_VARIANCE / max(settings, 1)] * min(settings, GROUPS)]
-    return np.r_[of_age, of_settings, of_settings], guesses
+    pairs = len(_pairs(settings)[0])
+    of_pairs = np.full(pairs, len(guesses))
+    return np.r_[of_age, of_settings, of_pairs, of_settings, of_pairs], [*guesses, PAIRS_VARIANCE / max(pairs, 1)]
+
+
+def _pairs(settings: int) -> tuple[Array, Array]:
+    """The columns whose products are terms too, since an effect may bend, or depend on another setting."""
+    return np.triu_indices(settings if settings <= GROUPS else 0)
 
 
 def _departures(age: Array, tool: Array) -> list[Array]:

@@ -109,13 +109,12 @@ def test_the_unit_changes_neither_value_nor_interval():
     assert np.allclose([um.value, um.low, um.high], 1000 * np.array([mm.value, mm.low, mm.high]), rtol=1e-5)
 
 
-def test_a_state_is_that_of_the_predicted_wear_with_and_without_inspections():
+def test_a_state_is_that_of_the_predicted_wear():
     train, test = simulate(SMALL, new_tools=3)
     states = (0.12, 0.25)
     in_states = replace(train, y=wear_states(train.wear, states), states=states, classified=True)
     of_states, of_wear = fit(in_states, task=Task("state", ("new", "used", "worn"), states)), fit(train)
-    for rows in (test, test.inspecting(3)):
-        assert np.array_equal(predict(of_states, rows).value, wear_states(predict(of_wear, rows).value, states))
+    assert np.array_equal(predict(of_states, test).value, wear_states(predict(of_wear, test).value, states))
 
 
 def faulty(rows, y):

@@ -7,8 +7,7 @@ import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import DotProduct, Matern
 
-from benchmark import HeldOut, Prediction, Rows
-from benchmark_methods.departure import Departure
+from benchmark import Rows
 from benchmark_methods.gaussian.algebra import fit_variances
 from benchmark_methods.gaussian.process import ProjectedProcess
 from benchmark_methods.gp_ensemble.designs import Design, Sample, SmallProcess
@@ -53,43 +52,6 @@ def test_variances_match_those_of_a_one_way_analysis_of_variance():
     between = np.mean(y.mean(axis=1) ** 2) - within / 4
     found = fit_variances([tool[:, None] == tool, np.eye(200)], [0.3, 0.3], y.ravel())
     assert found == pytest.approx([between, within], rel=0.05)
-
-
-def departing(seed, offset, rate, noise, tools=20, cuts=15):
-    """Rows whose wear departs from a known prediction, by an offset and a share that are each tool's own."""
-    rng = np.random.default_rng(seed)
-    tool, order = np.repeat(np.arange(tools), cuts), np.tile(np.arange(1.0, cuts + 1), tools)
-    predicted = 1 + order / 5
-    wear = predicted * rng.normal(1, rate, tools)[tool] + rng.normal(0, offset, tools)[tool]
-    wear += rng.normal(0, noise, len(tool))
-    rows = Rows.new(np.char.mod("%02d", tool), np.arange(len(tool)).astype(str), order)
-    return replace(rows, y=wear, wear=wear), Prediction(predicted)
-
-
-def fitted_departure(*scatters):
-    rows, prediction = departing(0, *scatters)
-    return Departure.fit(rows, HeldOut(prediction, rows.group))
-
-
-@pytest.mark.parametrize(("scatters", "most"), [((0.3, 0, 0.01), 1.1), ((0, 0.15, 0.01), 0.4), ((0, 0, 0.1), 0.8)])
-def test_conditioning_does_as_well_as_shifting_by_the_last_error_and_often_far_better(scatters, most):
-    rows, prediction = departing(1, *scatters)
-    rows = rows.inspecting(3)
-    wear, spread = fitted_departure(*scatters).condition(rows.unlabelled(), prediction)
-    shifted = prediction.value + (rows.y - prediction.value)[rows.last_inspection]
-    after = rows.last_inspection >= 0
-    assert np.std((wear - rows.y)[after]) < most * np.std((shifted - rows.y)[after])
-    assert np.mean(np.abs(wear - rows.y) < 1.645 * spread) > 0.85
-    assert np.array_equal(wear[~after], prediction.value[~after])
-
-
-def test_an_inspection_changes_only_the_later_rows_of_its_own_tool():
-    departure = fitted_departure(0.1, 0.1, 0.02)
-    rows, prediction = departing(1, 0.1, 0.1, 0.02, tools=3)
-    rows = rows.inspecting(3).unlabelled()
-    changed = replace(rows, inspected=rows.inspected + (np.arange(len(rows)) == 20))
-    differs = departure.condition(rows, prediction)[0] != departure.condition(changed, prediction)[0]
-    assert np.flatnonzero(differs).tolist() == list(range(21, 30))
 
 
 def test_a_sample_keeps_a_rare_class_and_prefers_measured_rows():
