@@ -17,10 +17,11 @@ from ..kernels import gp_ensemble, svm
 from ..lenses import KEPT, Columns, Contrasts, FitLens, Logarithms, Through, feature_names
 from ..linear import linear
 from ..portfolio.learner import Member, Portfolio
+from ..portfolio.weights import Caution
 from ..trees import extra_trees
 from .guests import guest_task
 
-CAUTION = 8.0
+CAUTION = Caution(tolerance=8, convincing=(0, 1), fewest_blocks=5)
 BLIND = ("settings", "clock")
 HISTORY_FORMS = 4  # columns that history adds for each feature
 PAIRS = 150  # of features, whose ratios the trees see
@@ -38,7 +39,7 @@ class Effort:
 
 
 QUICK = Effort(folds=2, trees=6, cells=50_000, rows=400)
-FULL = Effort(folds=4, trees=100, cells=500_000, rows=2500)
+FULL = Effort(folds=4, trees=60, cells=250_000, rows=2500)
 
 
 def portfolio(task: Task, guests: Sequence[str] = ()) -> Learner:
@@ -55,7 +56,7 @@ def _own_members(task: Task, rows: Rows) -> list[Member]:
     blind = replace(task, inputs=tuple(name for name in task.inputs if name in BLIND), view=None)
     has_sensors = blind.inputs != task.inputs
     name = "clock" if "clock" in task.inputs else "settings or the mean"
-    fallback = Member(name, partial(Clock, favour_rare=False), blind, share=0 if has_sensors else 1)
+    fallback = Member(name, partial(Clock, favour_rare=False), blind, share=0, plain=True)
     if not has_sensors:
         return [fallback]
     task = replace(task, view=Features() if "sensors" in task.inputs else None)
@@ -64,19 +65,21 @@ def _own_members(task: Task, rows: Rows) -> list[Member]:
 
 
 def _for_numbers(task: Task, columns: Array) -> list[Member]:
-    effort = _effort(task)
+    trees = _effort(task).trees
     given = Columns.given(columns)
-    logarithms = [given, Logarithms.fit]
-    promising = [*logarithms, Columns.promising]
-    trees = _through(promising, extra_trees, trees=effort.trees, columns=0.25)
-    boosted = _through(logarithms, gb, trees=effort.trees, rate=min(7 / effort.trees, 0.4), columns=0.1)
+    promising = [given, Logarithms.fit, Columns.promising]
+    on_promising = _rows(task, min(len(columns), KEPT))
+    forest = _through(promising, extra_trees, trees=trees, columns=0.3)
+    boosted = _through([given, Logarithms.fit], gb, trees=trees, rate=min(7 / trees, 0.4), columns=0.1)
+    # History can betray which tool a row belongs to, and ranking can miss a feature. These trees have neither.
+    present = replace(task, inputs=tuple(name for name in task.inputs if name != "history" or task.view is None))
+    whole = _through([given], extra_trees, trees=trees, columns=0.3)
     return [
-        Member("gp-ensemble", _through([given], gp_ensemble), task, share=2),
-        Member("extra-trees", trees, task, most_labels=_tree_rows(task, 2 * min(len(columns), KEPT))),
-        Member("gb", boosted, task, most_labels=_tree_rows(task, len(columns))),
-        Member(
-            "svm", _through(promising, svm), task, share=0, most_labels=_tree_rows(task, 2 * min(len(columns), KEPT))
-        ),
+        Member("gp-ensemble", _through([given], gp_ensemble), task, share=2.5),
+        Member("extra-trees", whole, present, most_labels=_rows(present, len(columns))),
+        Member("extra-trees on promising features", forest, task, most_labels=on_promising),
+        Member("gb", boosted, task, most_labels=_rows(task, len(columns) // 2 + 1)),
+        Member("svm", _through(promising, svm), task, share=0, most_labels=min(on_promising, _effort(task).rows)),
     ]
 
 
@@ -85,9 +88,9 @@ def _for_classes(task: Task, columns: Array) -> list[Member]:
     given = Columns.given(columns)
     contrasts = [given, Logarithms.fit, Contrasts.fit]
     ratios = [given, Logarithms.fit, partial(Contrasts.fit, pairs=PAIRS)]
-    trees = _through(ratios, extra_trees, trees=2 * effort.trees, columns=0.2)
+    trees = _through(ratios, extra_trees, trees=3 * effort.trees, columns=0.2)
     return [
-        Member("extra-trees", trees, task, share=2, most_labels=_tree_rows(task, 2 * len(columns) + PAIRS)),
+        Member("extra-trees", trees, task, share=2, most_labels=_rows(task, len(columns) + PAIRS // 2)),
         Member("linear", _through(contrasts, linear), task, most_labels=effort.rows),
         Member("gp-ensemble", _through([given], gp_ensemble), task),
     ]
@@ -126,7 +129,8 @@ def _through(lenses: Sequence[FitLens], method: Callable[..., Any], **options: A
     return partial(Through, fits=lenses, make=partial(method, **options))
 
 
-def _tree_rows(task: Task, features: int) -> int:
+def _rows(task: Task, features: int) -> int:
+    """How many labelled rows a member may learn from."""
     columns = features * (("sensors" in task.inputs) + HISTORY_FORMS * ("history" in task.inputs))
     return max(FEWEST_LABELS, _effort(task).cells // columns)
 

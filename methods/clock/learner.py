@@ -14,10 +14,11 @@ from benchmark import Array, HeldOut, Prediction, Rows, Task, part
 from ..average import Average
 from ..gaussian.learner import GaussianLearner
 from ..portfolio.learner import Member, Portfolio
+from ..portfolio.weights import Caution
 from .curve import CurveLearner
 from .lifetimes import Lifetimes
 
-CAUTION = 1.0
+CAUTION = Caution(tolerance=1, convincing=(1, 3))
 FOLDS = 10  # for the lifetimes, which have no closed form
 PROCESS_ROWS = 300
 
@@ -58,19 +59,31 @@ class Clock:
 
 
 def _members(task: Task, rows: Rows) -> list[Member]:
-    """Those with a share make up the even blend. The others must earn their weight."""
+    """Those with a share make up the even blend, and the others must earn their weight. Plain ones use no setting."""
     has_age = "clock" in task.inputs
     has_settings = "settings" in task.inputs and bool(rows.settings)
-    members = [Member("mean", Average, task, share=0 if has_age else 1)]
+    lifetimes = []
+    if has_age and task.kind.from_end and rows.end is not None and not task.is_classification:
+        lifetimes.append(Member("lifetimes", Lifetimes, task, plain=True))
+        if has_settings:
+            lifetimes.append(Member("lifetimes by settings", partial(Lifetimes, by_settings=True), task, share=0))
+        if _longest_is_censored(rows):
+            return lifetimes
+    members = [Member("mean", Average, task, share=0 if has_age else 1, plain=True), *lifetimes]
     if has_age:
-        members.append(Member("curve over age", CurveLearner, task))
+        members.append(Member("curve over age", CurveLearner, task, plain=True))
     if has_age and has_settings and not task.is_classification:
         members.append(Member("curve over age and settings", partial(CurveLearner, by_settings=True), task))
-    if has_age and task.kind.from_end and rows.end is not None and not task.is_classification:
-        members.append(Member("lifetimes", Lifetimes, task))
-        if has_settings:
-            members.append(Member("lifetimes by settings", partial(Lifetimes, by_settings=True), task, share=0))
     if has_age or has_settings:
         process = partial(GaussianLearner, smoothness=2.5, each_input=True, merge_repeats=not task.is_classification)
-        members.append(Member("Gaussian process", process, task, share=0, most_labels=PROCESS_ROWS))
+        is_plain = not has_settings or rows.forward  # there it alone can carry a trend on
+        members.append(Member("Gaussian process", process, task, share=0, plain=is_plain, most_labels=PROCESS_ROWS))
     return members
+
+
+def _longest_is_censored(rows: Rows) -> bool:
+    """The tools that ended can then not stand for the longest lives, so a regression would cut life short."""
+    if rows.at_least is None or rows.end is None:
+        return False
+    censored = ~np.isnan(rows.at_least)
+    return bool(censored.any() and np.nanmax(rows.end[censored]) >= np.nanmax(rows.end))

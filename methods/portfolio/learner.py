@@ -24,7 +24,7 @@ from benchmark import (
 )
 
 from ..sampling import FORWARD_FOLDS, label_weights, with_fewer_labels
-from .weights import cautious_weights, error_products
+from .weights import Caution, error_products
 
 BLOCKS = 20  # of more groups, several are weighted as one
 RARE_CLASSES = 0.5  # probabilities are divided by this power of each class's share, since macro-F1 counts classes alike
@@ -38,6 +38,7 @@ class Member:
     make: Callable[[Task], Any]
     task: Task
     share: float = 1.0  # of the even blend, relative to the others'
+    plain: bool = False  # the portfolio falls back on these, unless the others are shown to add something
     most_labels: int | None = None  # it learns from no more rows than this
 
 
@@ -46,7 +47,6 @@ class Portfolio:
     """A weighted mean of its members' numbers, or of their probabilities.
 
     members: takes the task and the training rows.
-    caution: how hard the weights are drawn towards the even blend. See `cautious_weights`.
     folds: for the members that must be fitted again to hold tools out.
     favour_rare: false for a portfolio inside another, which does it once for all.
     """
@@ -56,7 +56,7 @@ class Portfolio:
         task: Task,
         members: Callable[[Task, Rows], Sequence[Member]],
         *,
-        caution: float,
+        caution: Caution,
         folds: int,
         favour_rare: bool = True,
     ) -> None:
@@ -69,8 +69,7 @@ class Portfolio:
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
         self.class_gains = self._class_gains(rows)
         fits = [self._fit(member, rows) for member in self.members(self.task, rows)]
-        shares = np.array([fit.member.share for fit in fits])
-        weights = self._weigh(fits, shares / shares.sum(), rows)
+        weights = self._weigh(fits, rows)
         self.learners = [fit.learner for fit, weight in zip(fits, weights, strict=True) if weight]
         self.weights = weights[weights > 0]
         return _account(fits, weights)
@@ -94,19 +93,22 @@ class Portfolio:
         held = held_out(member.make, seen, replace(task, tuning=True), folds=folds, fitted=learner)
         return _Fit(member, learner, diagnostics, held)
 
-    def _weigh(self, fits: list[_Fit], even: Array, rows: Rows) -> Array:
+    def _weigh(self, fits: list[_Fit], rows: Rows) -> Array:
         """The members' weights. Also makes the blend's own held-out predictions."""
         self.held: HeldOut | None = None
+        shares = np.array([fit.member.share for fit in fits])
+        # A constant guess has a poorer macro-F1 than a random one, so for classes it is nothing to fall back on.
+        plain = np.array([fit.member.plain and not self.task.is_classification for fit in fits])
+        choose = partial(self.caution.weights, shares=shares, plain=plain, seed=self.task.seed)
         helds = [fit.held for fit in fits if fit.held is not None]
         scored = np.all([held.scored(rows) for held in helds], axis=0)
         if len(helds) < len(fits) or not scored.any():
-            return even
+            return choose(np.empty(0))
         each = np.array([_outputs(held.prediction) for held in helds])
         block = np.unique(rows.first if rows.forward else rows.group, return_inverse=True)[1] % BLOCKS
         errors = (each[:, scored] - self._targets(rows.y[scored])) * np.sqrt(self._emphasis(rows, scored))[:, None]
         products = error_products(errors, block[scored])
         blocks = np.unique(block[scored])
-        choose = partial(cautious_weights, even=even, caution=self.caution, seed=self.task.seed)
         without = np.array([choose(products[blocks != number]) for number in range(block.max() + 1)])
         blended = np.einsum("rm,mrk->rk", without[block], each)
         known = ~np.isnan(blended).any(axis=1)

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from benchmark import Array
 
 BAGS = 200
 STEPS = 4  # members that a bag picks, with replacement
+LUCKY_GAIN = 5.0  # blocks × the logarithm of the fall in squared error: what useless inputs often gain by chance
 
 
 def error_products(errors: Array, block: Array) -> Array:
@@ -36,16 +39,42 @@ def bagged_weights(products: Array, seed: int, offered: int | None = None) -> Ar
     return np.asarray(picks / picks.sum())
 
 
-def cautious_weights(products: Array, even: Array, caution: float, seed: int) -> Array:
-    """The bagged weights, moved as far towards the `even` blend as the held-out errors allow.
+@dataclass(frozen=True)
+class Caution:
+    """How far held-out errors are believed. A few tools can't support a fine choice, but can show a large gap."""
 
-    With n blocks, the squared error may rise by caution / n² of itself. A few tools can't support a fine choice, but
-    they can still show that a member is far better than the rest.
-    """
-    if not len(products):
-        return even
-    chosen = bagged_weights(products, seed)
-    candidates = chosen + np.linspace(0, 1, 21)[:, None] * (even - chosen)
-    losses = np.vecdot(candidates @ products.sum(axis=0), candidates)
-    allowed = losses <= losses[0] + abs(losses[0]) * caution / len(products) ** 2
-    return np.asarray(candidates[np.flatnonzero(allowed)[-1]])
+    # With n blocks, weights move towards the even blend until its squared error has risen by tolerance / n² of itself.
+    tolerance: float
+    # The other members join the plain ones gradually between these two strengths of evidence, in standard errors.
+    convincing: tuple[float, float]
+    fewest_blocks: int = 0  # of fewer, no evidence is asked for
+
+    def weights(self, products: Array, shares: Array, plain: Array, seed: int) -> Array:
+        """`shares` make up the even blend, and `plain` marks the members to fall back on, if there are any."""
+        full = self._shrunk(products, shares, seed)
+        if plain.all() or not plain.any() or len(products) < max(self.fewest_blocks, 1):
+            return full
+        simple = np.zeros(len(shares))
+        simple[plain] = self._shrunk(products[:, plain][:, :, plain], shares[plain], seed)
+        trust = np.interp(_evidence(products @ simple @ simple, products @ full @ full), self.convincing, [0, 1])
+        return np.asarray(trust * full + (1 - trust) * simple)
+
+    def _shrunk(self, products: Array, shares: Array, seed: int) -> Array:
+        even = shares / shares.sum() if shares.any() else np.full(len(shares), 1 / len(shares))
+        if not len(products):
+            return even
+        chosen = bagged_weights(products, seed)
+        candidates = chosen + np.linspace(0, 1, 21)[:, None] * (even - chosen)
+        losses = np.vecdot(candidates @ products.sum(axis=0), candidates)
+        allowed = losses - losses[0] <= abs(losses[0]) * self.tolerance / len(products) ** 2
+        return np.asarray(candidates[np.flatnonzero(allowed)[-1]])
+
+
+def _evidence(before: Array, after: Array) -> float:
+    """That each block's squared error has fallen: steadily from block to block, or by very much in all."""
+    least = 1e-12 * max(before.max(), after.max()) or 1.0
+    before, after = np.maximum(before, least), np.maximum(after, least)
+    gains = np.log(before / after)
+    steady = gains.mean() * np.sqrt(len(gains)) / max(gains.std(ddof=1), 1e-9) if len(gains) > 1 else 0.0
+    large = len(gains) * np.log(before.sum() / after.sum()) / LUCKY_GAIN - 1
+    return float(max(steady, large))

@@ -10,7 +10,7 @@ from benchmark import BenchError, NotApplicable, Prediction, Task, registry, wea
 from benchmark.learning.model import Model
 from benchmark_methods.auto import auto
 from benchmark_methods.portfolio.learner import Member, Portfolio
-from benchmark_methods.portfolio.weights import bagged_weights, cautious_weights, error_products
+from benchmark_methods.portfolio.weights import Caution, bagged_weights, error_products
 from tests.harness import demo, predict_fold
 from tests.methods.shapes import Shape, simulate, with_features
 
@@ -203,10 +203,19 @@ def test_the_blend_pairs_members_whose_errors_cancel():
 def test_a_small_lead_counts_on_many_tools_and_not_on_few():
     def weights(tools):
         errors = np.array([1.0, 1.2])[:, None, None] * np.ones((2, tools, 1))
-        return cautious_weights(error_products(errors, np.arange(tools)), np.array([0.5, 0.5]), 8, 0)
+        return Caution(8, (0, 1)).weights(error_products(errors, np.arange(tools)), np.ones(2), np.zeros(2, bool), 0)
 
     assert weights(4) == pytest.approx([0.5, 0.5])
     assert weights(20)[0] > 0.9
+
+
+def test_a_lead_that_comes_and_goes_from_tool_to_tool_does_not_displace_the_plain_member():
+    def weight(errors):
+        products = error_products(np.array([np.ones(8), errors])[..., None], np.arange(8))
+        return Caution(0, (1, 3)).weights(products, np.ones(2), np.array([True, False]), 0)[1]
+
+    assert weight(np.tile([0.5, 1.25], 4)) < 0.1
+    assert weight(np.tile([0.9, 0.92], 4)) == 1
 
 
 def test_the_weights_behind_a_held_out_prediction_have_not_seen_its_tool():
@@ -225,7 +234,7 @@ def test_the_weights_behind_a_held_out_prediction_have_not_seen_its_tool():
 
     rows, _ = simulate(replace(SMALL, tools=2))
     rows = replace(rows, y=rows.group + 1e-3 * rows.order)
-    portfolio = Portfolio(Task("wear"), members, caution=0, folds=2)
+    portfolio = Portfolio(Task("wear"), members, caution=Caution(0, (0, 1)), folds=2)
     portfolio.fit_rows(rows)
     assert np.array_equal(portfolio.held_out_rows(rows).prediction.value, 1 - rows.group)
 

@@ -46,7 +46,8 @@ def test_it_is_within_a_tenth_of_the_best_plain_predictor(shape):
 def test_a_tool_that_outlives_all_others_is_not_given_absurd_wear():
     train, _ = simulate(Shape(cuts=6, settings=0))
     _, slow = simulate(Shape(cuts=80, settings=0), new_tools=1)
-    assert rmse(predicted("clock", train, slow), slow) < 1.3 * rmse(predicted("dummy", train, slow), slow)
+    mean, straight_on, _ = (rmse(values, slow) for values in rivals(train, slow))
+    assert rmse(predicted("clock", train, slow), slow) < 1.5 * mean < straight_on / 3
 
 
 def test_under_forward_it_carries_the_trend_on():
