@@ -24,10 +24,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> int:
     from rich.console import Console
 
-    from ..report.merge import merge
     from ..report.terminal import print_leaderboard, say
     from ..report.write import write_report
     from ..results import Results
+    from ..results.merge import merge
 
     folders: list[Path] = list(dict.fromkeys(arguments.folders))
     runs = {str(folder): Results.load(folder) for folder in folders}

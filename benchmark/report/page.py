@@ -1,14 +1,16 @@
 """The report as one HTML page that works offline, and its tables for a notebook."""
 
+from __future__ import annotations
+
 import base64
 import gzip
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import jinja2
 
-from ..results import Results
 from .figures import catalogue
 from .figures.embed import POLICY, drawing_html, figure_html
 from .figures.figure import Figure
@@ -16,6 +18,9 @@ from .text import columns, words
 from .text.content import Board, Content, meaning_of
 from .text.notes import ALARMS
 from .text.verdicts import table_sentences
+
+if TYPE_CHECKING:
+    from ..results import Results
 
 MOST_DETAILED = 600  # leaderboard rows with figures of their own; past that, each table's leaders get them
 MOST_UNPACKED = 100  # past so many rows, the figures of all but each table's leader are stored compressed

@@ -1,15 +1,16 @@
 """The leaderboard in a terminal."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ..results import Results
 from ..scoring.across import Ranking
 from .text.columns import Column, Sheet, fitting, in_parts, names
 from .text.content import Board, Content
@@ -17,6 +18,9 @@ from .text.findings import Passage
 from .text.notes import ALARMS
 from .text.ranks import ranking_sentence
 from .text.words import printable
+
+if TYPE_CHECKING:
+    from ..results import Results
 
 FILE_WIDTH = 120  # letters on a line, where the output goes to a file or another program
 PLAIN = str.maketrans({"µ": "u", "μ": "u", "²": "2", "·": "|", "–": "-", "−": "-", "×": "x", "“": '"', "”": '"'})

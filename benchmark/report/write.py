@@ -1,12 +1,14 @@
 """Write every output of a run."""
 
+from __future__ import annotations
+
 import itertools
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from ..results import Results
 from ..scoring.across import across_frames
 from .figures.catalogue import to_save
 from .figures.figure import Figure
@@ -16,6 +18,9 @@ from .markdown import markdown_of
 from .page import page_of
 from .spreadsheet import write_csv
 from .text.content import Content
+
+if TYPE_CHECKING:
+    from ..results import Results
 
 
 def write_report(

@@ -10,7 +10,7 @@ import pytest
 
 from benchmark import BenchError, Results
 from benchmark.cli.main import main
-from benchmark.report.merge import merge
+from benchmark.results.merge import merge
 from tests.report.made_up import made_up, with_data, with_record, with_replay, with_study
 
 SCORES = "data set,a,b,c\nmill,0.9,0.8,0.55\nlathe,0.7,0.5,0.62\ndrill,0.85,0.3,0.1\n"

@@ -17,7 +17,6 @@ from rich.console import Console
 from benchmark.records import PartRecord
 from benchmark.report.latex import latex_of
 from benchmark.report.markdown import markdown_of
-from benchmark.report.merge import merge
 from benchmark.report.page import page_of
 from benchmark.report.spreadsheet import write_csv
 from benchmark.report.terminal import print_leaderboard
@@ -25,6 +24,7 @@ from benchmark.report.text.content import Content
 from benchmark.report.text.findings import findings_of
 from benchmark.report.text.protocol import methods_paragraph
 from benchmark.report.write import write_report
+from benchmark.results.merge import merge
 from tests.report.made_up import AWKWARD, METHODS, awkward, made_up, with_data, with_entries, with_study, with_tables
 
 

@@ -3,10 +3,12 @@
 A kind is a function that yields its figures, or none where the run lacks what it needs.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ...errors import BenchError, did_you_mean
-from ...results import Results
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from ..text import words
@@ -28,6 +30,9 @@ from .splits import splits
 from .tool_errors import tool_errors
 from .training_tools import training_tools
 from .tuning import tuning
+
+if TYPE_CHECKING:
+    from ...results import Results
 
 OF_RUN: dict[str, Callable[[Sequence[Standings]], Iterator[Figure]]] = {
     "splits": splits,

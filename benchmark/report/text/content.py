@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from ...records import RunRecord
-from ...results import Results
 from ...scoring.standings import Standings
 from ...scoring.training_sizes import training_sizes
 from . import further, words
@@ -20,6 +20,9 @@ from .protocol import data_summary, hardware_summary, methods_paragraph
 from .published import reruns_of
 from .ranks import ranks_sheet
 from .sizes import sizes_sheet
+
+if TYPE_CHECKING:
+    from ...results import Results
 
 BUDGETS = {
     "quick": "quick, a smoke test whose scores are not to be quoted",

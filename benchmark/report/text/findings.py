@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from ...data.wording import counted
-from ...results import Results
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from ...scoring.training_sizes import training_sizes
@@ -17,6 +17,9 @@ from .ranks import across_label, across_sentences
 from .shop import end_of_life_sentences, saving_sentences
 from .sizes import sizes_sentences
 from .verdicts import inspection_sentences, leader, table_sentences
+
+if TYPE_CHECKING:
+    from ...results import Results
 
 CLEAN_SPLIT = "tool"
 FROM_LOOSEST = ("", "windows", "recordings", "cases", "later recordings", "tools")

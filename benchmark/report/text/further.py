@@ -1,7 +1,8 @@
 """The further tables under a leaderboard. Each function yields its sheets where the run has what they need."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from . import glossary, words
 from .columns import Column, Sheet, figures, filled, names, shares
 
 MOST_KEPT = 30
+LEAST_WEIGHT = 0.01
 NOISE = "noise"
 
 
@@ -173,53 +175,49 @@ def importances(standings: Standings) -> Iterator[Sheet]:
         yield _sheet(table, f"what mattered, by {group}", caption, [_names(table, wide.index), *columns], note)
 
 
-def _told(table: Table, method: str, key: str, form: type) -> list[object]:
+def _told(table: Table, method: str, key: str, form: type) -> list[Any]:
     """What a method's fits gave under one key of their diagnostics. A plugin's may have any form."""
     return [fit[key] for fit in table.diagnostics.get(method, ()) if isinstance(fit.get(key), form)]
 
 
-def _means(table: Table, method: str, key: str) -> dict[str, float]:
-    """Means over the fits, where one that lacks a name counts as 0."""
-    fits = _told(table, method, key, dict)
-    totals: dict[str, float] = {}
-    for fit in fits:
-        assert isinstance(fit, Mapping)
-        for name, value in fit.items():
-            if isinstance(value, int | float):
-                totals[name] = totals.get(name, 0) + value / len(fits)
-    return totals
+def _told_numbers(standings: Standings, key: str) -> dict[tuple[str, str], list[float]]:
+    """The numbers that the fits gave by name under one key, by method and name."""
+    numbers: dict[tuple[str, str], list[float]] = {}
+    for method in standings.methods:
+        for by_name in _told(standings.table, method, key, dict):
+            for name, value in by_name.items():
+                if isinstance(value, int | float):
+                    numbers.setdefault((method, name), []).append(value)
+    return numbers
 
 
-def _long_columns(table: Table, rows: Sequence[tuple[str, str]], title: str) -> list[Column]:
+def _long_columns(table: Table, rows: Collection[tuple[str, str]], title: str) -> list[Column]:
     return [_names(table, (method for method, _ in rows)), Column(title, [name for _, name in rows])]
 
 
 def held_out_scores(standings: Standings) -> Iterator[Sheet]:
     table = standings.table
-    means = {
-        (method, name): value
-        for method in standings.methods
-        for name, value in _means(table, method, "held_out").items()
-    }
-    if means:
-        metrics = [str(next(iter(_told(table, method, "held_out_metric", str)), "")) for method, _ in means]
-        decimals = words.decimals_of(standings)
-        columns = [*_long_columns(table, list(means), "part"), Column("metric", metrics)]
-        columns.append(figures("score", list(means.values()), decimals))
-        note = "Means over the folds, measured inside training. They are not scores on the tested tools."
-        yield _sheet(table, "on held-out training tools", "Scores of each method's parts in training", columns, note)
+    scores = _told_numbers(standings, "held_out")
+    if not scores:
+        return
+    columns = [
+        *_long_columns(table, scores, "part"),
+        Column("metric", [next(iter(_told(table, method, "held_out_metric", str)), "") for method, _ in scores]),
+        figures("score", [float(np.mean(own)) for own in scores.values()], words.decimals_of(standings)),
+    ]
+    note = "Means over the folds, measured inside training. They are not scores on the tested tools."
+    yield _sheet(table, "on held-out training tools", "Scores of each method's parts in training", columns, note)
 
 
 def chosen_members(standings: Standings) -> Iterator[Sheet]:
     table = standings.table
-    means = {
-        (method, name): value
-        for method in standings.methods
-        for name, value in _means(table, method, "members").items()
-    }
-    if means:
-        columns = [*_long_columns(table, list(means), "member"), shares("weight", list(means.values()))]
-        note = "Means over the folds. Each fold chose its weights on its own training tools."
+    # A fold that does not name a member gave it no weight.
+    means = {row: sum(own) / len(table.diagnostics[row[0]]) for row, own in _told_numbers(standings, "members").items()}
+    chosen = [row for row, weight in means.items() if weight >= LEAST_WEIGHT]
+    chosen.sort(key=lambda row: (standings.methods[row[0]].rank, row[0], -means[row]))
+    if chosen:
+        columns = [*_long_columns(table, chosen, "member"), shares("weight", [means[row] for row in chosen])]
+        note = f"Means over the folds, from {LEAST_WEIGHT:.0%} up. Each fold chose on its own training tools."
         yield _sheet(table, "what each blend chose", "The weights of each blend's members", columns, note)
 
 
@@ -230,7 +228,7 @@ def kept_features(standings: Standings) -> Iterator[Sheet]:
     notes = []
     for method in standings.methods:
         fits = _told(table, method, "kept", list)
-        kept = Counter(str(name) for fit in fits if isinstance(fit, list) for name in fit)
+        kept = Counter(str(name) for fit in fits for name in fit)
         for name, count in kept.most_common(MOST_KEPT):
             rows.append((method, name))
             counts.append((count, len(fits)))

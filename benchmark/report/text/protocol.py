@@ -1,15 +1,20 @@
 """A methods paragraph that states what was run, from the stored results."""
 
+from __future__ import annotations
+
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from ...data.wording import counted
 from ...records import TABLE_KEY, DatasetRecord
-from ...results import Results
 from ...scoring.intervals import FEWEST_TOOLS
 from ...scoring.table import Table
 from . import words
 from .leaderboard import fold_count
+
+if TYPE_CHECKING:
+    from ...results import Results
 
 REFERENCES = {
     "Akiba et al. 2019": "Akiba, Sano, Yanase, Ohta and Koyama (2019). Optuna: a next-generation hyperparameter "

@@ -8,16 +8,18 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ...records import ROW_KEY
-from ...results import Results
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from . import words
 from .columns import Column, Sheet, names
+
+if TYPE_CHECKING:
+    from ...results import Results
 
 NOTE = (
     "A published figure is quoted from the paper, which used its own data and protocol. It is not the paper's score "

@@ -9,9 +9,9 @@ import pandas as pd
 
 from ..errors import BenchError
 from ..records import FIXED, ROW_KEY, DatasetRecord, EntryRecord, RunRecord, TableRecord
-from ..results import Results
+from ..report.text import words
 from ..scoring.table import FAULT_KEY, grouped
-from .text import words
+from . import Results
 
 Key = tuple[str, ...]
 STATUSES = ("ok", "failed", "skipped")  # of one row in several runs, the earliest status is kept
