@@ -121,7 +121,8 @@ def _tabulars(columns: Sequence[Column], room: int) -> Iterator[tuple[str, int]]
         height = max(len(column.cells[index]) // (column.letters + 1) + 1 for column in columns)
         if rows and lines + height > room:
             yield "\n".join([*opening, *rows, r"\hline\end{tabular}"]), lines
-            rows, lines = [], head_lines
+            rows = []
+            lines = head_lines
         rows.append(" & ".join(_cell(column, index) for column in columns) + r" \\")
         lines += height
     yield "\n".join([*opening, *rows, r"\hline\end{tabular}"]), lines

@@ -218,7 +218,7 @@ def test_with_few_tools_each_tools_score_is_shown():
     results = made_up(tools=3)
     text = printed(results)
     assert "Too few tools" in text
-    assert all(f"{error:.3f}" in text for error in results.per_tool["rmse"])
+    assert all(f"{error:.4f}" in text for error in results.per_tool["rmse"])
 
 
 def test_the_terminal_obeys_no_markup_or_escape_in_a_name_and_survives_ascii():
@@ -270,7 +270,7 @@ def test_the_markdown_carries_noise_cost_and_mean_ranks():
     assert rows[2][-2:] == ["1.00", "1,234"]
     noisy = results.robustness.query("dataset == 'mill' and method == 'knn'").set_index("snr_db")["rmse"]
     knn = rows[rows.index(["method", "no noise", "30 dB", "10 dB"]) + 3]
-    assert [knn[0], *knn[2:]] == ["knn", f"{noisy[30]:.3f}", f"{noisy[10]:.3f}"]
+    assert [knn[0], *knn[2:]] == ["knn", f"{noisy[30]:.4f}", f"{noisy[10]:.4f}"]
     ranks = results.leaderboard.groupby("method")["rank"].mean()
     assert {row[0]: float(row[1]) for row in rows[-4:]} == ranks.to_dict()
 

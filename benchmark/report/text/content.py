@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING
 from ...records import RunRecord
 from ...scoring.standings import Standings
 from ...scoring.training_sizes import training_sizes
-from . import further, words
+from . import words
 from .columns import Sheet
 from .findings import Passage, findings_of
+from .further import OF_TESTS
 from .glossary import glossary_of
 from .leaderboard import leaderboard_sheet
 from .notes import absences
@@ -20,6 +21,7 @@ from .protocol import data_summary, hardware_summary, methods_paragraph
 from .published import reruns_of
 from .ranks import ranks_sheet
 from .sizes import sizes_sheet
+from .told import OF_TRAINING
 
 if TYPE_CHECKING:
     from ...results import Results
@@ -44,15 +46,15 @@ class Board:
 
     @classmethod
     def of(cls, standings: Standings) -> Board:
-        def sheets(makers: Sequence[further.Further]) -> list[Sheet]:
+        def sheets(makers: Sequence[Callable[[Standings], Iterator[Sheet]]]) -> list[Sheet]:
             return [sheet for make in makers for sheet in make(standings)] if standings.methods else []
 
         return cls(
             standings,
             leaderboard_sheet(standings),
             absences(standings.table),
-            sheets(further.OF_TESTS),
-            sheets(further.OF_TRAINING),
+            sheets(OF_TESTS),
+            sheets(OF_TRAINING),
         )
 
     @property

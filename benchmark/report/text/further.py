@@ -1,8 +1,6 @@
-"""The further tables under a leaderboard. Each function yields its sheets where the run has what they need."""
+"""Further tables on the tested tools. Each function yields its sheets where the run has what they need."""
 
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pandas as pd
@@ -14,17 +12,15 @@ from ...scoring.table import Table
 from . import glossary, words
 from .columns import Column, Sheet, figures, filled, names, shares
 
-MOST_KEPT = 30
-LEAST_WEIGHT = 0.01
 NOISE = "noise"
 
 
-def _sheet(table: Table, title: str, caption: str, columns: Iterable[Column], *notes: str) -> Sheet:
+def further_sheet(table: Table, title: str, caption: str, columns: Iterable[Column], *notes: str) -> Sheet:
     caption = f"{caption}, when predicting {words.about(table)}."
     return Sheet(title, words.table_label(table), caption, filled(columns), notes, leaky=bool(table.record.leaky))
 
 
-def _names(table: Table, methods: Iterable[str]) -> Column:
+def marked_names(table: Table, methods: Iterable[str]) -> Column:
     return names(words.method_label(table, method) for method in methods)
 
 
@@ -36,7 +32,7 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
     savings = [replay.saving(method).interval() for method in replay.changes]
     late = [each.late_changes for each in changes]
     columns = [
-        _names(standings.table, replay.changes),
+        marked_names(standings.table, replay.changes),
         Column(
             "late changes",
             [f"{words.mean_count(each.late_changes)} of {each.tools}" for each in changes],
@@ -73,7 +69,9 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
     if replay.censored:
         censored = counted(replay.censored, "tool")
         notes.append(f"Counted up to the last recording, since no end was reached: {censored}.")
-    yield _sheet(standings.table, "tool changes", "The cost of changing tools as each method says", columns, *notes)
+    yield further_sheet(
+        standings.table, "tool changes", "The cost of changing tools as each method says", columns, *notes
+    )
 
 
 def inspections(standings: Standings) -> Iterator[Sheet]:
@@ -84,14 +82,14 @@ def inspections(standings: Standings) -> Iterator[Sheet]:
     decimals = words.decimals_of(standings)
     gaps = [gain.duel.difference for gain in gains.values()]
     columns = [
-        _names(table, gains),
+        marked_names(table, gains),
         figures("with", [standings.methods[method].score.value for method in gains], decimals),
         figures("without", [gain.without for gain in gains.values()], decimals),
         Column("difference", [words.difference(gap, decimals) for gap in gaps], [gap.value for gap in gaps]),
         Column("verdict", [gain.duel.verdict for gain in gains.values()], meaning=glossary.VERDICT),
     ]
     what = f"{words.metric_label(table)} with and without inspections"
-    yield _sheet(table, what, what, columns, "The same trained models, on the same rows.")
+    yield further_sheet(table, what, what, columns, "The same trained models, on the same rows.")
 
 
 def classes(standings: Standings) -> Iterator[Sheet]:
@@ -99,7 +97,7 @@ def classes(standings: Standings) -> Iterator[Sheet]:
     if not table.classes:
         return
     by_class = np.array([standing.totals.by_class for standing in standings.methods.values()])
-    columns = [_names(table, standings.methods)]
+    columns = [marked_names(table, standings.methods)]
     for name, (counts, precision, recall) in zip(table.classes, by_class.T, strict=True):
         pairs = zip(precision, recall, strict=True)
         cells = [" / ".join(words.number(share) or "none" for share in pair) for pair in pairs]
@@ -108,7 +106,9 @@ def classes(standings: Standings) -> Iterator[Sheet]:
         "Precision is the share of a class's predictions that are right, and recall the share of its rows that are "
         "found. The count is its test rows."
     )
-    yield _sheet(table, "precision / recall of each class", "The precision and recall of each class", columns, note)
+    yield further_sheet(
+        table, "precision / recall of each class", "The precision and recall of each class", columns, note
+    )
 
 
 def fault_label(faulty: Faulty) -> str:
@@ -145,7 +145,7 @@ def faulty_sensors(standings: Standings) -> Iterator[Sheet]:
     for name, note, scores in scores_by_fault(standings):
         levels = (figures(level, own.tolist(), words.decimals_of(standings)) for level, own in scores.items())
         what = f"{words.metric_label(table)} under {name}"
-        yield _sheet(table, what, what, [_names(table, scores.index), *levels], note)
+        yield further_sheet(table, what, what, [marked_names(table, scores.index), *levels], note)
 
 
 def mean_importances(table: Table) -> pd.DataFrame:
@@ -172,76 +172,9 @@ def importances(standings: Standings) -> Iterator[Sheet]:
             "not rely on it, or had the same from another."
         )
         caption = f"The permutation importance of each {group}"
-        yield _sheet(table, f"what mattered, by {group}", caption, [_names(table, wide.index), *columns], note)
-
-
-def _told(table: Table, method: str, key: str, form: type) -> list[Any]:
-    """What a method's fits gave under one key of their diagnostics. A plugin's may have any form."""
-    return [fit[key] for fit in table.diagnostics.get(method, ()) if isinstance(fit.get(key), form)]
-
-
-def _told_numbers(standings: Standings, key: str) -> dict[tuple[str, str], list[float]]:
-    """The numbers that the fits gave by name under one key, by method and name."""
-    numbers: dict[tuple[str, str], list[float]] = {}
-    for method in standings.methods:
-        for by_name in _told(standings.table, method, key, dict):
-            for name, value in by_name.items():
-                if isinstance(value, int | float):
-                    numbers.setdefault((method, name), []).append(value)
-    return numbers
-
-
-def _long_columns(table: Table, rows: Collection[tuple[str, str]], title: str) -> list[Column]:
-    return [_names(table, (method for method, _ in rows)), Column(title, [name for _, name in rows])]
-
-
-def held_out_scores(standings: Standings) -> Iterator[Sheet]:
-    table = standings.table
-    scores = _told_numbers(standings, "held_out")
-    if not scores:
-        return
-    columns = [
-        *_long_columns(table, scores, "part"),
-        Column("metric", [next(iter(_told(table, method, "held_out_metric", str)), "") for method, _ in scores]),
-        figures("score", [float(np.mean(own)) for own in scores.values()], words.decimals_of(standings)),
-    ]
-    note = "Means over the folds, measured inside training. They are not scores on the tested tools."
-    yield _sheet(table, "on held-out training tools", "Scores of each method's parts in training", columns, note)
-
-
-def chosen_members(standings: Standings) -> Iterator[Sheet]:
-    table = standings.table
-    # A fold that does not name a member gave it no weight.
-    means = {row: sum(own) / len(table.diagnostics[row[0]]) for row, own in _told_numbers(standings, "members").items()}
-    chosen = [row for row, weight in means.items() if weight >= LEAST_WEIGHT]
-    chosen.sort(key=lambda row: (standings.methods[row[0]].rank, row[0], -means[row]))
-    if chosen:
-        columns = [*_long_columns(table, chosen, "member"), shares("weight", [means[row] for row in chosen])]
-        note = f"Means over the folds, from {LEAST_WEIGHT:.0%} up. Each fold chose on its own training tools."
-        yield _sheet(table, "what each blend chose", "The weights of each blend's members", columns, note)
-
-
-def kept_features(standings: Standings) -> Iterator[Sheet]:
-    table = standings.table
-    rows: list[tuple[str, str]] = []
-    counts: list[tuple[int, int]] = []
-    notes = []
-    for method in standings.methods:
-        fits = _told(table, method, "kept", list)
-        kept = Counter(str(name) for fit in fits for name in fit)
-        for name, count in kept.most_common(MOST_KEPT):
-            rows.append((method, name))
-            counts.append((count, len(fits)))
-        if len(kept) > MOST_KEPT:
-            notes.append(f"{method} kept {len(kept) - MOST_KEPT} more in fewer folds: fits.parquet has them all.")
-    if rows:
-        folds = Column(
-            "kept in folds", [f"{count} of {fits}" for count, fits in counts], [count for count, _ in counts]
+        yield further_sheet(
+            table, f"what mattered, by {group}", caption, [marked_names(table, wide.index), *columns], note
         )
-        columns = [*_long_columns(table, rows, "feature"), folds]
-        yield _sheet(table, "features that the lasso kept", "The features that the lasso kept", columns, *notes)
 
 
-Further = Callable[[Standings], Iterator[Sheet]]
-OF_TESTS: tuple[Further, ...] = (tool_changes, inspections, classes, faulty_sensors, importances)
-OF_TRAINING: tuple[Further, ...] = (chosen_members, held_out_scores, kept_features)  # the terminal leaves these out
+OF_TESTS = (tool_changes, inspections, classes, faulty_sensors, importances)
