@@ -16,7 +16,7 @@ from ..neural.devices import or_cpu, running_on
 from ..neural.examples import Examples, packed
 from ..neural.fitted import Networks
 from ..neural.network import infer
-from ..neural.setup import Setup, refuse_unused
+from ..neural.setup import Setup, refuse_unused, refuse_unused_on
 from ..neural.trainer import Course
 from ..neural.training import Training, train
 from ..neural.weights import Weights
@@ -44,7 +44,11 @@ class VotingLearner:
         self.majority = majority
         self.held: HeldOut | None = None
 
+    def check_rows(self, rows: Rows) -> None:
+        refuse_unused_on(rows, self.setup, self.task)
+
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
+        self.check_rows(rows)
         branches = [Pretrained.load(weights) for weights in self.tuned]
         options = {**self.setup.options, "branches": [branch.form for branch in branches]}
         setup = replace(self.setup, options=options, strategy=partial(fuse, branches=branches))

@@ -73,7 +73,7 @@ def _course(trainer: Trainer, network: Network, stages: Sequence[Stage]) -> Cour
     for stage in stages:
         stage.watch = stages[0].judge if adapts else None
         stage.watched_as = f"source, after the {stage.name} stage"
-    return Course(trainer, network, trainer.architecture, stages)
+    return Course(trainer, network, trainer.architecture(network), stages)
 
 
 def _source_stage(trainer: Trainer, name: str, network: Network) -> Stage:

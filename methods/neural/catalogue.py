@@ -67,5 +67,5 @@ def backbone_named(name: str, *, built_in: bool = False) -> Backbone:
     """A plugin's backbone hides a built-in one of its name, unless that one is asked for."""
     known = BUILT_IN | UNLISTED if built_in else BUILT_IN | PLUGGED_IN
     if name not in known:
-        raise BenchError(f'Unknown backbone "{name}". Choose from {", ".join(sorted(known))}, or name its plugin.')
+        raise BenchError(f'Unknown backbone "{name}". Choose from {", ".join(sorted(known))}.')
     return known[name]

@@ -12,6 +12,7 @@ import torch
 import torch.utils.deterministic
 from torch import Tensor, nn
 from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.utils.hooks import RemovableHandle
 
 from benchmark import BenchError
 
@@ -85,16 +86,18 @@ def has_bfloat16(device: torch.device, module: nn.Module) -> bool:
     return device.type == "cpu" and bool(capabilities.get("avx512_bf16"))
 
 
-def keep_contiguous(network: nn.Module) -> None:
+def keep_contiguous(network: nn.Module) -> list[RemovableHandle]:
     """Give each layer contiguous inputs and gradients, whatever their layout was.
 
     On Apple's GPUs, batch norm, pooling and LSTMs crash or give wrong gradients on others, such as `channels_last`
     (pytorch/pytorch#175189 and #175190).
     """
+    hooks = []
     for layer in network.modules():
         if next(layer.children(), None) is None:
-            layer.register_forward_pre_hook(_contiguous_inputs)
-            layer.register_forward_hook(_contiguous_gradient)
+            hooks.append(layer.register_forward_pre_hook(_contiguous_inputs))
+            hooks.append(layer.register_forward_hook(_contiguous_gradient))
+    return hooks
 
 
 def _contiguous_inputs(layer: nn.Module, inputs: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -28,8 +28,8 @@ class Networks:
 
     task: Task
     encoding: Encoding
-    architecture: Buildable
-    weights: Sequence[Mapping[str, Tensor]]  # of each member
+    architectures: Sequence[Buildable]  # of each member
+    weights: Sequence[Mapping[str, Tensor]]
     absent: Array  # marks the classes that training lacked
     pooled: int | None  # the most examples of a row that its prediction reads
     embeddings: bool
@@ -38,7 +38,8 @@ class Networks:
     def members(self, examples: Examples) -> list[nn.Module]:
         """The networks, on the examples' device. They are built when they first meet one, which gives their sizes."""
         if not self._built:
-            self._built.extend([self._member(examples.batch(slice(2)), weights) for weights in self.weights])
+            sample = examples.batch(slice(2))
+            self._built.extend([self._member(number, sample) for number in range(len(self.weights))])
         return [network.to(examples.items.device) for network in self._built]
 
     def examples(self, rows: Rows, device: torch.device) -> Examples:
@@ -55,9 +56,9 @@ class Networks:
             features = infer(members[0], examples, features=True).cpu().numpy()
             return replace(prediction, embeddings=pool(features, examples.rows))
 
-    def _member(self, sample: Batch, weights: Mapping[str, Tensor]) -> nn.Module:
-        network = self.architecture.build(sample, self.encoding.channel_axis, len(self.task.classes) or 1)
-        network.load_state_dict(weights)
+    def _member(self, number: int, sample: Batch) -> nn.Module:
+        network = self.architectures[number].build(sample, self.encoding.channel_axis, len(self.task.classes) or 1)
+        network.load_state_dict(self.weights[number])
         return network.eval()
 
 

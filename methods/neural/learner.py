@@ -13,7 +13,7 @@ from benchmark import Array, HeldOut, NotApplicable, Prediction, Rows, Sequences
 
 from .devices import running_on
 from .fitted import Networks
-from .setup import Setup, refuse_unused, refuse_unused_steps
+from .setup import Setup, refuse_unused, refuse_unused_on
 from .training import Epochs, Training, train
 
 ONE_STEP = "Each row gives one step, so the network reads no sequence."
@@ -35,7 +35,7 @@ class NetworkLearner:
 
     def check_rows(self, rows: Rows) -> None:
         """Raises `NotApplicable` where these training rows cannot serve it."""
-        refuse_unused_steps(self.setup, self.task, rows)
+        refuse_unused_on(rows, self.setup, self.task)
         self._seen(rows)
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
@@ -61,8 +61,8 @@ class NetworkLearner:
 
     def keep(self, training: Training, rows: Rows) -> dict[str, Any]:
         """Take the trained networks as its own, and return the diagnostics."""
-        self.networks = training.networks()
         self.held = None if self.task.tuning else training.held_out(self._seen(rows))
+        self.networks = training.networks()
         diagnostics = training.diagnostics()
         encoding = self.networks.encoding
         if isinstance(encoding.view, Sequences) and encoding.channels:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.utils.hooks import RemovableHandle
 
 from benchmark import part
 
@@ -32,8 +33,9 @@ class Network(nn.Module):
 
     def __init__(self, backbone: nn.Module, sample: Batch, outputs: int) -> None:
         super().__init__()
-        self.backbone = backbone
+        self.backbone = backbone.to(sample.x.device)
         self.mixed_precision = False
+        self.hooks: list[RemovableHandle] = []  # on its layers, for training alone
         with torch.no_grad():
             features = self.eval()._read(sample.x)[0]
         if features.ndim != 2 or len(features) != len(sample.x):
@@ -43,6 +45,7 @@ class Network(nn.Module):
         beside = sample.context.shape[1]
         self.mix = nn.Sequential(nn.Linear(width + beside, width), nn.ReLU()) if beside else None
         self.head = nn.Linear(width, outputs)
+        self.to(sample.x.device)  # only now, so that a seed gives the same start on every device
 
     def forward(self, batch: Batch) -> Output:
         features, *rest = self._read(batch.x)
@@ -63,23 +66,33 @@ class Network(nn.Module):
 @part("architecture")
 @dataclass(frozen=True)
 class Architecture:
-    """All that builds a network again, given one of its examples."""
+    """A built-in backbone's network: all that builds it again, given one of its examples."""
 
     backbone: str
-    built_in: bool
     options: Mapping[str, Any]  # the backbone's own
     width: int
     dropout: float
     budget: str
     patch: int | None
 
+    def blueprint(self, sample: Batch, channel_axis: int) -> Blueprint:
+        return Blueprint(tuple(sample.x.shape[1:]), channel_axis, self.width, self.dropout, self.budget, self.patch)
+
     def build(self, sample: Batch, channel_axis: int, outputs: int) -> Network:
-        """Its weights are drawn on the CPU, so that a seed gives the same start on every device."""
-        shape = tuple(sample.x.shape[1:])
-        blueprint = Blueprint(shape, channel_axis, self.width, self.dropout, self.budget, self.patch)
-        backbone = backbone_named(self.backbone, built_in=self.built_in)
-        module = backbone.build(blueprint, **backbone.own(self.options))
-        return Network(module.to(sample.x.device), sample, outputs).to(sample.x.device)
+        backbone = backbone_named(self.backbone, built_in=True)
+        module = backbone.build(self.blueprint(sample, channel_axis), **backbone.own(self.options))
+        return Network(module, sample, outputs)
+
+
+@part("plugin-architecture")
+@dataclass(frozen=True)
+class PluginArchitecture:
+    """A plugin's backbone is kept whole, since it may hold more than its weights, or have read files to be built."""
+
+    module: nn.Module
+
+    def build(self, sample: Batch, channel_axis: int, outputs: int) -> Network:
+        return Network(self.module, sample, outputs)
 
 
 def infer(network: nn.Module, examples: Examples, features: bool = False) -> Tensor:

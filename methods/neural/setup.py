@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -54,11 +55,14 @@ def refuse_unused(setups: Sequence[Setup], task: Task) -> None:
             raise NotApplicable(f"{option} changes nothing: {names} does not use it. Leave it out.")
 
 
-def refuse_unused_steps(setup: Setup, task: Task, rows: Rows) -> None:
-    if not setup.sets("steps", task) or task.tuning or rows.sensors is None:
+def refuse_unused_on(rows: Rows, setup: Setup, task: Task) -> None:
+    """The same for the options that count a row's windows, where it has one."""
+    if rows.sensors is None or (rows.sensors.cut is not None and not rows.sensors.cut.recut):
         return
-    if rows.sensors.cut is None or rows.sensors.cut.recut:
+    if setup.sets("steps", task):
         raise NotApplicable("steps changes nothing: each row here is one step. Leave it out.")
+    if setup.sets("windows", task) and setup.backbone.is_built_in:
+        raise NotApplicable("windows changes nothing: each row here is one window. Leave it out.")
 
 
 class _Watched(Blueprint):
@@ -84,7 +88,9 @@ def _read_by(setup: Setup, task: Task) -> set[str]:
     blueprint = _Watched(shape, view.channel_axis, recipe.width, recipe.dropout, task.budget, recipe.patch)
     blueprint.read = set()
     try:
-        setup.backbone.build(blueprint, **setup.backbone.own(setup.options))(torch.zeros(2, *shape))
+        module = setup.backbone.build(blueprint, **setup.backbone.own(setup.options))
     except Exception:  # a plugin's backbone may suit one shape alone, and then nothing is known
         return set(BLUEPRINT_OPTIONS)
+    with contextlib.suppress(Exception):
+        module(torch.zeros(2, *shape))
     return blueprint.read

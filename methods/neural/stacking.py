@@ -13,8 +13,9 @@ from torch import Tensor, nn
 from benchmark import Array, Task, part
 
 from .examples import Batch, Examples
+from .fitted import Buildable
 from .learner import NetworkLearner
-from .network import Architecture, Output, infer
+from .network import Output, infer
 from .setup import Setup
 from .stage import Stage
 from .trainer import Course, Trainer
@@ -59,7 +60,7 @@ class Stack(nn.Module):
 @part("stack-architecture")
 @dataclass(frozen=True)
 class StackArchitecture:
-    learners: Sequence[Architecture]
+    learners: Sequence[Buildable]
 
     def build(self, sample: Batch, channel_axis: int, outputs: int) -> Stack:
         return Stack([each.build(sample, channel_axis, outputs) for each in self.learners]).to(sample.x.device)
@@ -68,12 +69,14 @@ class StackArchitecture:
 def base_learners(trainer: Trainer, setups: Sequence[Setup]) -> Course:
     """One stage for each, under a meta-learner that is still their plain mean."""
     bases = [replace(trainer, backbone=each.backbone, recipe=each.recipe(trainer.task.budget)) for each in setups]
-    stages = [base.stage(base.backbone.name, base.network()) for base in bases]
+    networks = [(base, base.network()) for base in bases]
+    stages = [base.stage(base.backbone.name, network) for base, network in networks]
     for stage in stages:
         stage.watch = stage.judge
         stage.watched_as = stage.name
     stack = Stack([stage.network for stage in stages]).to(trainer.device)
-    return Course(trainer, stack, StackArchitecture([base.architecture for base in bases]), stages)
+    architecture = StackArchitecture([base.architecture(network) for base, network in networks])
+    return Course(trainer, stack, architecture, stages)
 
 
 @part("stack-learner", keeps=("networks",))
@@ -133,8 +136,9 @@ def _meta_stage(course: Course, outputs: Array, owner: Array, own_rows: Array) -
     trainer = course.trainer
     kept = np.isin(owner, own_rows)
     stacked = _as_examples(outputs[kept], np.searchsorted(own_rows, owner[kept]), trainer)
-    recipe = replace(trainer.recipe, examples=trainer.recipe.examples and min(trainer.recipe.examples, META_EXAMPLES))
-    stage = replace(trainer, recipe=recipe).stage_on("meta-learner", course.network.meta, stacked)
+    stage = trainer.stage_on("meta-learner", course.network.meta, stacked)
+    if stage.most:
+        stage.most = min(stage.most, META_EXAMPLES)
     stage.works_untrained = True
     stage.watched_as = "stack"
     if stage.judge:

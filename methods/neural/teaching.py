@@ -54,7 +54,7 @@ def distil(
     for stage, label in ((teaching, "teacher"), (learning, "student")):
         stage.watch = stage.judge
         stage.watched_as = label
-    return Course(trainer, student, trainer.architecture, [teaching, learning], notes)
+    return Course(trainer, student, trainer.architecture(student), [teaching, learning], notes)
 
 
 def _hints(student: Output, teacher: Output) -> tuple[Tensor, Tensor]:

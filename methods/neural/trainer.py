@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
+from torch.utils.hooks import RemovableHandle
 
 from benchmark import Array, Rows, Task, evenly
 
@@ -22,7 +23,7 @@ from .examples import Examples
 from .fitted import Buildable
 from .judge import Held, Judge
 from .losses import ClassLoss, NumberLoss, Objective
-from .network import Architecture, Network
+from .network import Architecture, Network, PluginArchitecture
 from .recipes import Recipe
 from .stage import Stage
 
@@ -63,13 +64,9 @@ class Trainer:
         """Marks the classes that its rows lack."""
         return ~np.isin(np.arange(len(self.task.classes)), self.rows.y)
 
-    @property
-    def architecture(self) -> Architecture:
-        backbone, recipe = self.backbone, self.recipe
-        own = backbone.own(self.options)
-        return Architecture(
-            backbone.name, backbone.is_built_in, own, recipe.width, recipe.dropout, self.task.budget, recipe.patch
-        )
+    def architecture(self, network: Network) -> Buildable:
+        """Of one of its networks."""
+        return self._sizes if self.backbone.is_built_in else PluginArchitecture(network.backbone)
 
     def reseed(self) -> None:
         """Let torch's next random numbers follow from this trainer's own."""
@@ -78,12 +75,13 @@ class Trainer:
     def network(self) -> Network:
         """A new one."""
         self.reseed()
-        outputs = len(self.task.classes) or 1
-        network = self.architecture.build(self.examples.batch(slice(2)), self.encoding.channel_axis, outputs)
+        sample = self.examples.batch(slice(2))
+        module = self.backbone.build(self._sizes.blueprint(sample, self.encoding.channel_axis), **self._sizes.options)
+        network = Network(module, sample, len(self.task.classes) or 1)
         network.mixed_precision = self.recipe.bfloat16 and has_bfloat16(self.device, network)
-        _start_norms_at_once(network)
+        network.hooks += _start_norms_at_once(network)
         if self.device.type == "mps":
-            keep_contiguous(network)
+            network.hooks += keep_contiguous(network)
         return network
 
     def stage(
@@ -167,6 +165,11 @@ class Trainer:
         )
 
     @property
+    def _sizes(self) -> Architecture:
+        recipe, own = self.recipe, self.backbone.own(self.options)
+        return Architecture(self.backbone.name, own, recipe.width, recipe.dropout, self.task.budget, recipe.patch)
+
+    @property
     def _severe(self) -> float:
         """The wear at which the worst state begins."""
         return self.task.states[-1] if self.task.states else math.inf
@@ -200,10 +203,10 @@ class Course:
 def supervised(trainer: Trainer) -> Course:
     """The plain strategy: learn from all the labelled rows."""
     network = trainer.network()
-    return Course(trainer, network, trainer.architecture, [trainer.stage(trainer.backbone.name, network)])
+    return Course(trainer, network, trainer.architecture(network), [trainer.stage(trainer.backbone.name, network)])
 
 
-def _start_norms_at_once(network: nn.Module) -> None:
+def _start_norms_at_once(network: nn.Module) -> list[RemovableHandle]:
     """Let batch norm's statistics begin as the plain mean of the first batches.
 
     Otherwise they take thirty steps to leave their starting values, and the first epochs would be judged by those.
@@ -213,6 +216,9 @@ def _start_norms_at_once(network: nn.Module) -> None:
         if layer.training:
             layer.momentum = max(usual, 1 / next(batches))
 
+    hooks = []
     for layer in network.modules():
         if isinstance(layer, nn.BatchNorm1d | nn.BatchNorm2d) and layer.momentum is not None:
-            layer.register_forward_pre_hook(partial(set_momentum, usual=layer.momentum, batches=itertools.count(1)))
+            hook = partial(set_momentum, usual=layer.momentum, batches=itertools.count(1))
+            hooks.append(layer.register_forward_pre_hook(hook))
+    return hooks

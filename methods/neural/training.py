@@ -19,6 +19,7 @@ from .encoding import Encoding, Stored
 from .fitted import Networks, predict
 from .frozen import frozen_parameters
 from .judge import Held, Judge, plain_score
+from .network import Network
 from .schedule import EpochChoice, Schedule
 from .setup import Setup
 from .stage import Stage
@@ -108,11 +109,18 @@ class Training:
         return HeldOut.of(len(seen), predicted) if predicted else None
 
     def networks(self) -> Networks:
-        first = self.members[0]
-        trainer = first.trainer
-        weights = [_weights(course.network, "cpu") for course in self.members]
-        pooled, embeddings = trainer.recipe.pooled, trainer.recipe.embeddings
-        return Networks(self.task, trainer.encoding, first.architecture, weights, trainer.absent, pooled, embeddings)
+        for course in self.members:
+            _end_training(course.network)
+        trainer = self.members[0].trainer
+        return Networks(
+            self.task,
+            trainer.encoding,
+            [course.architecture for course in self.members],
+            [_weights(course.network) for course in self.members],
+            trainer.absent,
+            trainer.recipe.pooled,
+            trainer.recipe.embeddings,
+        )
 
     def diagnostics(self) -> dict[str, Any]:
         parameters = sum(weight.numel() for course in self.members for weight in course.network.parameters())
@@ -169,6 +177,12 @@ def _run(turns: list[Turn]) -> Epochs:
         stage.moments.clear()
 
 
-def _weights(network: torch.nn.Module, device: str | None = None) -> dict[str, Tensor]:
+def _end_training(network: torch.nn.Module) -> None:
+    for each in network.cpu().eval().modules():
+        while isinstance(each, Network) and each.hooks:
+            each.hooks.pop().remove()
+
+
+def _weights(network: torch.nn.Module) -> dict[str, Tensor]:
     """A copy, each tensor in memory of its own: cuDNN keeps a recurrent layer's in one shared buffer."""
-    return {name: value.to(device or value.device, copy=True) for name, value in network.state_dict().items()}
+    return {name: value.clone() for name, value in network.state_dict().items()}

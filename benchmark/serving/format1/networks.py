@@ -1,8 +1,9 @@
-"""Networks in format 1. It held their modules; today they are built again from their backbone's name."""
+"""Networks in format 1. It held their modules; today built-in ones are built again from their backbone's name."""
 
 from __future__ import annotations
 
 import ast
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from .migration import Old, build, migrates, same_as
@@ -22,7 +23,6 @@ WIDTHS = {
     **dict.fromkeys(("multiscale", "cnn1d", "cwt-cnn", "attention-cnn", "cnn-cae", "vit-attention", "fusion-1d2d"), 16),
 }
 PAPER_PATCHES = {"del-lstm": 1, "del-bigru": 1, "del-cnn": 1, "multiscale": 1, "cnn-lstm": 2}
-PLUGIN_WIDTH = 32
 QUICK_WIDTH = 16
 PAPER_WIDTH = 64
 
@@ -48,33 +48,31 @@ def _encoding(old: Old) -> Any:
 
 @migrates("benchmark_methods.neural.learner:NetworkLearner")
 def _network_learner(old: Old) -> Any:
-    options = _options(old)
     entry = old.card["entry"]
-    named = options.get("backbone", DEFAULT_BACKBONES.get(entry, entry))
-    first = _first_network(old)
-    if not first.kind.endswith(":Stack"):
-        name = named if entry in DEFAULT_BACKBONES else entry
-        return build("network-learner", networks=_networks(old, _architecture(old, name, first)))
-    modules = list(first.modules()["learners"].modules().values())
-    learners = [_architecture(old, named[0], modules[0])]
-    for name, module in zip(named[1:], modules[1:], strict=True):
-        learners.append(_architecture(old, name, module, **_sizes_in_stack(old, name)))
-    return build("stack-learner", networks=_networks(old, build("stack-architecture", learners=learners)))
+    named = _options(old).get("backbone", DEFAULT_BACKBONES[entry]) if entry in DEFAULT_BACKBONES else entry
+    if entry == "del":
+        return build("stack-learner", networks=_networks(old, lambda stack: _stack(old, named, stack)))
+    return build("network-learner", networks=_networks(old, lambda network: _architecture(old, named, network)))
 
 
 @migrates("benchmark_methods.images.fusion:FusionLearner")
 def _voting_learner(old: Old) -> Any:
     neural = old.raw["neural"]
-    first = _first_network(neural)
-    branches = first.modules()["backbone"].modules()["branches"].modules().values()
-    own = {"branches": [_form(branch.modules()["body"]) for branch in branches]}
-    architecture = _architecture(neural, "fine-tuning" if branches else "dense", first, options=own)
-    return build("voting-learner", networks=_networks(neural, architecture), votes=old["votes"])
+
+    def fused(network: Old) -> Any:
+        branches = network.modules()["backbone"].modules()["branches"].modules().values()
+        own = {"branches": [_form(branch.modules()["body"]) for branch in branches]}
+        return _architecture(neural, "fine-tuning" if branches else "dense", network, options=own)
+
+    return build("voting-learner", networks=_networks(neural, fused), votes=old["votes"])
 
 
-def _first_network(learner: Old) -> Old:
-    first: Old = next(iter(learner.raw["networks"].modules().values()))
-    return first
+def _stack(learner: Old, names: Sequence[str], stack: Old) -> Any:
+    first, *others = stack.modules()["learners"].modules().values()
+    learners = [_architecture(learner, names[0], first)]
+    for name, network in zip(names[1:], others, strict=True):
+        learners.append(_architecture(learner, name, network, **_sizes_in_stack(learner, name)))
+    return build("stack-architecture", learners=learners)
 
 
 def _options(old: Old) -> dict[str, Any]:
@@ -88,14 +86,15 @@ def _options(old: Old) -> dict[str, Any]:
     return options
 
 
-def _networks(learner: Old, architecture: Any) -> Any:
+def _networks(learner: Old, architecture_of: Callable[[Old], Any]) -> Any:
+    members = learner.raw["networks"].modules().values()
     recipe = learner.raw["recipe"].raw
     return build(
         "networks",
         task=learner["task"],
         encoding=learner["encoding"],
-        architecture=architecture,
-        weights=[network.weights() for network in learner.raw["networks"].modules().values()],
+        architectures=[architecture_of(network) for network in members],
+        weights=[network.weights() for network in members],
         absent=learner["absent"],
         pooled=recipe["pooled"],
         embeddings=recipe["embeddings"],
@@ -105,12 +104,13 @@ def _networks(learner: Old, architecture: Any) -> Any:
 def _architecture(learner: Old, name: str, network: Old, **changes: Any) -> Any:
     recipe = learner.raw["recipe"].raw
     backbone = network.modules()["backbone"]
+    if not backbone.kind.startswith(BUILT_IN) or name not in (*WIDTHS, "dense", "fine-tuning"):
+        return build("plugin-architecture", module=learner.migrate(backbone))
     options = _options(learner)
-    if backbone.kind.endswith("backbones:EncoderDecoder") and backbone.kind.startswith(BUILT_IN):
+    if name == "encdec":
         options |= {layer: backbone.modules()[layer].raw["kind"] for layer in ("encoder", "decoder")}
     values = {
         "backbone": name,
-        "built_in": name in WIDTHS or name in ("dense", "fine-tuning"),
         "options": options,
         "width": recipe["width"],
         "dropout": recipe["dropout"],
@@ -123,10 +123,10 @@ def _architecture(learner: Old, name: str, network: Old, **changes: Any) -> Any:
 def _sizes_in_stack(learner: Old, name: str) -> dict[str, Any]:
     """The width and the patch of a stack's later learner, where no option set them for all."""
     budget = learner["task"].budget
-    sizes: dict[str, Any] = {"width": WIDTHS.get(name, PLUGIN_WIDTH), "patch": None}
+    sizes: dict[str, Any] = {"width": WIDTHS.get(name), "patch": None}
     if budget == "quick":
         sizes["width"] = QUICK_WIDTH
-    elif budget == "paper" and name in WIDTHS:
+    elif budget == "paper":
         sizes = {"width": PAPER_WIDTH, "patch": PAPER_PATCHES.get(name)}
     options = _options(learner)
     return {option: size for option, size in sizes.items() if options.get(option, "auto") == "auto"}

@@ -1,3 +1,4 @@
+import copy
 from dataclasses import replace
 
 import numpy as np
@@ -24,7 +25,7 @@ def abroad(monkeypatch):
         @classmethod
         def of(cls, *given):
             training = Training.of(*given)
-            seen.append((training, training.networks().weights[0]))
+            seen.append((training, copy.deepcopy(training.members[0].network.state_dict())))
             return training
 
     monkeypatch.setattr(teachers, "Training", Noted)
@@ -90,7 +91,7 @@ def test_a_teacher_from_a_table_trains_its_recurrent_weights_on_the_students_ste
     table = pd.DataFrame({"tool": np.repeat(list("abcd"), 12), "cut": np.tile(np.arange(12), 4)})
     table["vb"] = table["cut"] / 30
     table.assign(force=np.sqrt(table["vb"] + 1)).to_csv(tmp_path / "cuts.csv", index=False)
-    card = "table: cuts.csv\nunit: mm\ncolumns: {tool: tool, order: cut, wear: vb}\n"
+    card = "table: cuts.csv\nunit: mm\ncolumns: {tool: tool, order: cut, wear: vb, features: [force]}\n"
     (tmp_path / "card.yaml").write_text(card, encoding="utf-8")
     fold(f"kd:patience=none:teacher={tmp_path / 'card.yaml'}").fit(store=None)
     ((training, before),) = abroad

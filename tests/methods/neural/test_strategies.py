@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import torch
 
+import benchmark
 from benchmark import BenchError, NotApplicable, registry
 from benchmark.engine.outcomes import Outcome
 from benchmark.plugins import using
@@ -86,7 +87,7 @@ def test_the_accuracy_on_the_source_is_reported_after_each_stage(fold):
 
 
 def test_alignment_of_no_strength_gets_the_epochs_that_the_source_alone_would(fold):
-    options = ":backbone=encdec:dropout=0:epochs=40:patience=2:rate=0.05"
+    options = ":backbone=encdec:dropout=0:epochs=40:patience=1:rate=0.02"
     methods = (f"coral{options}:alignment=0", f"finetune{options}")
     aligned, plain = (fold(method, split=SHIFTED).fit().diagnostics["curves"][0] for method in methods)
     assert aligned["epochs"] == plain["epochs"] < 20
@@ -204,3 +205,31 @@ def test_a_plugins_backbone_hides_a_built_in_one_but_not_in_a_model_fitted_befor
     catalogue.Backbone("cnn1d", lambda blueprint: torch.nn.Flatten(), "windows", Recipe(), Recipe()).enlist()
     assert not catalogue.backbone_named("cnn1d").is_built_in
     assert np.ptp(model.predict(given.test).value) > 0
+
+
+SKETCH = """
+import torch
+from benchmark_methods.neural import register_backbone
+
+@register_backbone("sketch", view="sequences")
+class Sketch(torch.nn.Module):
+    def __init__(self, blueprint):
+        super().__init__()
+        self.directions = torch.randn(blueprint.channels, 8)  # neither a weight nor a buffer
+        self.norm = torch.nn.BatchNorm1d(8)
+
+    def forward(self, x):
+        return self.norm(x.mean(dim=1) @ self.directions)
+"""
+
+
+@pytest.mark.slow
+def test_a_plugins_backbone_is_saved_with_all_that_it_holds(fold, tmp_path, own_backbones):
+    (tmp_path / "sketch.py").write_text(SKETCH, encoding="utf-8")
+    with using([tmp_path / "sketch.py"]):
+        given = fold("sketch:ensemble=2:rate=0.03:epochs=15")
+        assert np.corrcoef(given.predict().value, given.truth)[0, 1] > 0.8
+    data, plugins = demo(tools=2, recordings=6), [tmp_path / "sketch.py"]
+    model = benchmark.fit(data, "sketch:epochs=1", tmp_path / "sketch.model", budget="quick", plugins=plugins, jobs=1)
+    loaded = benchmark.load(tmp_path / "sketch.model", plugins=plugins)
+    np.testing.assert_array_equal(loaded.predict(data)["y_pred"], model.predict(data)["y_pred"])

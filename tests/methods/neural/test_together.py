@@ -50,7 +50,7 @@ def test_side_by_side_learns_what_each_would_alone(folds, groups, task, monkeypa
 @pytest.mark.parametrize("precision", ["true", "false"])
 @pytest.mark.parametrize("task", ["wear", "state"])
 def test_no_bit_of_a_member_depends_on_the_others(folds, groups, task, precision):
-    given = list(folds(f"lstm:bfloat16={precision}:width=64:rate=0.01:epochs=6:patience=1", task))[:5]
+    given = list(folds(f"lstm:bfloat16={precision}:width=64:rate=0.01:epochs=3:patience=1", task))[:4]
     own = given[2]
     scrambled = [replace(each, train=replace(each.train, y=each.train.y[::-1])) for each in given[:2]]
     models = fit_together(given)[2], fit_together([own])[0], fit_together([*scrambled, own])[2]

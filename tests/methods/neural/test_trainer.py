@@ -146,6 +146,7 @@ def test_a_full_gpu_is_named():
         ("cnn1d:steps=2", "wear"),
         ("cnn1d:patch=4", "wear"),
         ("lstm:patch=4", "wear"),
+        ("fusion-1d2d:patch=4", "wear"),
         ("progressive:backbone=cwt-cnn:patch=4", "wear"),
         ("lstm:inputs=clock:steps=2", "wear"),
         ("kd:teacher=none:temperature=2", "state"),
