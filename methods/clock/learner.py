@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmark import Array, HeldOut, Prediction, Rows, Task, part
+from benchmark import Array, HeldOut, Prediction, Rows, Tabular, Task, part
 
 from ..average import Average
 from ..gaussian.learner import GaussianLearner
@@ -20,7 +20,9 @@ from .lifetimes import Lifetimes
 
 CAUTION = Caution(tolerance=1, convincing=(1, 3))
 FOLDS = 10  # for the lifetimes, which have no closed form
-PROCESS_ROWS = 300
+AGE_ROWS = 300  # that the Gaussian process learns from, without settings
+SETTINGS_ROWS = 2000
+MOST_LENGTHS = 24  # of more inputs, as a setting with many names gives, all share one length scale
 
 
 @part("clock", keeps=("portfolio", "oldest", "mean", "floor"))
@@ -75,10 +77,16 @@ def _members(task: Task, rows: Rows) -> list[Member]:
     if has_age and has_settings and not task.is_classification:
         members.append(Member("curve over age and settings", partial(CurveLearner, by_settings=True), task))
     if has_age or has_settings:
-        process = partial(GaussianLearner, smoothness=2.5, each_input=True, merge_repeats=not task.is_classification)
-        is_plain = not has_settings or rows.forward  # there it alone can carry a trend on
-        members.append(Member("Gaussian process", process, task, share=0, plain=is_plain, most_labels=PROCESS_ROWS))
+        members.append(_process(task, rows, has_settings))
     return members
+
+
+def _process(task: Task, rows: Rows, has_settings: bool) -> Member:
+    each_input = len(Tabular.fit(rows, task).names) <= MOST_LENGTHS
+    make = partial(GaussianLearner, smoothness=2.5, each_input=each_input, merge_repeats=not task.is_classification)
+    is_plain = not has_settings or rows.forward  # there it alone can carry a trend on
+    most_labels = SETTINGS_ROWS if has_settings else AGE_ROWS
+    return Member("Gaussian process", make, task, share=0, plain=is_plain, most_labels=most_labels)
 
 
 def _longest_is_censored(rows: Rows) -> bool:
