@@ -72,7 +72,9 @@ def test_a_class_that_training_lacks_keeps_its_column(method):
 def test_with_one_class_it_is_predicted_and_with_one_training_tool_nothing_is_tuned():
     dataset = demo()
     two = dataset.take(np.flatnonzero(dataset.table["tool"].isin(dataset.table["tool"].unique()[:2])))
-    assert set(predict_fold(replace(two, states=(99,)), "state", "tool", "svm", trials=5)) == {0}
+    least, most = two.table.groupby("tool")["wear"].max().sort_values().items()
+    one_worn = replace(two, states=((least[1] + most[1]) / 2,))
+    assert set(predict_fold(one_worn, "state", f"tool:test={most[0]}", "svm", trials=5)) == {0}
     np.testing.assert_array_equal(*(predict_fold(two, "wear", "tool", "svm", trials) for trials in (0, 5)))
 
 
