@@ -90,7 +90,7 @@ def own_bytes(process: psutil.Process) -> int:
     with contextlib.suppress(psutil.Error):
         memory = process.memory_info()
         if sys.platform == "win32":
-            return int(min(memory.rss, memory.private))
+            return int(min(memory.rss, memory.vms))  # there, vms is what the process has committed for itself
         return int(memory.rss - getattr(memory, "shared", 0))
     return 0
 
