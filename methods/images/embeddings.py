@@ -25,12 +25,12 @@ class Embeddings(Frozen, Scalograms):
         return self.embed(self.windows(signal, cut), self.draw)
 
     def load(self) -> nn.Module:
-        import torch
-
         from .pretrained import Pretrained
 
-        network: nn.Module = Pretrained.load(self.weights).to(memory_format=torch.channels_last)  # type: ignore[call-overload]
-        return network
+        network = Pretrained.load(self.weights)
+        if self.bfloat16:  # the numbers need not be exact then
+            network.fold_norms()
+        return network.channels_last()
 
     def needs(self, tensor: str) -> bool:
         return not (tensor.startswith(HEADS) or tensor.endswith(STATISTICS))
