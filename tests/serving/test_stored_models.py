@@ -4,15 +4,55 @@ import json
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import benchmark
+from benchmark.plugins import using
+from tests.serving.stored.life import life
 
 STORED = Path(__file__).parent / "stored"
+FORMAT_1 = STORED / "format-1"
+LIVES = {
+    file.parent / f"{name}.model": columns
+    for file in sorted(STORED.glob("*/lives.json"))
+    for name, columns in json.loads(file.read_bytes()).items()
+}
 
 
-@pytest.mark.parametrize("path", sorted(STORED.glob("*/*.model")), ids=lambda path: f"{path.parent.name}-{path.stem}")
-def test_a_stored_model_predicts_what_it_did_when_it_was_saved(path):
+@pytest.mark.parametrize("path", LIVES, ids=lambda path: f"{path.parent.name}-{path.stem}")
+def test_a_stored_model_predicts_a_life_as_it_did_when_it_was_saved(path):
+    with using([STORED / "stored_plugin.py"]):
+        model = benchmark.load(path)
+        found = pd.DataFrame(model.predict_one(cut, tool="T", clock=at, settings=given) for cut, at, given in life())
+    for column, expected in LIVES[path].items():
+        np.testing.assert_allclose(found[column], expected, rtol=1e-4, atol=1e-6, err_msg=column)
+
+
+@pytest.mark.parametrize(("name", "expected"), json.loads((FORMAT_1 / "expected.json").read_bytes()).items())
+def test_format_1_with_its_steady_cut_predicts_as_it_did(name, expected):
     cut = np.sin(np.arange(3000).reshape(3, 1000) ** 1.5) + 1
-    found = benchmark.load(path).predict_one(cut, tool="new", settings={"feed": 0.1, "depth": 1.0})
-    assert found["y_pred"] == pytest.approx(json.loads((path.parent / "expected.json").read_text())[path.stem], 1e-4)
+    model = benchmark.load(FORMAT_1 / f"{name}.model")
+    found = model.predict_one(cut, tool="new", settings={"feed": 0.1, "depth": 1.0})
+    assert found["y_pred"] == pytest.approx(expected, 1e-4)
+
+
+@pytest.mark.parametrize(
+    ("spoil", "reason"),
+    [
+        (lambda cut: cut * [[1], [0], [1]], 'Dead, with no change at all: "vibration"'),
+        (lambda cut: cut * np.nan, "Empty"),
+        (lambda cut: cut[:, :10], "far too short"),
+    ],
+)
+def test_format_1_gets_the_checks_that_need_no_statistics(spoil, reason):
+    cut, _, _ = next(life())
+    answer = benchmark.load(FORMAT_1 / "forest.model").predict_one(spoil(cut), tool="T")
+    assert (answer["status"], np.isnan(answer["y_pred"])) == ("withheld", True)
+    assert reason in answer["reason"]
+
+
+def test_format_1_does_not_take_an_old_tool_for_new():
+    cut, _, settings = next(life())
+    answer = benchmark.load(FORMAT_1 / "gp.model").predict_one(cut, tool="T", clock=15, settings=settings)
+    assert answer["status"] == "withheld"
