@@ -22,7 +22,7 @@ CLASSES = (
     r"xgboost\.sklearn:XGB\w+|xgboost\.core:Booster|lightgbm\.sklearn:LGBM\w+|lightgbm\.basic:Booster",
     r"torch\.nn\.modules\.\w+:\w+|transformers\.(activations|models\.\w+\.(modeling|configuration)_\w+):\w+",
     r"scipy\.sparse\.\w+:\w+_(matrix|array)",
-    r"builtins:(bool|int|float|str|list|dict)|numpy:(bool|u?int\d+|float\d+)|numpy\.random[\w.]*:[A-Z]\w+",
+    r"builtins:(bool|int|float|complex|str|list|dict)|numpy:(bool|u?int\d+|float\d+)|numpy\.random[\w.]*:[A-Z]\w+",
 )
 # A model may hold these, and loading never calls them.
 FUNCTIONS = (

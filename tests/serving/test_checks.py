@@ -32,7 +32,7 @@ FAULTS = {
     "half the gain": (gained(0.5, 0.5, 0.5), "doubtful", "gain"),
     "one gain doubled": (gained(1, 2, 1), "doubtful", '"fy"'),
     "reversed": (lambda cut: cut[::-1], "doubtful", '"fx" and "fz"'),
-    "clipped": (lambda cut: np.minimum(cut, [[300], [np.inf], [np.inf]]), "doubtful", 'range: "fx"'),
+    "clipped": (lambda cut: np.minimum(cut, [[cut[0].std()], [np.inf], [np.inf]]), "doubtful", 'range: "fx"'),
     "dies partway": (dying, "doubtful", '"fy"'),
     "another machine": (lambda cut: cut.std(axis=1, keepdims=True) * np.sin(np.arange(1024) / 9), "doubtful", '"f'),
 }

@@ -45,7 +45,7 @@ class Bounds:
         scaled = scale.apply(values)
         small, large = quantile(scaled, [0.02, 0.98])
         middle = quantile(values, 0.5)
-        width = np.maximum(large - small, LEAST_WIDTH)
+        width = np.fmax(large - small, LEAST_WIDTH)
         low, high = _without_own_tool(scaled, tools)
         unseen = _by_channel(scale, _excess(scaled, low, high) / width).max(axis=1)
         return cls(
@@ -89,7 +89,7 @@ class Bounds:
         return withheld(f'Wrong scale: "{scale.channels[channel]}" is at {factor(gain)} its trained size. {advice}')
 
     def _judge_range(self, scale: Scale, scaled: Array) -> Verdict:
-        excess = _excess(scaled, self.low, self.high) / np.maximum(self.large - self.small, LEAST_WIDTH)
+        excess = _excess(scaled, self.low, self.high) / np.fmax(self.large - self.small, LEAST_WIDTH)
         scores = _by_channel(scale, excess)
         if scores.max() <= self.limit:
             return Verdict()

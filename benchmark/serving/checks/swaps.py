@@ -15,6 +15,7 @@ from .verdict import Verdict, doubtful
 FALSE_ALARMS = 0.004  # of the training recordings
 LEAST_EVIDENCE = 1.0
 BETTER = 1.5  # times. Where all has changed, some exchange always fits a little better
+FARTHEST = 1e6  # usual distances, which keeps corrupt values finite
 EXAMINED = 2000  # training recordings
 MOST_CHANNELS = 64  # with more, any two may look alike
 
@@ -50,6 +51,8 @@ class Swaps:
         as_each = scale.apply(np.tile(values.reshape(count, -1), count))  # each channel in the place of every one
         distance = np.nan_to_num((as_each - scale.apply(reference)) / self.usual).reshape(count, count, -1)
         # Student's t, since any one measure may jump. Four measures count as fully independent, and more do not.
-        cost = np.log1p(4 * distance**2).sum(axis=2) / max(1, distance.shape[2] / 4)
+        cost = (
+            2 * np.log(np.hypot(1, 2 * distance.clip(-FARTHEST, FARTHEST))).sum(axis=2) / max(1, distance.shape[2] / 4)
+        )
         own = np.diag(cost)
         return np.asarray(own[:, None] + own - BETTER * (cost + cost.T))

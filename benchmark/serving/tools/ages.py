@@ -65,12 +65,11 @@ class Ages:
         if recording.new_tool or life.is_new or timeline.shows_new(recording):
             return Verdict()
         needs = "The model needs the tool's " + ("recordings since it was new" if self.needs.history else "age")
-        if math.isnan(recording.time) and recording.likely_new:
-            return doubtful(f"{needs}, and took the first that it was given as that of a new tool. {SAY_NEW}")
         if self._shows_age(recording):
-            return withheld(
-                f"{needs}, and the first that it was given is at {recording.time:g}. Give the earlier ones."
-            )
+            return withheld(f"{needs}, and the first that it was given is at {recording.time:g}. Give earlier ones.")
+        has_shared_clock = recording.timing == "dates" or (timeline.from_first and not math.isnan(recording.time))
+        if recording.likely_new and not has_shared_clock:
+            return doubtful(f"{needs}, and took the first that it was given as that of a new tool. {SAY_NEW}")
         if recording.among >= max(WHOLE * timeline.usual_life, 2):
             return Verdict()
         if recording.among >= max(WHOLE * timeline.short_life, 2):
