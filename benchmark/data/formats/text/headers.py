@@ -16,6 +16,7 @@ from .delimited import Head
 
 FOOTER_ROWS = 30  # at most
 _SUMMARY = re.compile(rf"{TOTALS}|(min|max)(imum)?:?|rms:?|std:?|\D+:")
+_NUMBERS_ALONE = re.compile(r"[\d+.,-][\d+.,eE-]*")  # most rows, which need no closer look
 _TITLE = re.compile(r"(?i).*[:=].*|(run|cut|pass|test|trial|tool|experiment|recording|measurement)\W*\d+.*")
 
 
@@ -115,8 +116,7 @@ def _named_header(head: Head, names: Sequence[str]) -> tuple[int, ...]:
     if not names:
         return ()
     for cells in reversed(head.values()):
-        is_numbers = not "".join(cells).strip("0123456789+-.,eE")
-        if not (is_numbers and all(map(looks_numeric, cells[:2]))) and matched(names, cells) == len(names):
+        if not _NUMBERS_ALONE.fullmatch("".join(cells)) and matched(names, cells) == len(names):
             return (next(row for row in head if head[row] == cells),)
     return ()
 

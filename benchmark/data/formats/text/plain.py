@@ -14,9 +14,10 @@ from ....arrays import Array
 from ..samples import Column, Wanted
 from .cells import EITHER
 from .delimited import Top, split_rows
-from .headers import FOOTER_ROWS, Block, footer_length
+from .headers import Block, footer_length
 
 _TAIL = 2**13  # bytes in which a footer is looked for
+_NUMBERS_ALONE = re.compile(rb"[ +-]*\d[\d\s+.,;|eE-]*")
 
 
 def plain_columns(path: Path, top: Top, block: Block, wanted: Wanted) -> list[Column] | None:
@@ -63,7 +64,9 @@ def _decimal(top: Top, block: Block) -> str:
 
 
 def _footer_bytes(body: Any, delimiter: str) -> int:
-    lines = body.slice(max(0, body.size - _TAIL)).to_pybytes().splitlines(keepends=True)[1:][-2 * FOOTER_ROWS :]
+    lines = body.slice(max(0, body.size - _TAIL)).to_pybytes().splitlines(keepends=True)[1:]
+    if lines and _NUMBERS_ALONE.fullmatch(lines[-1]):
+        return 0
     rows = [[cell.strip() for cell in next(split_rows([line.decode("latin-1")], delimiter), [])] for line in lines]
     filled = [place for place, cells in enumerate(rows) if any(cells)]
     length = footer_length([rows[place] for place in filled])
