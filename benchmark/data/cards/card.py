@@ -118,7 +118,7 @@ class FileSettings(Section, frozen=True):
 
     @property
     def layout(self) -> Layout:
-        return Layout(**{each.name: getattr(self, each.name, each.default) for each in fields(Layout)})
+        return Layout(**self.model_dump(include={each.name for each in fields(Layout)}))
 
 
 class SignalFiles(FileSettings, frozen=True):

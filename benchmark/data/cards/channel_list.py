@@ -30,7 +30,8 @@ def list_channels(
     columns = list(samples.columns)
     while len(columns) > 1 and not columns[-1].name and columns[-1].is_empty:  # from a trailing separator
         columns.pop()
-    described = set(named_like(others, samples.names))
+    time = [layout.time] if isinstance(layout.time, str) else []
+    described = set(named_like([*others, *time], samples.names))
     places = [
         place
         for place in sensor_places(samples)

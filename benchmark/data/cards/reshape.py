@@ -30,7 +30,7 @@ def one_column_of_wear(table: FileTable, tool_columns: Sequence[str], columns: C
     """Each tool's column of wear below the last, under `wear`, with its name under `tool`."""
     refuse_totals(table)
     with_roles = set(named_like([name for name in columns.named if name not in (TOOL, WEAR)], table.names))
-    tools = {}
+    tools: dict[str, str] = {}  # by their columns
     for wanted, pattern in zip(tool_columns, tool_patterns(tool_columns), strict=True):
         tools |= {name: _tool_in(name, wanted) for name in table.find(pattern) if name and name not in with_roles}
     if not tools:
@@ -95,4 +95,4 @@ def _filled(table: FileTable, name: str) -> pd.Series:
 
 
 def _are_equal(first: pd.Series, last: pd.Series) -> bool:
-    return as_text(first).tolist() == as_text(last).tolist()
+    return list(as_text(first)) == list(as_text(last))

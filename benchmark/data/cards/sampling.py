@@ -16,7 +16,7 @@ from ..formats.oddities import noticed
 from ..formats.parts import Part
 from ..formats.rates import Rate, Trust
 from ..formats.samples import Channels, NoSamples
-from ..formats.signal_files import MAX_RATE_RATIO, MEND_THE_RATE, no_rate, own_rate
+from ..formats.signal_files import MAX_RATE_RATIO, MEND_THE_RATE, own_rate, usable_rate
 from ..wording import some
 
 # Every file is checked against the card when it is read. These are checked first, so that one message names many.
@@ -48,7 +48,7 @@ def settle_rate(
 
     owns = list(islice(_own_rates(places, channels), 1 if resample else None))
     if not owns:
-        raise no_rate(places[0].path, None)
+        raise NoSamples(f"{places[0].path} has no samples, and nor has any other file. Mend files:.")
     rate = resample or min(own.hz for own in owns)
     notes = _resampling_notes({own.hz for own in owns if not own.equals(rate)}, rate)
     if assumed := next((own for own in owns if own.trust is not Trust.STATED), None):
@@ -71,10 +71,7 @@ def _own_rates(places: Sequence[Place], channels: Channels) -> Iterator[Rate]:
             continue
         seen.add((place.path, place.layout))
         with contextlib.suppress(NoSamples):
-            own = place.own_rate(channels)
-            if own is None or not own.is_usable:
-                raise no_rate(place.path, own)
-            yield own
+            yield usable_rate(place.path, place.own_rate(channels))
 
 
 def _refuse_contradictions(places: Sequence[Place], channels: Channels, stated: list[float]) -> None:

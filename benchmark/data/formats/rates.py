@@ -27,6 +27,8 @@ _INTERVAL_NAME = re.compile(r"sampl(e|ing) ?(interval|period)|sample ?time|delta
 
 
 class Trust(Enum):
+    """From the most to the least."""
+
     STATED = "It is a time or a rate, and has a unit."
     UNIT_ASSUMED = "It names no unit, and seconds or Hz are likely."
     UNIT_UNKNOWN = "It names no unit, and counts in whole numbers."
@@ -73,6 +75,16 @@ class Rate:
 
     def contradicts(self, hz: float) -> bool:
         return self.trust in (Trust.STATED, Trust.UNIT_ASSUMED) and self.unit_to_fit(hz) is None
+
+
+def better_rate(measured: Rate | None, stated: Rate | None) -> Rate | None:
+    """Time stamps with a unit overrule a setting, which may be from before the file was thinned out."""
+    if measured is None or stated is None:
+        return measured or stated
+    if measured.trust is Trust.STATED and not stated.equals(measured.hz) and not measured.equals(stated.hz):
+        return measured
+    by_trust = list(Trust)
+    return min(stated, measured, key=lambda rate: (by_trust.index(rate.trust), rate.error))
 
 
 def name_and_unit(name: str) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from .channels import chosen_columns
 from .layout import Layout
 from .oddities import notice, noticed
 from .parts import Part, rows_by_count, rows_by_time, rows_by_value
-from .rates import Rate, Trust
+from .rates import Rate, Trust, better_rate
 from .reading import kept, reading
 from .samples import FEWER_SAMPLES, Channels, Column, Format, NoSamples, Samples, Wanted
 from .timing import Timeline, find_timeline, measured_rate
@@ -49,8 +49,7 @@ def read_channels(
     if rate is not None:
         _check_rate(path, own, rate)
     elif to_rate is not None:
-        if own is None or not own.is_usable:
-            raise no_rate(path, own)
+        own = usable_rate(path, own)
         rate = to_rate if own.equals(to_rate) else own.hz
     if rate and to_rate and max(rate / to_rate, to_rate / rate) > MAX_RATE_RATIO:
         raise BenchError(
@@ -76,7 +75,7 @@ def own_rate(path: Path, channels: Channels, layout: Layout, part: Part | None =
             _, rate = _recording(path, Wanted(tuple(channels), layout, peek=True), None, None, None, timed=True)
             if rate is not None and rate.error < 0.002:
                 return rate
-        by_value_alone = part and Part(part.by)
+        by_value_alone = Part(part.by) if part else None
         return _recording(path, Wanted(tuple(channels), layout), by_value_alone, None, None, timed=True)[1]
 
 
@@ -95,9 +94,12 @@ def open_samples(path: Path, wanted: Wanted, read: Format | None = None) -> Samp
     return samples
 
 
-def no_rate(path: Path | str, own: Rate | None) -> BenchError:
+def usable_rate(path: Path, own: Rate | None) -> Rate:
+    """A file's own rate, for a card that gives none."""
+    if own is not None and own.is_usable:
+        return own
     reason = "gives no rate" if own is None else f"names no unit for {own.source}"
-    return BenchError(
+    raise BenchError(
         f'"rate" under signals is missing, and {path} {reason}. '
         "Give the samples per second, or the column that has them."
     )
@@ -123,11 +125,11 @@ def resample(signal: Array, rate: float, to_rate: float) -> Array:
 def _recording(
     path: Path, wanted: Wanted, part: Part | None, rate: float | None, read: Format | None, *, timed: bool
 ) -> tuple[Array, Rate | None]:
-    """The samples of the wanted channels and, if `timed`, the rate that the file gives them."""
+    """The samples of the wanted channels, and the rate that the file gives them. Its time is read only if `timed`."""
     if part is None:
         samples = open_samples(path, wanted, read)
         columns = chosen_columns(path, samples, wanted.channels)
-        line = _timeline(path, samples, wanted.layout, STAMPS_FOR_A_RATE) if timed else None
+        line = find_timeline(path, samples, wanted.layout, STAMPS_FOR_A_RATE) if timed else None
     else:
         samples, columns, line = kept(_long_file, path, wanted, read)
     length = min(map(len, columns))
@@ -135,30 +137,23 @@ def _recording(
         notice(*oddity)
     if samples.declared and length < samples.declared and not wanted.peek:
         notice(FEWER_SAMPLES, f"{length:,} of {samples.declared:,}")
-    stated = (columns[0].rate or samples.rate) if wanted.layout.time is not False else None
+    stated = (columns[0].rate or samples.rate) if wanted.layout.time else None
     vectors = [column.values[:length] for column in columns if column.values is not None]
 
     if part is not None and part.by:
         rows = rows_by_value(path, samples, part)
         vectors = [vector[rows] for vector in vectors]
-        line = line and line.of_rows(rows)
+        line = line.of_rows(rows) if line else None
     if part is not None and part.is_timed:
         span = _span(path, part, len(vectors[0]), line, stated, rate)
         vectors = [vector[span] for vector in vectors]
-        line = line and line.of_rows(span)
-    return np.array(vectors), _better(line and measured_rate(line), stated)
+        line = line.of_rows(span) if line else None
+    return np.array(vectors), better_rate(measured_rate(line) if line else None, stated)
 
 
 def _long_file(path: Path, wanted: Wanted, read: Format | None) -> tuple[Samples, list[Column], Timeline | None]:
     samples = open_samples(path, wanted, read)
-    return samples, chosen_columns(path, samples, wanted.channels), _timeline(path, samples, wanted.layout, None)
-
-
-def _timeline(path: Path, samples: Samples, layout: Layout, rows: int | None) -> Timeline | None:
-    try:
-        return find_timeline(samples, layout, rows)
-    except BenchError as error:
-        raise BenchError(f"{path}: {error}") from error
+    return samples, chosen_columns(path, samples, wanted.channels), find_timeline(path, samples, wanted.layout)
 
 
 def _span(path: Path, part: Part, length: int, line: Timeline | None, stated: Rate | None, rate: float | None) -> slice:
@@ -166,24 +161,11 @@ def _span(path: Path, part: Part, length: int, line: Timeline | None, stated: Ra
     if line is not None and line.trust is Trust.STATED:
         return rows_by_time(path, part, line, 1.0)
     with noticed():  # the whole file's pauses are not this recording's
-        measured = line and measured_rate(line.of_rows(slice(STAMPS_FOR_A_RATE)))
-    own = _better(measured, stated)
-    if rate is None and (own is None or not own.is_usable):
-        raise no_rate(path, own)
-    hz = own.hz if rate is None and own else rate or 0
-    if line and measured and (unit := measured.unit_to_fit(hz)):
-        return rows_by_time(path, part, line, unit)
-    return rows_by_count(path, part, length, hz)
-
-
-def _better(measured: Rate | None, stated: Rate | None) -> Rate | None:
-    """Time stamps with a unit overrule a setting, which may be from before the file was thinned out."""
-    if measured is None or stated is None:
-        return measured or stated
-    if measured.trust is Trust.STATED and not stated.equals(measured.hz) and not measured.equals(stated.hz):
-        return measured
-    trust_order = list(Trust)
-    return min(stated, measured, key=lambda rate: (trust_order.index(rate.trust), rate.error))
+        measured = measured_rate(line.of_rows(slice(STAMPS_FOR_A_RATE))) if line else None
+    if rate is None:
+        rate = usable_rate(path, better_rate(measured, stated)).hz
+    unit = measured.unit_to_fit(rate) if measured else None
+    return rows_by_time(path, part, line, unit) if line and unit else rows_by_count(path, part, length, rate)
 
 
 def _check_rate(path: Path, own: Rate | None, rate: float) -> None:

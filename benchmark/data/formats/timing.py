@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
 
@@ -75,14 +76,15 @@ def clock_places(columns: list[Column]) -> range:
     return range(0)
 
 
-def find_timeline(samples: Samples, layout: Layout, rows: int | None = None) -> Timeline | None:
+def find_timeline(path: Path, samples: Samples, layout: Layout, rows: int | None = None) -> Timeline | None:
     """The file's time, if it has one. Of dates and times in text, only so many `rows` are read."""
     if layout.time is False:
         return None
     if isinstance(layout.time, str):
         places = matches(layout.time, [samples.label(place) for place in range(len(samples.columns))])
         if not places:
-            raise BenchError(f'time: there is no column "{layout.time}".{suggestion(layout.time, samples.names)}')
+            near = suggestion(layout.time, samples.names)
+            raise BenchError(f'{path}: no column "{layout.time}".{near} Mend or remove time: in the signals.')
         return _of_column(samples.columns[places[0]], layout.time, layout, rows)
     columns = list(samples.columns)
     if from_clock := _of_clock_columns([columns[place].values for place in clock_places(columns)]):
@@ -141,7 +143,7 @@ def _is_fraction(values: Array, seconds: Array) -> bool:
         return False
     steps = np.diff(values)[np.diff(seconds) == 0]
     rises = np.count_nonzero(steps > 0)
-    return rises >= 2 and np.count_nonzero(steps < 0) <= GLITCHES * rises
+    return bool(rises >= 2 and np.count_nonzero(steps < 0) <= GLITCHES * rises)
 
 
 def _of_clock_columns(parts: list[Array | None]) -> Timeline | None:

@@ -54,7 +54,9 @@ def choose(path: Path, variables: Variables, wanted: Wanted) -> Samples:
     variable = wanted.layout.variable
     found = variables.arrays if variable is None else _under(path, variable, variables.arrays)
     vectors = {name: item for name, item in found.items() if math.prod(_shape(item)) == max(_shape(item))}
-    matrices = [name for name in found if name not in vectors]
+    longest_vector = max((max(_shape(item)) for item in vectors.values()), default=0)
+    # A small matrix beside long vectors is a calibration or the like.
+    matrices = [name for name in found if name not in vectors and max(_shape(found[name])) > longest_vector / 10]
     leaves = list(map(_name, vectors))
     names = leaves if len(set(leaves)) == len(leaves) else list(vectors)
     all_are_named = wanted.names and all(matches(name, names) for name in wanted.names)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from scipy.io import savemat
 
 from benchmark import BenchError
 from benchmark.data.cards.drafting.draft import write_card
@@ -201,3 +202,11 @@ def test_a_real_tables_settings_are_offered(data_dir, tmp_path):
     columns = drafted(source)[0]["columns"]
     assert (columns["tool"], columns["rul"]) == ("ToolIndex", "CycleToFailure")
     assert {"ADOC [mm]", "HardnessMean [HRC]", "ToolRotation [rpm]", "FeedRate [mm/min]"} <= set(columns["settings"])
+
+
+def test_variables_that_are_named_after_their_file_become_patterns(tmp_path):
+    for number in (97, 105):
+        savemat(tmp_path / f"{number}.mat", {f"X{number:03d}_{end}": [number, 0.0] for end in ("DE", "FE")})
+    (tmp_path / "index.csv").write_text("file,bearing,fault\n97.mat,A,normal\n105.mat,B,inner\n")
+    assert drafted(tmp_path, rate=100)[0]["signals"]["channels"] == ["X*_DE", "X*_FE"]
+    assert load_dataset(tmp_path / "card.yaml", None, tmp_path).signal("105.mat")[:, 0].tolist() == [105, 105]

@@ -67,7 +67,7 @@ def rows(separator, *columns):
 
 def twincat():
     settings = [["Name", "Feed", "Name", "Normal"], ["Data-Type", "REAL64"] * 2, ["SampleTime[ms]", "0.5"] * 2]
-    settings += [["Port", "851"] * 2, ["Offset", "0"] * 2]
+    settings += [["Port", "851"] * 2, ["BitMask", "0xffff"] * 2, ["Unit", "(None)"] * 2]
     head = "Name\tScope\t\r\nStarttime of export\t133293940795297500\tMontag, 4. März 2024\t11:27:59.529\r\n\r\n"
     milliseconds = TIME * 1000
     body = rows("\t", milliseconds, SIGNAL[0], milliseconds, SIGNAL[1])
@@ -87,6 +87,8 @@ INSTRUMENTS = {
     "commas.lvm": lvm(separator=","),
     "time for each channel.lvm": lvm("Multi"),
     "segments.lvm": lvm(segments=7),
+    "short segments.lvm": lvm(segments=350),
+    "saved by excel.lvm": lvm().replace(b"\r\n", b"\t\t\r\n"),
     "comment.lvm": lvm(comment="Späne") + b"\r\n\r\n",
     "no interval.lvm": lvm(interval="1.000000"),
     "labview.txt": lvm("No"),
@@ -181,6 +183,7 @@ def test_matlab_tables_timetables_and_cells_are_read_and_other_objects_passed_ov
         "table.mat": ({"log": table, "Fs": np.array([[2000.0]])}, {}),
         "timetable.mat": ({"log": table.set_index(pd.to_timedelta(TIME, "s").rename("Time"))}, {}),
         "matrix.mat": ({"force": SIGNAL.T, "t": TIME}, {}),
+        "vectors.mat": ({"a": SIGNAL[0], "b": SIGNAL[1], "time": TIME, "calibration": np.eye(3)}, {}),
         "cells.mat": ({"passes": cells, "fs": np.array([[2000.0]])}, {"variable": "passes.2"}),
     }
     for name, (variables, card) in files.items():

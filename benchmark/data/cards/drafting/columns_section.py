@@ -13,13 +13,7 @@ def draft_columns(draft: Draft, table: FileTable, roles: Roles, told: Told, *, h
     draft.add("columns", None, f"the table has: {some(filter(None, table.names), 40)}")
     _tool(draft, table, roles, told)
     _order(draft, roles)
-    if roles["settings"]:
-        draft.add("  settings", roles["settings"], "guess: feed, depth, material and the like")
-    if others := possible_settings(table, roles, told.features):
-        key = "  # more settings" if roles["settings"] else "  # settings"
-        draft.add(key, others, "guess: list those that are set before a cut, such as feed or speed")
-    elif not roles["settings"]:
-        draft.add("  # settings", [PLACEHOLDER], "any columns of feed, speed, depth or material")
+    _settings(draft, roles["settings"], possible_settings(table, roles, told.features))
     _labels(draft, roles)
     if told.features:
         draft.add("  features", list(told.features))
@@ -48,6 +42,14 @@ def _order(draft: Draft, roles: Roles) -> None:
         draft.add("  # order", "row", "if each tool's rows are in the order of its life; or name a column")
     if roles["clock"]:
         draft.add("  # clock", roles["clock"][0], "guess: use it if it is the tool's cutting time so far")
+
+
+def _settings(draft: Draft, named: list[str], others: list[str]) -> None:
+    meaning = "what is set before a cut, such as feed, speed or material"
+    if named:
+        draft.add("  settings", named, f"guess. Others may be: {', '.join(others)}" if others else f"guess: {meaning}")
+    else:
+        draft.add("  # settings", others or [PLACEHOLDER], meaning)
 
 
 def _labels(draft: Draft, roles: Roles) -> None:

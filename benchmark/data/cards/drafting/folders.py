@@ -18,7 +18,7 @@ from ...formats.timing import is_named_as_time
 from ...names import natural, words
 from ..paths import Folder, fill
 from ..role_names import NUMBER
-from .guesses import Roles, guess_by, guess_roles, guess_tool_columns
+from .guesses import FEWEST_SAMPLES, Roles, guess_by, guess_roles, guess_tool_columns
 
 TABLE_FILES = (".csv", ".tsv", ".txt", ".parquet", *WORKBOOKS)
 MAX_FILES = 200_000
@@ -66,12 +66,7 @@ def find_table(folder: Path, files: list[str], sheet: str | None, *, rate_is_tol
                 raise
             continue
         roles = guess_roles(table)
-        has_labels = any(roles[role] for role in ("wear", "label", "rul", "tool", "unit"))
-        if (
-            len(files) == 1
-            or guess_tool_columns(table, roles, files)
-            or (has_labels and not _is_recording(table, roles))
-        ):
+        if len(files) == 1 or _describes_recordings(table, roles, Folder(folder), files):
             is_log = bool(guess_by(table, roles, rate_is_told=rate_is_told))
             scores[folder / name] = (not is_log, sum(map(bool, roles.values())))
     return max(scores, key=scores.__getitem__, default=None)
@@ -99,10 +94,20 @@ def _is_numbered_without_suffix(path: Path) -> bool:
     return not re.search(r"[^\d.]", path.suffix) and bool(re.search(r"\d", path.name))
 
 
+def _describes_recordings(table: FileTable, roles: Roles, folder: Folder, files: list[str]) -> bool:
+    if guess_tool_columns(table, roles, files):
+        return True
+    if roles["wear"] or roles["label"] or roles["rul"]:
+        return not _is_recording(table, roles)
+    # With no labels, it may be an index of something else.
+    has_tools = bool(roles["tool"] or roles["unit"]) and not _is_recording(table, roles)
+    return has_tools and (len(files) <= 2 or guess_template(table, roles, folder, files) is not None)
+
+
 def _is_recording(table: FileTable, roles: Roles) -> bool:
     """Whether it has the samples of one cut, with that cut's labels repeated beside them."""
     labels = [name for role in ("wear", "label", "tool", "unit") for name in roles[role]]
-    if (table.cells[labels].nunique() > 1).any():
+    if len(table.cells) < FEWEST_SAMPLES or (table.cells[labels].nunique() > 1).any():
         return False
     return any(map(is_named_as_time, table.names)) or not any(roles[role] for role in ("order", "date", "rul"))
 

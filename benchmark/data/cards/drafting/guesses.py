@@ -52,7 +52,7 @@ def guess_tool(table: FileTable, roles: Roles, features: Sequence[str] = ()) -> 
     units = [name for name in roles["unit"] if _count(table, name) > 1]
     others = _unexplained_names(table, roles, features)
     repeating = [name for name in others if _count(table, name) < len(table.cells)]
-    candidates = [*named, *units, *(repeating or others)][:MOST_OFFERED]
+    candidates = list(dict.fromkeys([*named, *units, *repeating, *others]))[:MOST_OFFERED]
     if named:
         first = named[0]
         agree = all(_lies_within(table, first, name) and _lies_within(table, name, first) for name in named[1:])

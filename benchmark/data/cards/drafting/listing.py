@@ -50,8 +50,9 @@ def list_recordings(folder: Path, files: list[str]) -> Listing:
     """The column `tool` is left empty unless the names plainly give it."""
     kept = _of_the_usual_shape(folder, files)
     levels = _levels(kept)
-    folders = [PurePosixPath(file).parent.as_posix() for file in kept]
     class_level, labels = _classes(levels)
+    folder_levels = [names for names in levels[:-1] if names != labels] or [[""] * len(kept)]
+    folders = ["/".join(filter(None, names)) for names in zip(*folder_levels, strict=True)]
     tools = _tools(levels, class_level)
     if tools is None and labels is None and len(set(folders)) == 1 and _count_in_one_series(levels[-1]):
         tools = [PurePosixPath(folders[0]).name or folder.resolve().name] * len(kept)
@@ -77,7 +78,7 @@ def _of_the_usual_shape(folder: Path, files: list[str]) -> list[str]:
     """The files with the commonest number of columns. One is opened for each kind of name."""
     kinds = defaultdict(list)
     for file in files:
-        kinds[name_kind(PurePosixPath(file).name)].append(file)
+        kinds[name_kind(file)].append(file)
     if not 1 < len(kinds) <= KINDS_OPENED:
         return files
     widths = {kind: _width(folder / alike[0]) for kind, alike in kinds.items()}
@@ -85,7 +86,7 @@ def _of_the_usual_shape(folder: Path, files: list[str]) -> list[str]:
     for kind, width in widths.items():
         counts[width] += len(kinds[kind]) if width else 0
     usual = max(counts, key=lambda width: (counts[width], width))
-    return [file for file in files if widths[name_kind(PurePosixPath(file).name)] == usual]
+    return [file for file in files if widths[name_kind(file)] == usual]
 
 
 def _width(path: Path) -> int:

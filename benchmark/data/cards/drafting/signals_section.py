@@ -82,12 +82,21 @@ def draft_signals(draft: Draft, prefix: str, found: Recordings, table: FileTable
         _rate(draft, [], roles, told)
         draft.ask("  # channels", None, str(error))
     else:
+        channels = _without_files_number(channels, places[0].path)
         _rate(draft, _own_rates(places[:FILES_CHECKED_FIRST] if told.rate else places, channels), roles, told)
         passes = f"; null passes over {some(passed)}" if passed else ""
         draft.add("  channels", list(channels), f"guess, from {places[0].path.name}{passes}")
     for name in [name for name in roles["settings"] if _is_rpm(name) and is_numeric(table, name)][:1]:
         draft.add("  speed", name, "guess: revolutions a minute")
     draft.add("  # window", 1024, "samples")
+
+
+def _without_files_number(channels: Channels, path: Path) -> tuple[str | None, ...]:
+    """Where 118.mat holds X118_DE_time, other files hold other numbers."""
+    number = re.compile(rf"(?<!\d)0*{re.escape(path.stem)}(?!\d)")
+    if len(path.stem) > 1 and all(number.search(name) for name in channels if name):
+        return tuple(name and number.sub("*", name) for name in channels)
+    return tuple(channels)
 
 
 def _first_wear(table: FileTable, roles: Roles, found: Recordings) -> list[float]:

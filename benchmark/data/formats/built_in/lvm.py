@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,20 +18,19 @@ from ..text.delimited import decode, read_top
 from .delimited import read_text
 
 SIGNATURE = b"LabVIEW Measurement"
+_HEADER = re.compile(r"LabVIEW Measurement.{0,20000}?End_of_Header\*{3}[\t,]?\r?\n[\t,]?\r?\n", re.DOTALL)
 LAST_DIGIT = 1e-6  # LabVIEW prints Delta_X with six decimals, unless it uses an exponent
 
 
 @register_format("lvm", suffixes=".lvm")
 def read_lvm(path: Path, wanted: Wanted) -> Samples:
     """LabVIEW's text. Its segments are joined, and `Delta_X` gives the rate."""
-    import lvm_read
-
     layout = wanted.layout
-    text = read_top(path, layout).text if wanted.peek else decode(path, layout.encoding)
-    if not text.startswith(SIGNATURE.decode()) or layout.first_row or layout.last_row:
-        return read_text(path, wanted)  # LabVIEW can leave its header out, and only plain text has rows to count
-    content = lvm_read.read_str(text.rstrip("\r\n"))  # unlike `read`, this neither writes nor loads a pickle
-    segments = [content[number] for number in range(content["Segments"]) if len(content[number]["data"])]
+    text = _first_segment(read_top(path, layout).text) if wanted.peek else decode(path, layout.encoding)
+    counts_rows = layout.header or layout.first_row or layout.last_row
+    if counts_rows or not _HEADER.match(text):  # LabVIEW can leave its header out, and Excel pads it with tabs
+        return read_text(path, wanted)
+    segments = _segments(text)
     if not segments:
         raise NoSamples(f"{path} has a LabVIEW header and no samples. Replace it with a whole copy.")
     first = segments[0]
@@ -44,6 +44,18 @@ def read_lvm(path: Path, wanted: Wanted) -> Samples:
         columns[place] = replace(columns[place], rate=_rate(interval))
     declared = sum(max(_numbers(segment, "Samples"), default=0) for segment in segments)
     return Samples(columns, declared=int(declared))
+
+
+def _first_segment(top: str) -> str:
+    """The top of a file may end inside a later segment's header, which the library cannot read."""
+    return "\n".join(re.split(r"\n(?=[\t,]?\n)", top)[:2])
+
+
+def _segments(text: str) -> list[dict[str, Any]]:
+    import lvm_read
+
+    content = lvm_read.read_str(text.rstrip("\r\n"))  # unlike `read`, this neither writes nor loads a pickle
+    return [content[number] for number in range(content["Segments"]) if len(content[number]["data"])]
 
 
 def _joined(segments: list[dict[str, Any]], place: int) -> Any:

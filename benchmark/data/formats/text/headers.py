@@ -17,6 +17,7 @@ from .delimited import Head
 FOOTER_ROWS = 30  # at most
 _SUMMARY = re.compile(rf"{TOTALS}|(min|max)(imum)?:?|rms:?|std:?|\D+:")
 _NUMBERS_ALONE = re.compile(r"[\d+.,-][\d+.,eE-]*")  # most rows, which need no closer look
+_TWINCAT_SETTINGS = ("Symbol", "Data-Type", "SampleTime")  # they lie between its names and its samples
 _TITLE = re.compile(r"(?i).*[:=].*|(run|cut|pass|test|trial|tool|experiment|recording|measurement)\W*\d+.*")
 
 
@@ -165,6 +166,9 @@ def _refuse_spoilt_rows(path: Path, head: Head, places: list[int], header: int, 
 def _header_above(head: Head, places: list[int], first_row: int, names: Sequence[str]) -> tuple[int, ...]:
     """The row of words above the samples, if it has one for every column. It may have a row of units below it."""
     above = [row for row in reversed(head) if row < first_row]
+    for row in above:
+        if head[row][0] == "Name" and _at(head.get(row + 1, []), 0).startswith(_TWINCAT_SETTINGS):
+            return (row,)
     found: tuple[int, ...] = ()
     for row in above[:2]:
         cells = [_at(head[row], place) for place in places]
@@ -175,9 +179,7 @@ def _header_above(head: Head, places: list[int], first_row: int, names: Sequence
             break
     if found and len(places) == len(names) == 1 and not _names_another(head, found[0], places[0], names[0]):
         return ()
-    # Where settings lie between the names and the samples, as TwinCAT writes them, the row says that it has the names.
-    labelled = (row for row in above if head[row][0] == "Name" and all(_at(head[row], place) for place in places))
-    return found or tuple(labelled)[:1]
+    return found
 
 
 def _are_units(cells: list[str]) -> bool:
