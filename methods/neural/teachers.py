@@ -23,12 +23,11 @@ from .training import Training, train
 TeacherOf = Callable[[Trainer], tuple[Stage, list[str]]]
 
 PROJECTION = "teacher's projection"
-TEACHES_ITSELF = "It teaches itself: its teacher learns from the student's own training tools, and from no other data."
 SHARES_TOOLS = "It partly teaches itself: its teacher's data set holds the student's own training tools."
 
 
 def from_the_fold(tutor: Trainer) -> tuple[Stage, list[str]]:
-    return tutor.stage("teacher", tutor.network()), [TEACHES_ITSELF]
+    return tutor.stage("teacher", tutor.network()), []
 
 
 def untrained(tutor: Trainer) -> tuple[Stage, list[str]]:
