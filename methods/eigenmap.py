@@ -5,16 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
-from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
-from sklearn.metrics import euclidean_distances
-from xgboost import XGBClassifier, XGBRegressor
 
-from benchmark import Array
+from benchmark import Array, part
 
 GRAPH_ROWS = 1500  # of more training rows, the others are placed as new rows are
 
 
+@part("eigenmap", keeps=("columns", "anchors", "width", "embedding"))
 @dataclass
 class FilteredEigenmap:
     """Keeps the features that a forest and XGBoost agree on, and embeds rows by their training neighbours."""
@@ -26,6 +23,9 @@ class FilteredEigenmap:
     seed: int
 
     def fit(self, x: Array, y: Array) -> FilteredEigenmap:
+        from scipy import linalg
+        from sklearn.metrics import euclidean_distances
+
         sample = np.sort(np.random.default_rng(self.seed).permutation(len(x))[:GRAPH_ROWS])
         self.columns = np.argsort(-self._importance(x, y), kind="stable")[: self.keep]
         self.anchors = x[sample][:, self.columns]
@@ -42,13 +42,23 @@ class FilteredEigenmap:
 
     def transform(self, x: Array) -> Array:
         """Nyström's extension (Bengio et al. 2004), up to each component's scale. No row depends on another."""
-        distances = euclidean_distances(x[:, self.columns], self.anchors, squared=True)
+        kept = x[:, self.columns]
+        # Squared distances, without scikit-learn, which a saved model would wait a second for.
+        distances = np.maximum(-2 * (kept @ self.anchors.T) + _squares(kept)[:, None] + _squares(self.anchors), 0)
         weights = np.exp((distances.min(axis=1, keepdims=True) - distances) / self.width)
         placed: Array = weights @ self.embedding / weights.sum(axis=1, keepdims=True)
         return placed
 
     def _importance(self, x: Array, y: Array) -> Array:
-        forest = (RandomForestClassifier if self.classes else RandomForestRegressor)(50, max_features="sqrt")
-        boosted = (XGBClassifier if self.classes else XGBRegressor)(n_estimators=30, max_depth=3, max_bin=32, n_jobs=1)
-        fitted = (model.set_params(random_state=self.seed).fit(x, y) for model in (forest, boosted))
-        return np.asarray(sum(np.nan_to_num(model.feature_importances_) for model in fitted))
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+        from xgboost import XGBClassifier, XGBRegressor
+
+        forest_kind = RandomForestClassifier if self.classes else RandomForestRegressor
+        boosted_kind = XGBClassifier if self.classes else XGBRegressor
+        forest = forest_kind(50, max_features="sqrt", random_state=self.seed).fit(x, y)
+        boosted = boosted_kind(n_estimators=30, max_depth=3, max_bin=32, n_jobs=1, random_state=self.seed).fit(x, y)
+        return np.asarray(np.nan_to_num(forest.feature_importances_) + np.nan_to_num(boosted.feature_importances_))
+
+
+def _squares(x: Array) -> Array:
+    return np.asarray(np.einsum("ij,ij->i", x, x))

@@ -33,6 +33,7 @@ VIEWS = {
 }
 
 same_as("benchmark_methods.images.weights:Weights", "weights")
+same_as("benchmark_methods.eigenmap:FilteredEigenmap", "eigenmap")
 same_as("benchmark_methods.images.vote:Vote", "vote")
 
 
