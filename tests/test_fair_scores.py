@@ -47,8 +47,8 @@ def small_demo():
 
 def cheap(method):
     entry = registry.methods[method]
-    has_trees = any("trees" in parameters(function) for function in (entry.function, *entry.shared_options))
-    return f"{method}:trees=8" if has_trees else method
+    options = {name for function in (entry.function, *entry.shared_options) for name in parameters(function)}
+    return method + "".join(f":{name}={value}" for name, value in {"trees": 8, "epochs": 1}.items() if name in options)
 
 
 def planned(method, split, task):

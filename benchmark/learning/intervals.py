@@ -16,6 +16,7 @@ Z_90 = 1.645  # the half width of a normal spread's middle 90%, in standard devi
 USUAL_GROWTH = 0.5  # before any tool is seen, half of an error is taken to be in proportion to the prediction
 USUAL_GROWTH_TOOLS = 3  # the weight of that belief
 MOST_GROWTH = 0.8  # some error remains where the prediction is 0
+FEW_TOOLS = 0.25  # over their number, the widening for few tools. It is small, since inner fits have fewer still
 
 
 @part("interval")
@@ -78,4 +79,4 @@ def _bound(errors: Array, weights: Array) -> float:
     normal = Z_90 * np.sqrt(np.average(errors**2, weights=weights))
     if quantile:
         normal = min(normal, 2 * quantile)  # one wild error must not decide
-    return float((quantile + normal) / 2 * (1 + 0.6 / weights.sum()))
+    return float((quantile + normal) / 2 * (1 + FEW_TOOLS / weights.sum()))

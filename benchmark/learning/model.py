@@ -51,13 +51,16 @@ class Model:
 
         Each has its options, its task, its rows, and the held-out predictions that its search left, if any.
         """
-        plans = [(functools.partial(method, **options), rows, task) for options, task, rows, _ in fits]
-        # Before the real fit, in case the method hands out one and the same estimator each time.
-        refitted = [searched or _by_refitting(*plan) for plan, (*_, searched) in zip(plans, fits, strict=True)]
+        wanted, held_outs = [], []
+        for options, task, rows, searched in fits:
+            make = functools.partial(method, **options)
+            wanted.append((make, rows, task))
+            # Before the real fit, in case the method hands out one and the same estimator each time.
+            held_outs.append(searched or _by_refitting(make, rows, task))
         models = []
-        for (learner, diagnostics), (_, rows, task), held in zip(fit_learners(plans), plans, refitted, strict=True):
-            if hasattr(learner, "held_out_rows"):
-                held = learner.held_out_rows(rows)
+        for index, (learner, diagnostics) in enumerate(fit_learners(wanted)):
+            _, rows, task = wanted[index]
+            held = learner.held_out_rows(rows) if hasattr(learner, "held_out_rows") else held_outs[index]
             models.append(cls(task, learner, diagnostics)._taught(rows, held))
         return models
 
@@ -79,21 +82,29 @@ class Model:
         if self.verdict:
             prediction = self.verdict.apply(prediction)
         prediction = bounded(prediction, rows, self.task)
-        after = rows.last_inspection >= 0
-        if after.any():
+        if (rows.last_inspection >= 0).any():
             prediction = self._corrected(prediction, rows)
-        if self.calibration and prediction.probabilities is not None:
-            calibrated = self.calibration.apply(prediction.probabilities)
-            prediction = replace(
-                prediction, probabilities=np.where(after[:, None], prediction.probabilities, calibrated)
-            )
-        if self.interval:
-            half = self.interval.half_width(prediction)
-            if self.informed_interval:
-                informed = self.informed_interval.half_width(prediction, rows.since_inspection)
-                half = np.where(after, np.minimum(half, informed), half)
-            prediction = self.interval.around(prediction, half)
-        return bounded(prediction, rows, self.task)
+        if self.task.is_classification:
+            return self._calibrated(prediction, rows)
+        return self._with_interval(prediction, rows)
+
+    def _calibrated(self, prediction: Prediction, rows: Rows) -> Prediction:
+        """After an inspection, the probabilities are the correction's."""
+        if self.calibration is None or prediction.probabilities is None:
+            return prediction
+        calibrated = self.calibration.apply(prediction.probabilities)
+        after = rows.last_inspection >= 0
+        calibrated[after] = prediction.probabilities[after]
+        return replace(prediction, probabilities=calibrated)
+
+    def _with_interval(self, prediction: Prediction, rows: Rows) -> Prediction:
+        if self.interval is None:
+            return prediction
+        half_width = self.interval.half_width(prediction)
+        if self.informed_interval:
+            informed = self.informed_interval.half_width(prediction, rows.since_inspection)
+            half_width = np.where(rows.last_inspection >= 0, np.minimum(half_width, informed), half_width)
+        return bounded(self.interval.around(prediction, half_width), rows, self.task)
 
     def _corrected(self, prediction: Prediction, rows: Rows) -> Prediction:
         if hasattr(self.learner, "condition"):
@@ -110,7 +121,8 @@ class Model:
             return replace(self, correction=WearCorrection.plain(rows, self.task)) if shifts else self
         was_held = held.fold >= 0
         unseen = rows.take(was_held)
-        prediction = bounded(checked(held.prediction.take(was_held), len(unseen), self.task), unseen, self.task)
+        prediction = checked(held.prediction.take(was_held), len(unseen), self.task)
+        prediction = bounded(prediction, unseen, self.task)
         model = self
         if can_be_inspected(unseen, self.task) and not hasattr(self.learner, "condition"):
             correction = WearCorrection if from_wear else LifeCorrection

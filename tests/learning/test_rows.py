@@ -9,6 +9,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmark import EstimatorLearner, Ragged, Rows, Scaler, Tabular, Task
+from tests.learning.made_up import fit, rows_with
 
 NAN = np.nan
 
@@ -95,3 +96,10 @@ def test_scaling_and_reducing_match_scikit_learn(reduce):
 def test_constant_empty_and_wild_values_stay_finite():
     scaler = Scaler.fit(np.array([[0.1, NAN, 1], [0.1, NAN, 3], [0.1, NAN, 2]]), "abc")
     assert scaler.apply(np.array([[5, np.inf, 1e34]])).tolist() == [[0, 0, 10]]
+
+
+def test_the_lassos_alpha_sets_which_features_are_kept_and_they_are_reported():
+    x = np.random.default_rng(0).normal(size=(200, 3))
+    rows = rows_with(x, x[:, 0] + 0.2 * x[:, 2], [50] * 4)
+    kept = [fit(rows, reduce="lasso", lasso_alpha=alpha).diagnostics["kept"] for alpha in (0.025, 0.5)]
+    assert kept == [["f0", "f2"], ["f0"]]
