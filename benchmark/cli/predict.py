@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 from argparse import ArgumentParser, Namespace
 from collections import Counter
@@ -147,7 +148,9 @@ def _stream(model: SavedModel, arguments: Namespace) -> Counter[str]:
     from ..serving.stream import as_line, replies
 
     statuses: Counter[str] = Counter()
-    for reply in replies(model, sys.stdin.buffer):
-        statuses[reply.get("status", "error")] += 1
-        print(as_line(reply), flush=True)
+    out = sys.stdout
+    with contextlib.redirect_stdout(sys.stderr):  # what a plugin prints must not pass for a reply
+        for reply in replies(model, sys.stdin.buffer):
+            statuses[reply.get("status", "error")] += 1
+            print(as_line(reply), file=out, flush=True)
     return statuses

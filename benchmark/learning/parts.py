@@ -95,16 +95,20 @@ def part_named(name: str, last_seen: str = "") -> Part:
 
 def _modules(first: str) -> Iterator[str]:
     """The modules that may hold parts: the harness's own, and those of the packages that have registered a method."""
-    packages = ["benchmark.learning", "benchmark.serving", "benchmark.tasks"]
-    packages += sorted({entry.function.__module__.partition(".")[0] for entry in registry.methods.entries.values()})
-    modules = [module for package in packages if package != "__main__" for module in _modules_under(package)]
-    yield from sorted(modules, key=lambda module: module != first)
+    of_methods = {entry.function.__module__.partition(".")[0] for entry in registry.methods.entries.values()}
+    packages = ["benchmark.learning", *sorted(of_methods - {"__main__"}), "benchmark.serving"]
+    for package in packages:
+        if first.startswith(f"{package}."):
+            yield from _modules_under(package, towards=first)
+    for package in packages:
+        yield from _modules_under(package)
 
 
-def _modules_under(package: str) -> Iterator[str]:
+def _modules_under(package: str, towards: str | None = None) -> Iterator[str]:
+    """All of them, or only those on the way to one."""
     folders = getattr(importlib.import_module(package), "__path__", [])
     for found in pkgutil.iter_modules(folders, f"{package}."):
-        if not found.name.endswith(".__main__"):
+        is_wanted = towards is None or f"{towards}.".startswith(f"{found.name}.")
+        if is_wanted and not found.name.endswith(".__main__"):
             yield found.name
-        if found.ispkg:
-            yield from _modules_under(found.name)
+            yield from _modules_under(found.name, towards)

@@ -23,7 +23,7 @@ from . import given
 from .checks.verdict import withheld
 from .needs import require
 from .recordings import Recording, Sensed, Timing
-from .sensing import NO_SAMPLES, Sensing
+from .sensing import NO_SAMPLES, Sensing, views_of
 from .tools.timeline import Timeline
 
 BATCH_BYTES = 2**28  # of views, after which those read so far are predicted
@@ -95,12 +95,22 @@ class CardReader:
             timing=self._timing,
             wear=given.wear(cells["wear"]) if self.inspections else math.nan,
             new_tool=new_tool,
+            place=self._places[row],
             among=self._counts[cells["tool"]],
         )
 
     @cached_property
     def _cells(self) -> list[dict[str, Any]]:
         return list(self.dataset.table.to_dict("records"))
+
+    @cached_property
+    def _places(self) -> list[int]:
+        table = self.dataset.table
+        if self._timing == "sequence":
+            return list(table.groupby("tool").cumcount())
+        if self.sensing.requests:
+            return [0] * len(table)
+        return list(table.groupby(["tool", "order"], dropna=False).cumcount())
 
     @cached_property
     def _counts(self) -> dict[str, int]:
@@ -134,7 +144,7 @@ class CardReader:
     def _threads(self) -> int:
         """A plugin's view and a network's may not bear being computed side by side."""
         card = self.sensing.card
-        views = [each.view for request in self.sensing.requests.values() for each in (request, *request.parts)]
+        views = views_of(self.sensing.requests)
         if card["plugins"] or card.get("feature_plugins") or any(view.uses_gpu for view in views):
             return 1
         return self.jobs

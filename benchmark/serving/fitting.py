@@ -27,7 +27,6 @@ from ..learning.learner import Prediction
 from ..learning.margins import headroom
 from ..learning.model import Model
 from ..learning.rows import Rows
-from ..learning.views import Sequences
 from ..options import quote
 from ..study import Study
 from . import training
@@ -36,6 +35,7 @@ from .model_file import is_model, pack, unpack
 from .needs import Needs
 from .replacing import check_writable, replace_file
 from .saved import SavedModel
+from .sensing import feature_sets_of
 
 CHECKED_ROWS = 50  # predicted before and after saving
 ROUNDING = 1e-5  # of the largest prediction. A stand-in adds up in another order than its library
@@ -96,6 +96,8 @@ def _card(plan: Plan, needs: Needs, trained: Rows) -> dict[str, Any]:
     found = findings(dataset, store.surveys)
     entry = entry_record(contender, found, study.budget)
     data = {"name": dataset.name, **asdict(dataset_record(store, found))}
+    feature_sets = [registry.features[name] for name in feature_sets_of(contender.requests)]
+    predicts_life = contender.kind.from_end and not contender.kind.is_classification
     stored = signals.all_channels if signals else ()
     if needs.channels:
         data["channels"] = [name for name in stored if name in (*needs.channels, *needs.steady_from)]
@@ -105,11 +107,11 @@ def _card(plan: Plan, needs: Needs, trained: Rows) -> dict[str, Any]:
         "method": method.name,
         "entry": method.entry.name,
         "plugins": {each.name: Path(each.source).name for each in method.plugins()},  # its own, or its backbone
-        "feature_plugins": {each.name: Path(each.source).name for each in _feature_plugins(contender)},
+        "feature_plugins": {each.name: Path(each.source).name for each in feature_sets if not each.is_built_in},
         "task": contender.kind.name,
         "metric": contender.kind.metric,
-        "predicts_life": contender.kind.from_end and not contender.kind.is_classification,
-        "unit": dataset.task_labels(contender.kind.name).unit,
+        "predicts_life": predicts_life,
+        "unit": dataset.clock_unit if predicts_life else dataset.task_labels(contender.kind.name).unit,
         "budget": study.budget,
         "dataset": data,
         "needs": asdict(needs),
@@ -125,12 +127,6 @@ def _card(plan: Plan, needs: Needs, trained: Rows) -> dict[str, Any]:
         "development_score": entry.developed_here,
         "versions": versions(plan.code),
     }
-
-
-def _feature_plugins(contender: Contender) -> list[registry.FeaturesEntry]:
-    requests = [each for request in contender.requests.values() if request.cut for each in (request, *request.parts)]
-    names = [name for request in requests if isinstance(request.view, Sequences) for name in request.view.sets]
-    return [registry.features[name] for name in dict.fromkeys(names) if not registry.features[name].is_built_in]
 
 
 def _score(final: Contender, study: Study, target: str | None, executor: Executor) -> dict[str, Any]:

@@ -40,6 +40,7 @@ class Recording:
     wear: float = math.nan  # measured after it, and revealed to the tool's later recordings
     new_tool: bool = False  # the user says that it is a tool's first
     likely_new: bool = False  # if it is the first of its tool to arrive, the caller has undertaken that it is new
+    place: int = 0  # in a card, among its tool's recordings that no time or sensor tells apart
     among: int = 1  # recordings of its tool that came together
 
     @property

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from .. import registry
+from ..engine.caching.requests import Request
 from ..errors import BenchError
 from ..plugins import load_plugins
 from . import given
@@ -17,7 +18,7 @@ from .model_file import fingerprint, require_plugins, unpack
 from .needs import Needs
 from .predicting import Predictor
 from .recordings import Recording
-from .sensing import Sensing
+from .sensing import Sensing, feature_sets_of
 from .tools.ages import Ages
 from .tools.life import Cut, Life
 from .tools.memory import Memory, StateFile
@@ -27,6 +28,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from .cards import Table
+
+ALONE = -1  # the number of the life of a recording without an order, which is not remembered
 
 
 def load(
@@ -45,8 +48,8 @@ class SavedModel:
 
     def __init__(self, path: Path, state: Path | None = None) -> None:
         self.card, content = unpack(path)
-        require_plugins(registry.features, self.card.get("feature_plugins", {}), str(path))
         model, requests, checks, timeline = (content[name] for name in ("model", "requests", "checks", "timeline"))
+        _require_feature_sets(self.card, requests, path)
         self._needs = Needs.from_card(self.card["needs"])
         self._sensing = Sensing(self.card, self._needs, requests, checks)
         self._tracker = Tracker(Ages(timeline, self._needs), checks, self.card["ranges"])
@@ -148,12 +151,13 @@ class SavedModel:
             for cut, (tool, life) in changed.items():
                 if self._predictor.can_drop_items(cut):
                     cut.items = {}
-                memory.keep_cut(tool, life, cut)
+                if life.number != ALONE:
+                    memory.keep_cut(tool, life, cut)
         return [dict(cut.answer or {}) for cut in cuts]
 
     def _admit(self, recording: Recording, memory: Memory) -> tuple[Life, Cut]:
         if recording.timing == "unordered":
-            return self._tracker.admit(Life(number=-1), recording)
+            return self._tracker.admit(Life(ALONE), recording)
         life, cut = self._tracker.admit(memory.life(recording.tool), recording)
         memory.keep_life(recording.tool, life)
         return life, cut
@@ -171,6 +175,16 @@ class SavedModel:
             raise BenchError("A model of format 1 cannot use inspections. Fit it again.")
         if model.correction is None and model.informed_interval is None and not hasattr(model.learner, "condition"):
             raise BenchError("The model cannot use inspections: its training had no order, or no wear that it follows.")
+
+
+def _require_feature_sets(card: Mapping[str, Any], requests: Mapping[str, Request], path: Path) -> None:
+    """Each must be the one that the model was trained with, and not another of the same name."""
+    plugins = card.get("feature_plugins", {})
+    require_plugins(registry.features, plugins, str(path))
+    for name in feature_sets_of(requests):
+        if name not in plugins and not registry.features[name].is_built_in:
+            source = registry.features[name].source
+            raise BenchError(f'{path} needs the built-in feature set "{name}", which {source} hides. Leave that out.')
 
 
 def _inspect_again(life: Life, cut: Cut, recording: Recording) -> bool:

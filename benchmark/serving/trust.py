@@ -53,7 +53,7 @@ class Trust:
         """The packages of these plugins, and those that they import."""
         packages: set[str] = set()
         for entry in plugins:
-            from ..engine.caching.fingerprints import imported_packages
+            from ..engine.caching.fingerprints import imported_packages  # only a plugin's model pays for this import
 
             packages.add(entry.function.__module__.partition(".")[0])
             if Path(entry.source).is_file():

@@ -74,6 +74,13 @@ def test_dates_and_row_numbers_do_not_show_that_a_tool_is_new(of_history, tmp_pa
         np.testing.assert_allclose(pd.concat(again)["y_pred"], expected[:3])
 
 
+def test_a_model_without_sensors_counts_rows_and_cuts_that_share_a_date(tmp_path):
+    model, life = benchmark.load(quickly_fitted(shop(), "clock", tmp_path / "model")), new_tool()
+    expected = model.predict(life)
+    assert_same(model.predict(rebuilt(life, np.arange(1, 11), order_is_row=True)), expected)
+    assert_same(model.predict(rebuilt(life, 20_000 + np.arange(10) // 3, order_is_date=True)), expected)
+
+
 def test_a_clock_that_starts_again_is_a_new_tool(of_history):
     model, old, new = benchmark.load(of_history), shop(tools=1, seed=3), new_tool()
     last = feed(model, old, range(10))[-1:]

@@ -6,19 +6,15 @@
 
 from __future__ import annotations
 
-import importlib
-import pkgutil
 import zipfile
 from typing import Any
 
 from ...engine.caching.requests import Request
 from ..trust import Trust
+from . import classical, core, networks  # noqa: F401  (they fill the table of migrations)
 from .additions import completed
 from .migration import Migration
 from .records import stored_json
-
-for module in pkgutil.iter_modules(__path__):  # they fill the table of migrations
-    importlib.import_module(f".{module.name}", __name__)
 
 
 def read_card(archive: zipfile.ZipFile) -> dict[str, Any]:

@@ -30,8 +30,11 @@ class Ages:
         """Where the clock merely counts recordings, it can be left out once a tool is known."""
         if not self.needs.clock or not math.isnan(recording.clock):
             return
-        is_known = recording.new_tool or life.is_new or life.cuts or recording.timing == "sequence"
-        if math.isnan(self.timeline.first_count) or not is_known:
+        if recording.timing == "sequence":
+            return
+        is_known = recording.new_tool or life.is_new or life.cuts
+        reads_sensors = self.needs.channels or self.needs.features  # or nothing would show a recording sent twice
+        if math.isnan(self.timeline.first_count) or not (is_known and reads_sensors):
             what = "the cutting time so far" if self.timeline.own_clock else "the recording's order in the tool's life"
             raise BenchError(f"The model needs the clock. Give {what} as clock= (on the command line, --clock).")
 

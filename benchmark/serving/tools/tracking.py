@@ -147,5 +147,5 @@ def _key(recording: Recording) -> str:
     values = recording.sensed.values
     with np.errstate(over="ignore"):
         content = b"" if values is None else values.astype(np.float32).tobytes()
-    context = repr((recording.time, sorted(recording.settings.items())))
+    context = repr((recording.time, recording.place, sorted(recording.settings.items())))
     return hashlib.sha256(content + context.encode()).hexdigest()[:32]
