@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 Options = Mapping[str, Any]
 ANY_WINDOWS = Windowing(1000, 1024, 512)
-STANDS_OUT = 1.5  # times the usual window's peak: this one holds an event
+STANDS_OUT = 2.0  # times the usual window's peak: this one holds an event
 
 
 @dataclass(frozen=True, kw_only=True)
