@@ -84,8 +84,8 @@ def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
         return bytes(outcome)
     if not outcome.skipped:
         raise TrainingFailed(f"{method.name}: {outcome.reason}")
-    hint = " If it adapts to a condition, name that with --target." if target is None else ""
-    raise BenchError(f"{method.name}: {outcome.reason}{hint}")
+    hint = " Here, --target names the condition that a method adapts to." if target is None else ""
+    raise BenchError(f"{method.name} cannot be fitted on {dataset.name}. {outcome.reason}{hint}")
 
 
 def _card(plan: Plan, needs: Needs, trained: Rows) -> dict[str, Any]:

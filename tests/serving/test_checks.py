@@ -67,6 +67,12 @@ def test_a_bad_first_recording_does_not_become_the_tools_baseline(of_history, fa
     assert_same(found[1:], model.predict(life.take(np.arange(1, 10))))
 
 
+def test_a_fault_that_is_mended_in_mid_life_leaves_no_baseline_to_trust(of_history, of_sensors):
+    life = spoilt(new_tool(), dict.fromkeys(range(5), FAULTS["reversed"][0]))
+    assert "ok" not in set(benchmark.load(of_history).predict(life)["status"])
+    assert list(benchmark.load(of_sensors).predict(life)["status"]) == ["doubtful"] * 5 + ["ok"] * 5
+
+
 @pytest.mark.parametrize("fault", ["half the gain", "reversed"])
 def test_a_fault_that_stays_stays_flagged(of_sensors, fault):
     found = benchmark.load(of_sensors).predict(spoilt(new_tool(), dict.fromkeys(range(7, 10), FAULTS[fault][0])))

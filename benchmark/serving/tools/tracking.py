@@ -30,8 +30,7 @@ class Tracker:
     def admit(self, life: Life, recording: Recording) -> tuple[Life, Cut]:
         """The tool's life from now on, and the recording's cut. One that was sent before gives its old cut."""
         key = _key(recording)
-        known = life.by_key.get(key) or (None if recording.new_tool else life.before.get(key))
-        if known is not None and not self._begins_again(life, known, recording):
+        if known := _sent_before(life, key, recording):
             return life, known
         self.ages.require_clock(life, recording)
         if life.cuts and self._is_another_tool(life, recording):
@@ -62,12 +61,6 @@ class Tracker:
         """Its settings, and its age where the model reads that."""
         return {**cut.settings, CLOCK: cut.age} if self.ages.needs.clock else dict(cut.settings)
 
-    def _begins_again(self, life: Life, known: Cut, recording: Recording) -> bool:
-        """A recording that is sent again with --new-tool, which it lacked, starts the life anew."""
-        if recording.new_tool:
-            return known is not life.cuts[0] or not known.start.is_ok
-        return False
-
     def _is_another_tool(self, life: Life, recording: Recording) -> bool:
         if recording.new_tool:
             return True
@@ -87,10 +80,7 @@ class Tracker:
             return alone
         sound, last = life.last_sound, life.last_usable
         if sound is None or last is None:
-            verdict = self._judge_first(cut, recording) if alone.is_ok else alone
-            cut.is_sound = verdict.is_ok
-            _follow(cut, None if cut.is_sound and self.ages.is_young(cut.number) else last)
-            return verdict
+            return self._link_first(cut, last, alone if not alone.is_ok else self._judge_first(cut, recording))
 
         step = self._judge_step(cut, sound)
         cut.doubted_until = cut.number + step.lasts
@@ -108,6 +98,18 @@ class Tracker:
             return alone
         return flaws + replace(step, sharp_rise=step.sharp_rise or novelty.sharp_rise)
 
+    def _link_first(self, cut: Cut, last: Cut | None, verdict: Verdict) -> Verdict:
+        """The tool has no sound recording yet. Its doubtful ones serve as a history until one shows them wrong."""
+        cut.is_sound = verdict.is_ok
+        if last is None or (cut.is_sound and self.ages.is_young(cut.number)):
+            return verdict
+        step = self._judge_step(cut, last)
+        if cut.is_sound and not step.is_ok and not step.sharp_rise:
+            return verdict
+        _follow(cut, last)
+        cut.is_sound = cut.is_sound and step.is_ok
+        return verdict + step
+
     def _judge_first(self, cut: Cut, recording: Recording) -> Verdict:
         if self.checks is None or cut.values is None:
             return Verdict()
@@ -122,6 +124,14 @@ class Tracker:
             cuts += math.ceil((cut.skipped - earlier.skipped) / self.ages.timeline.gap)
         place = earlier.number if earlier.start.is_ok else math.inf
         return self.checks.judge_step(cut.values, earlier.values, cuts, place)
+
+
+def _sent_before(life: Life, key: str, recording: Recording) -> Cut | None:
+    """One that is now said to be a new tool's is the same only if it already began a life as that."""
+    if not recording.new_tool:
+        return life.by_key.get(key) or life.before.get(key)
+    first = life.cuts[0] if life.cuts else None
+    return first if first and first.key == key and first.start.is_ok else None
 
 
 def _follow(cut: Cut, parent: Cut | None) -> None:
