@@ -45,7 +45,7 @@ def study(tmp_path):
 
 
 def test_a_card_is_checked_run_and_reported(study):
-    assert "um" in bench("check", study.card).split()
+    assert "um" in bench("check", study.card, "--out", study.folder / "data.html").split()
     assert "RMSE (um)" in bench(*study.words("--methods=line", "--jobs=1"))
     bench("report", study.out)
     assert "µm" in (study.out / "leaderboard.html").read_text("utf-8")
