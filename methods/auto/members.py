@@ -72,13 +72,15 @@ def _for_numbers(task: Task, columns: Array) -> list[Member]:
     forest = _through(promising, extra_trees, trees=trees, columns=0.3)
     boosted = _through([given, Logarithms.fit], gb, trees=trees, rate=min(7 / trees, 0.4), columns=0.1)
     # History can betray which tool a row belongs to, and ranking can miss a feature. These trees have neither.
-    present = replace(task, inputs=tuple(name for name in task.inputs if name != "history" or task.view is None))
+    present = task
+    if "sensors" in task.inputs:
+        present = replace(task, inputs=tuple(name for name in task.inputs if name != "history"))
     whole = _through([given], extra_trees, trees=trees, columns=0.3)
     return [
         Member("gp-ensemble", _through([given], gp_ensemble), task, share=2.5),
         Member("extra-trees", whole, present, most_labels=_rows(present, len(columns))),
         Member("extra-trees on promising features", forest, task, most_labels=on_promising),
-        Member("gb", boosted, task, most_labels=_rows(task, len(columns) // 2 + 1)),
+        Member("gb", boosted, task, most_labels=2 * _rows(task, len(columns))),
         Member("svm", _through(promising, svm), task, share=0, most_labels=min(on_promising, _effort(task).rows)),
     ]
 

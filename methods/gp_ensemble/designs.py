@@ -12,15 +12,13 @@ from benchmark import Array, part
 
 from ..gaussian.algebra import distances, inverse, matern, unexplained
 
-SIZES = (1, 2, 2, 3, 3, 5, 5, 8, 8, 16, 32)  # features in a design
+SIZES = (1, 2, 3, 3, 5, 5, 8, 8, 16, 32)  # features in a design
 FORMS = (
     ("level",),
     ("change",),
     ("level", "change"),
     ("level", "smoothed"),
     ("level", "smoothed", "change"),
-    ("smoothed", "drift"),
-    ("smoothed", "drift", "trend"),
 )
 POWERS = (1.0, 0.5, 0.0)  # Box-Cox: below 1, effects multiply and the curve bends upwards, as wear does late in life
 OFFSET = 0.3  # of the mean label, added before the transform so that a new tool is no outlier
@@ -85,7 +83,7 @@ class Design:
             local=between(0.03, 3),
             curve=between(0.1, 1),
             quadratic=pick([0, 0.03, 0.1]),
-            tool=between(0.01, 0.2) * pick([0, 1, 1, 1]),
+            tool=between(0.01, 0.2),
             noise=between(0.007, 0.1),
         )
 
@@ -117,9 +115,8 @@ class Design:
         """The covariance of what belongs to one tool, or to one row."""
         # Neighbouring cuts err together, so recording a tool more often adds little.
         total = np.diag(self.noise * np.maximum(sample.same_tool.sum(axis=1) / INDEPENDENT, 1))
-        if self.tool:
-            near = matern(distances(known, known)[sample.same_tool] / 2, 1.5)
-            total[sample.same_tool] += self.tool * (0.5 + near)
+        near = matern(distances(known, known)[sample.same_tool] / 2, 1.5)
+        total[sample.same_tool] += self.tool * (0.5 + near)
         return np.asarray(total * np.outer(sample.doubt, sample.doubt))
 
 

@@ -17,23 +17,21 @@ from ..portfolio.weights import bagged_weights, error_products
 from ..sampling import fold_numbers, label_weights, sample
 from .designs import Design, Layout, Sample, SmallProcess
 
-OFFERED = 0.15  # the share of the designs that a bag may pick from
-FEWEST_OFFERED = 8
-
 
 @dataclass(frozen=True)
 class Effort:
     """What a budget allows. Above these numbers of rows, evenly spaced ones are used."""
 
     designs: int
+    offered: int  # designs that a bag may pick from
     search_rows: int
     kept: int  # designs in the blend, which bounds the time of a prediction
     rows: int
 
 
-QUICK = Effort(designs=16, search_rows=100, kept=8, rows=200)
-TRIAL = Effort(designs=80, search_rows=160, kept=20, rows=240)
-FULL = Effort(designs=500, search_rows=200, kept=40, rows=600)
+QUICK = Effort(designs=16, offered=8, search_rows=100, kept=8, rows=200)
+TRIAL = Effort(designs=80, offered=16, search_rows=160, kept=20, rows=240)
+FULL = Effort(designs=400, offered=32, search_rows=200, kept=48, rows=600)
 
 
 @part("gp-ensemble", keeps=("tabular", "run_in", "log_age", "scale", "present", "classes", "processes", "weights"))
@@ -49,7 +47,7 @@ class Ensemble:
         layout = self._prepare(rows)
         rng = np.random.default_rng(self.task.seed)
         designs = [Design.draw(layout, rng, of_numbers=not self.classes) for _ in range(effort.designs)]
-        weights = self._search(designs, rows, sample(rows, effort.search_rows))
+        weights = self._search(designs, rows, effort)
         best = np.argsort(-weights, kind="stable")[: effort.kept]
         best = best[weights[best] > 0]
         training = self._sample(rows, sample(rows, effort.rows))
@@ -109,8 +107,9 @@ class Ensemble:
         same_tool = (tool[:, None] == tool) & (fold[:, None] == fold)
         return Sample(self._columns(rows, positions), targets, same_tool, label_weights(rows)[positions] ** -0.5)
 
-    def _search(self, designs: list[Design], rows: Rows, positions: Array) -> Array:
+    def _search(self, designs: list[Design], rows: Rows, effort: Effort) -> Array:
         """Each design's weight. With nothing to hold out, they count alike."""
+        positions = sample(rows, effort.search_rows)
         fold = fold_numbers(rows, self.task)[positions]
         scored = rows.measured[positions] & (fold >= 0)
         if not scored.any():
@@ -120,12 +119,12 @@ class Ensemble:
         unseen = np.array([SmallProcess.fit(design, training, helds)[1] for design in designs])
         errors = (unseen - training.targets) / training.doubt[:, None]
         products = error_products(errors[:, scored], fold[scored])
-        return bagged_weights(products, self.task.seed, max(FEWEST_OFFERED, round(OFFERED * len(designs))))
+        return bagged_weights(products, self.task.seed, effort.offered)
 
     def _importances(self) -> dict[str, float]:
         """How much of the blend's weight rests on each column. A process shares its own evenly among its columns."""
-        shares = dict.fromkeys(self._names, 0.0)
         names = self._names
+        shares = dict.fromkeys(names, 0.0)
         for weight, process in zip(self.weights.tolist(), self.processes, strict=True):
             columns = process.design.columns
             for column in columns:

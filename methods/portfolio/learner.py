@@ -27,7 +27,11 @@ from ..sampling import FORWARD_FOLDS, label_weights, with_fewer_labels
 from .weights import Caution, error_products
 
 BLOCKS = 20  # of more groups, several are weighted as one
-RARE_CLASSES = 0.5  # probabilities are divided by this power of each class's share, since macro-F1 counts classes alike
+# Macro-F1 counts classes alike, so probabilities are divided by a power of each class's share. A member that learnt
+# from a balanced sample has done some of that already.
+USUAL_POWER = 0.5
+OTHER_POWERS = (0.0, 1.0, -0.5)
+CLEAR_GAIN = 0.03  # in held-out macro-F1, which another power needs
 
 
 @dataclass(frozen=True)
@@ -67,7 +71,7 @@ class Portfolio:
         self.favour_rare = favour_rare
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
-        self.class_gains = self._class_gains(rows)
+        self.class_gains = self._class_gains(rows, USUAL_POWER)
         fits = [self._fit(member, rows) for member in self.members(self.task, rows)]
         weights = self._weigh(fits, rows)
         self.learners = [fit.learner for fit, weight in zip(fits, weights, strict=True) if weight]
@@ -111,6 +115,8 @@ class Portfolio:
         blocks = np.unique(block[scored])
         without = np.array([choose(products[blocks != number]) for number in range(block.max() + 1)])
         blended = np.einsum("rm,mrk->rk", without[block], each)
+        if self.task.is_classification:
+            self.class_gains = self._best_class_gains(rows, blended, scored)
         known = ~np.isnan(blended).any(axis=1)
         prediction = self._prediction(blended)
         prediction = replace(prediction, value=np.where(known, prediction.value, np.nan))
@@ -124,13 +130,20 @@ class Portfolio:
         """How much each scored row's error counts."""
         emphasis = tool_weights(rows.first[scored]) * label_weights(rows)[scored]
         if self.task.is_classification:
-            emphasis *= _rarity(rows, self.task)[rows.y[scored].astype(int)]
+            emphasis *= _class_counts(rows, self.task)[rows.y[scored].astype(int)] ** -USUAL_POWER
         return np.asarray(emphasis)
 
-    def _class_gains(self, rows: Rows) -> Array | None:
+    def _class_gains(self, rows: Rows, power: float) -> Array | None:
         if not self.task.is_classification:
             return None
-        return _rarity(rows, self.task) if self.favour_rare else np.ones(len(self.task.classes))
+        return np.asarray(_class_counts(rows, self.task) ** (-power if self.favour_rare else 0.0))
+
+    def _best_class_gains(self, rows: Rows, blended: Array, scored: Array) -> Array | None:
+        def loss(power: float) -> float:
+            predicted = (blended[scored] * self._class_gains(rows, power)).argmax(axis=1).astype(float)
+            return self.task.kind.loss(rows.y[scored], predicted) + (0 if power == USUAL_POWER else CLEAR_GAIN)
+
+        return self._class_gains(rows, min((USUAL_POWER, *OTHER_POWERS), key=loss))
 
     def _prediction(self, outputs: Array) -> Prediction:
         if self.class_gains is None:
@@ -159,9 +172,9 @@ def _outputs(prediction: Prediction) -> Array:
     return prediction.value[:, None] if prediction.probabilities is None else prediction.probabilities
 
 
-def _rarity(rows: Rows, task: Task) -> Array:
+def _class_counts(rows: Rows, task: Task) -> Array:
     counts = np.bincount(rows.y[rows.labelled].astype(int), minlength=len(task.classes))
-    return np.asarray(np.maximum(counts, 1) ** -RARE_CLASSES)
+    return np.asarray(np.maximum(counts, 1.0))
 
 
 def _account(fits: list[_Fit], weights: Array) -> dict[str, Any]:

@@ -128,6 +128,18 @@ def test_faults_that_no_line_divides_are_learnt_and_an_absent_class_keeps_its_co
     assert not predicted.probabilities[:, 1].any()
 
 
+def test_a_rare_fault_among_many_rows_raises_few_false_alarms():
+    def shop(rows):
+        rng = np.random.default_rng(len(rows))
+        y = rng.random(len(rows)) < 0.02
+        return faulty(with_features(rows, rng.normal(size=(len(rows), 6)) + 3 * y[:, None] * (np.arange(6) == 0)), y)
+
+    train, test = map(shop, simulate(replace(SMALL, cuts=400), new_tools=10))
+    task = Task("fault", ("sound", "broken"))
+    least = task.kind.loss(test.y, (test.features[:, 0] > 2.7) * 1.0)  # near the best threshold, from the densities
+    assert task.kind.loss(test.y, predict(fit(train, ("sensors",), task), test).value) < least + 0.06
+
+
 @pytest.mark.parametrize("feature_set", ["order", "rocket"])
 def test_a_weak_sign_in_many_features_of_one_set_is_not_drowned_by_the_others(feature_set):
     def shop(rows):
