@@ -52,3 +52,15 @@ def with_fewer_labels(rows: Rows, most: int) -> Rows:
 def label_weights(rows: Rows) -> Array:
     """How much each row's label counts: 1, or its weight where lives are censored, and 0 for a row without one."""
     return rows.labelled.astype(float) if rows.weights is None else rows.weights
+
+
+def class_counts(y: Array, task: Task) -> Array:
+    """Of the labels, with a class that has none counted once."""
+    counts = np.bincount(y[~np.isnan(y)].astype(int), minlength=len(task.classes))
+    return np.asarray(np.maximum(counts, 1.0))
+
+
+def reweighted(probabilities: Array, gains: Array) -> Array:
+    """With each class's odds multiplied by its gain, as undoes the balance of a `sample`."""
+    odds = probabilities * gains
+    return np.asarray(odds / odds.sum(axis=-1, keepdims=True))

@@ -14,7 +14,7 @@ from ..clock.rates import log_age, run_in
 from ..gaussian.algebra import chunks
 from ..lenses import feature_names
 from ..portfolio.weights import bagged_weights, error_products
-from ..sampling import fold_numbers, label_weights, sample
+from ..sampling import class_counts, fold_numbers, label_weights, reweighted, sample
 from .designs import Design, Layout, Sample, SmallProcess
 
 
@@ -34,7 +34,10 @@ TRIAL = Effort(designs=80, offered=16, search_rows=160, kept=20, rows=240)
 FULL = Effort(designs=400, offered=32, search_rows=200, kept=48, rows=600)
 
 
-@part("gp-ensemble", keeps=("tabular", "run_in", "log_age", "scale", "present", "classes", "processes", "weights"))
+SAVED = ("tabular", "run_in", "log_age", "scale", "classes", "present", "gains", "processes", "weights")
+
+
+@part("gp-ensemble", keeps=SAVED)
 class Ensemble:
     """Learns numbers, or classes through their indicators. The features come ranked, the most promising first."""
 
@@ -50,7 +53,10 @@ class Ensemble:
         weights = self._search(designs, rows, effort)
         best = np.argsort(-weights, kind="stable")[: effort.kept]
         best = best[weights[best] > 0]
-        training = self._sample(rows, sample(rows, effort.rows))
+        used = sample(rows, effort.rows)
+        training = self._sample(rows, used)
+        if self.classes:
+            self.gains = class_counts(rows.y, self.task) / class_counts(rows.y[used], self.task)
         self.processes = [SmallProcess.fit(designs[index], training)[0] for index in best]
         self.weights = weights[best] / weights[best].sum()
         return {"importances": self._importances()}
@@ -66,7 +72,7 @@ class Ensemble:
             return Prediction(self.scale.undo(blended[:, 0]))
         scores = np.zeros((len(x), self.classes))
         scores[:, self.present] = blended + 1e-9
-        return Prediction.of_classes(scores / scores.sum(axis=1, keepdims=True))
+        return Prediction.of_classes(reweighted(scores, self.gains))
 
     def _prepare(self, rows: Rows) -> Layout:
         y = rows.y[rows.labelled]

@@ -23,12 +23,11 @@ from benchmark import (
     tool_weights,
 )
 
-from ..sampling import FORWARD_FOLDS, label_weights, with_fewer_labels
+from ..sampling import FORWARD_FOLDS, class_counts, label_weights, reweighted, with_fewer_labels
 from .weights import Caution, error_products
 
 BLOCKS = 20  # of more groups, several are weighted as one
-# Macro-F1 counts classes alike, so probabilities are divided by a power of each class's share. A member that learnt
-# from a balanced sample has done some of that already.
+# Macro-F1 counts classes alike, so probabilities are divided by a power of each class's share.
 USUAL_POWER = 0.5
 OTHER_POWERS = (0.0, 1.0, -0.5)
 CLEAR_GAIN = 0.03  # in held-out macro-F1, which another power needs
@@ -46,7 +45,7 @@ class Member:
     most_labels: int | None = None  # it learns from no more rows than this
 
 
-@part("portfolio", keeps=("task", "learners", "weights", "class_gains"))
+@part("portfolio", keeps=("task", "learners", "gains", "weights", "class_gains"))
 class Portfolio:
     """A weighted mean of its members' numbers, or of their probabilities.
 
@@ -74,7 +73,9 @@ class Portfolio:
         self.class_gains = self._class_gains(rows, USUAL_POWER)
         fits = [self._fit(member, rows) for member in self.members(self.task, rows)]
         weights = self._weigh(fits, rows)
-        self.learners = [fit.learner for fit, weight in zip(fits, weights, strict=True) if weight]
+        kept = [fits[index] for index in np.flatnonzero(weights)]
+        self.learners = [fit.learner for fit in kept]
+        self.gains = [fit.gains for fit in kept]
         self.weights = weights[weights > 0]
         return _account(fits, weights)
 
@@ -86,7 +87,8 @@ class Portfolio:
         return self.predict_at(rows, np.arange(len(rows)))
 
     def predict_at(self, rows: Rows, positions: Array) -> Prediction:
-        each = np.array([_outputs(predict_at(learner, rows, self.task, positions)) for learner in self.learners])
+        predictions = [predict_at(learner, rows, self.task, positions) for learner in self.learners]
+        each = np.array([_outputs(*pair) for pair in zip(predictions, self.gains, strict=True)])
         return self._prediction(np.tensordot(self.weights, each, 1))
 
     def _fit(self, member: Member, rows: Rows) -> _Fit:
@@ -95,7 +97,8 @@ class Portfolio:
         learner, diagnostics = fit_learner(member.make, seen, task)
         folds = FORWARD_FOLDS if rows.forward else self.folds
         held = held_out(member.make, seen, replace(task, tuning=True), folds=folds, fitted=learner)
-        return _Fit(member, learner, diagnostics, held)
+        gains = class_counts(rows.y, task) / class_counts(seen.y, task) if task.is_classification else None
+        return _Fit(member, learner, diagnostics, held, gains)
 
     def _weigh(self, fits: list[_Fit], rows: Rows) -> Array:
         """The members' weights. Also makes the blend's own held-out predictions."""
@@ -108,7 +111,7 @@ class Portfolio:
         scored = np.all([held.scored(rows) for held in helds], axis=0)
         if len(helds) < len(fits) or not scored.any():
             return choose(np.empty(0))
-        each = np.array([_outputs(held.prediction) for held in helds])
+        each = np.array([_outputs(held.prediction, fit.gains) for held, fit in zip(helds, fits, strict=True)])
         block = np.unique(rows.first if rows.forward else rows.group, return_inverse=True)[1] % BLOCKS
         errors = (each[:, scored] - self._targets(rows.y[scored])) * np.sqrt(self._emphasis(rows, scored))[:, None]
         products = error_products(errors, block[scored])
@@ -130,13 +133,13 @@ class Portfolio:
         """How much each scored row's error counts."""
         emphasis = tool_weights(rows.first[scored]) * label_weights(rows)[scored]
         if self.task.is_classification:
-            emphasis *= _class_counts(rows, self.task)[rows.y[scored].astype(int)] ** -USUAL_POWER
+            emphasis *= class_counts(rows.y, self.task)[rows.y[scored].astype(int)] ** -USUAL_POWER
         return np.asarray(emphasis)
 
     def _class_gains(self, rows: Rows, power: float) -> Array | None:
         if not self.task.is_classification:
             return None
-        return np.asarray(_class_counts(rows, self.task) ** (-power if self.favour_rare else 0.0))
+        return np.asarray(class_counts(rows.y, self.task) ** (-power if self.favour_rare else 0.0))
 
     def _best_class_gains(self, rows: Rows, blended: Array, scored: Array) -> Array | None:
         def loss(power: float) -> float:
@@ -148,8 +151,7 @@ class Portfolio:
     def _prediction(self, outputs: Array) -> Prediction:
         if self.class_gains is None:
             return Prediction(outputs[:, 0])
-        odds = outputs * self.class_gains
-        return Prediction.of_classes(odds / odds.sum(axis=1, keepdims=True))
+        return Prediction.of_classes(reweighted(outputs, self.class_gains))
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,7 @@ class _Fit:
     learner: Learner
     diagnostics: Mapping[str, Any]
     held: HeldOut | None
+    gains: Array | None  # of each class, for a member that learnt from a balanced sample
 
 
 def predict_at(learner: Any, rows: Rows, task: Task, positions: Array) -> Prediction:
@@ -167,14 +170,11 @@ def predict_at(learner: Any, rows: Rows, task: Task, positions: Array) -> Predic
     return predict_with(learner, rows, task).take(positions)
 
 
-def _outputs(prediction: Prediction) -> Array:
+def _outputs(prediction: Prediction, gains: Array | None) -> Array:
     """Rows × (the number, or each class's probability)."""
-    return prediction.value[:, None] if prediction.probabilities is None else prediction.probabilities
-
-
-def _class_counts(rows: Rows, task: Task) -> Array:
-    counts = np.bincount(rows.y[rows.labelled].astype(int), minlength=len(task.classes))
-    return np.asarray(np.maximum(counts, 1.0))
+    if prediction.probabilities is None or gains is None:
+        return prediction.value[:, None]
+    return reweighted(prediction.probabilities, gains)
 
 
 def _account(fits: list[_Fit], weights: Array) -> dict[str, Any]:
