@@ -72,6 +72,10 @@ def _members(task: Task, rows: Rows) -> list[Member]:
         if _longest_is_censored(rows):
             return lifetimes
     members = [Member("mean", Average, task, share=0 if has_age else 1, plain=True), *lifetimes]
+    if has_age and rows.forward:
+        # The curves level off where their rows end, and the future needs a trend. The tested tools are known ones, so
+        # even a useless setting helps, by naming the tool.
+        return [*members, replace(_process(task, rows, has_settings), share=1, plain=True)]
     if has_age:
         members.append(Member("curve over age", CurveLearner, task, plain=True))
     if has_age and has_settings and not task.is_classification:
@@ -84,9 +88,8 @@ def _members(task: Task, rows: Rows) -> list[Member]:
 def _process(task: Task, rows: Rows, has_settings: bool) -> Member:
     each_input = len(Tabular.fit(rows, task).names) <= MOST_LENGTHS
     make = partial(GaussianLearner, smoothness=2.5, each_input=each_input, merge_repeats=not task.is_classification)
-    is_plain = not has_settings or rows.forward  # there it alone can carry a trend on
     most_labels = SETTINGS_ROWS if has_settings else AGE_ROWS
-    return Member("Gaussian process", make, task, share=0, plain=is_plain, most_labels=most_labels)
+    return Member("Gaussian process", make, task, share=0, plain=not has_settings, most_labels=most_labels)
 
 
 def _longest_is_censored(rows: Rows) -> bool:
