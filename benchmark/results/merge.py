@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
+from ..data.wording import some
 from ..errors import BenchError
 from ..records import FIXED, ROW_KEY, DatasetRecord, EntryRecord, RunRecord, TableRecord
-from ..report.text import words
 from ..scoring.table import FAULT_KEY, grouped
 from . import Results
 
@@ -108,7 +108,7 @@ def _datasets(runs: Mapping[str, Results]) -> dict[str, DatasetRecord]:
             first, known = found.setdefault(dataset, (name, data))
             if (known.checksum, known.limit, known.cap) != (data.checksum, data.limit, data.cap):
                 files = sorted({file for file, _ in known.files.items() ^ data.files.items()})
-                cause = f"the files differ: {words.listing(files, 3)}" if files else "its table or options differ"
+                cause = f"the files differ: {some(files, 3)}" if files else "its table or options differ"
                 raise BenchError(
                     f'Cannot rank {first} and {name} together: the data of "{dataset}" is not the same ({cause}). '
                     "Run both on the same data with one release, or report them apart."
@@ -165,5 +165,5 @@ def _joined(records: list[dict[str, Any]]) -> dict[str, Any]:
         if all(isinstance(value, tuple) for value in values):
             joined[name] = distinct(item for value in values for item in value)
         else:
-            joined[name] = values[0] if len(values) == 1 else words.listing(filter(None, map(str, values)))
+            joined[name] = values[0] if len(values) == 1 else " and ".join(filter(None, map(str, values)))
     return joined

@@ -15,6 +15,7 @@ ALPHA = 0.05
 FEWEST_TOOLS = 6
 ROUNDING = 1e-9  # a relative difference below this is no difference
 LARGEST_EXPONENT = 50
+LEAST_BLOCK_FREEDOM = 2.0  # two folds would give one, and intervals that span powers of ten
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,8 @@ def standard_error(influence: Array, blocks: Array | None) -> tuple[float, float
     if between <= variance:
         return math.sqrt(variance), tools - 1
     excess = math.sqrt(1 - variance / between)
-    return math.sqrt(between), 1 / ((1 - excess) / (tools - 1) + excess / (len(sums) - 1))
+    freedom = 1 / ((1 - excess) / (tools - 1) + excess / (len(sums) - 1))
+    return math.sqrt(between), max(freedom, LEAST_BLOCK_FREEDOM)
 
 
 def quantile(freedom: float, alpha: float = ALPHA) -> float:

@@ -95,6 +95,14 @@ def test_the_time_to_predict_counts_the_features():
     assert made_up(cuts=10).leaderboard["predict_ms"].tolist() == pytest.approx([(4 + 6) / 10] * 4)
 
 
+def test_two_folds_that_differ_give_a_wide_interval_that_is_still_of_use():
+    results = made_up({"forest": 0.1})
+    rows = results.predictions.assign(fold=(results.predictions["tool"] > "T4").astype(str))
+    rows = rows.assign(y_pred=rows["y_true"] + np.where(rows["fold"] == "True", 0.1, 0.06))
+    row = replace(results, predictions=rows).leaderboard.iloc[0]
+    assert 0.01 < row["ci_low"] < 0.06 < 0.1 < row["ci_high"] < 2
+
+
 def test_only_folds_of_several_whole_tools_are_blocks():
     tool, case, mixed = (each.table.blocks for each in made_up(splits=("tool", "case", "mixed")).standings)
     assert tool is None

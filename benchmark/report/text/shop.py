@@ -74,7 +74,7 @@ def _certainty(saving: Estimate, tried: int) -> str:
         return f"That is a clear saving{limits}."
     if saving.high < 0:
         return f"That is a clear loss{limits}."
-    return f"More tools would be needed to be sure of that{limits}."
+    return f"The difference is within chance{limits}."
 
 
 def _usage(replay: Replay, method: str) -> str:
