@@ -27,7 +27,7 @@ def check_output(path: Path) -> None:
 
 
 def write_predictions(rows: Sequence[Mapping[str, Any]], path: Path) -> None:
-    columns = list(max(rows, key=len))
+    columns = list(dict.fromkeys(name for row in rows for name in row))
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(map(as_cell, columns))

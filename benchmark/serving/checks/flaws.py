@@ -75,13 +75,17 @@ class Flaws:
     fewest_samples: float  # with fewer, a recording is far too short
 
     @classmethod
-    def fit(cls, channels: Sequence[str], looks: Sequence[Look]) -> Flaws:
+    def fit(cls, channels: Sequence[str], looks: Sequence[Look], tools: Array) -> Flaws:
         def ordinary(flaw: str) -> Array:
             shares = np.array([getattr(look, flaw) for look in looks], dtype=float)
             return np.asarray(np.quantile(shares, ORDINARY, axis=0, method="higher"))
 
         shortest = np.quantile([look.samples or 0 for look in looks], 1 - ORDINARY, method="lower")
-        flaws = ordinary("dead") > 0, ordinary("gaps"), ordinary("clipped"), ordinary("still")
+        may_be_dead = ordinary("dead") > 0
+        if looks[0].samples is None:  # a table may hold a controller's values, which are 0 while an axis rests
+            dead = np.array([look.dead for look in looks])
+            may_be_dead |= np.array([len(set(tools[marks])) > 1 for marks in dead.T])
+        flaws = may_be_dead, ordinary("gaps"), ordinary("clipped"), ordinary("still")
         return cls(tuple(channels), *flaws, float(shortest / FAR_SHORTER))
 
     def judge(self, look: Look) -> Verdict:

@@ -34,7 +34,7 @@ class SensorChecks:
         cls, names: Sequence[str], looks: Sequence[Look], tools: Array, ages: Array, follows: Array
     ) -> SensorChecks:
         """`follows` marks each recording that is the next cut of the one before it, under the same settings."""
-        flaws = Flaws.fit(channels_of(names)[0], looks)
+        flaws = Flaws.fit(channels_of(names)[0], looks, tools)
         sound = np.array([not flaws.judge(look).is_withheld for look in looks])
         if not sound.any():
             return cls(flaws)
@@ -65,7 +65,6 @@ class SensorChecks:
         return self.ageing.judge(self.scale, values, age)
 
     def judge_step(self, values: Array, before: Array, cuts: int, place: float) -> Verdict:
-        """Against the recording so many cuts before it, which had this place in the tool's life."""
-        if self.scale is None or self.steps is None or place < self.steps.run_in:
+        if self.scale is None or self.steps is None:
             return Verdict()
-        return self.steps.judge(self.scale, values, before, cuts)
+        return self.steps.judge(self.scale, values, before, cuts, place)

@@ -28,7 +28,7 @@ GAIN_LASTS = 10  # where it looks just like a change of gain
 RISE_LASTS = 3
 
 # The share of the training steps that each check may flag.
-GAIN_ALARMS = 0.025  # of all channels together
+GAIN_ALARMS = 0.02  # of all channels together
 RARE = 0.001  # of one channel that is too restless for a doubling to show
 COMMON_ALARMS = 0.005
 CHANGE_ALARMS = 0.004
@@ -47,7 +47,7 @@ class Steps:
     common_limits: Array  # for a fall and for a rise
     change_limit: float
     swaps: Swaps | None
-    run_in: int  # so many of a new tool's recordings are too unlike the next to be compared with
+    run_in: int  # after so many of a new tool's recordings, all channels rise by leaps
 
     @classmethod
     def fit(cls, scale: Scale, before: Array, after: Array, places: Array) -> Steps | None:
@@ -70,11 +70,13 @@ class Steps:
             run_in=run_in,
         )
 
-    def judge(self, scale: Scale, values: Array, before: Array, cuts: int = 1) -> Verdict:
-        """Of a recording, against one that was made so many cuts before it."""
+    def judge(self, scale: Scale, values: Array, before: Array, cuts: int, place: float) -> Verdict:
+        """Of a recording, against the one so many cuts before it, which had this place in the tool's life."""
+        steps, slack = scale.apply(values) - scale.apply(before), cuts**DRIFT
+        if place < self.run_in and _common(scale, _gains(scale, self.usual, steps)) > 2 * LEAST_USUAL:
+            return Verdict()
         if self.swaps and not (swapped := self.swaps.judge(scale, values, before)).is_ok:
             return swapped
-        steps, slack = scale.apply(values) - scale.apply(before), cuts**DRIFT
         if not (moved := self._judge_sizes(scale, steps, slack)).is_ok:
             return moved
         scores = np.abs(steps) / self.usual
@@ -118,8 +120,8 @@ def _moved(subject: str, gain: float, *, sharp_rise: bool = False, lasts: float)
 
 def _run_in(scale: Scale, steps: Array, places: Array) -> int:
     """The first cuts of some processes only graze the work, so that most tools' signals leap from one to the next."""
-    common = np.abs(_common(scale, _gains(scale, np.ones(steps.shape[1]), steps)))
-    later = np.median(common) if len(common) else 0.0
+    common = _common(scale, _gains(scale, np.ones(steps.shape[1]), steps))
+    later = np.median(np.abs(common)) if len(common) else 0.0
     for place in range(LONGEST_RUN_IN):
         if place not in places or np.median(common[places == place]) < max(LEAST_COMMON_GAIN / 2, 4 * later):
             return place
