@@ -13,9 +13,10 @@ from ..formats.tables import FileTable, read_table
 from . import reshape
 from .card import Card, Columns, read_card
 from .paths import Folder
+from .progress import ROW_ORDER
 from .recordings import columns_used, find_files, signals_of
 from .role_names import has_role
-from .roles import ROW_ORDER, cast
+from .roles import cast
 
 
 def read_card_dataset(path: Path, *, labels: bool = True) -> Dataset:

@@ -12,9 +12,10 @@ import pandas as pd
 
 from ...arrays import Array
 from ...errors import BenchError
+from ...registry import FormatEntry
 from ..formats.catalogue import entry_for
 from ..formats.channels import as_card_list
-from ..formats.layout import DateOrder, Layout
+from ..formats.layout import Layout
 from ..formats.parts import Part
 from ..formats.samples import NoSamples
 from ..formats.signal_files import PluginReader, read_channels
@@ -88,34 +89,43 @@ def signals_of(card: Card, files: Files, rows: pd.DataFrame) -> tuple[Signals, l
 
     stated = _positive(table, "rate", signals.rate, "samples a second, like 25600")
     rate, rate_from, rate_notes = settle_rate(files.places, channels, stated, signals.resample)
-    entries = {path.suffix: entry_for(path, signals.format) for path in {place.path for place in files.places}}
-    readers = {key: read_channels if each.is_built_in else PluginReader(each.function) for key, each in entries.items()}
     rates = [None] * len(rows) if stated is None else stated.tolist()
-    sources = [
-        Source(readers[place.path.suffix], place.path, (channels, place.layout, own, rate, place.part))
-        for place, own in zip(files.places, rates, strict=True)
-    ]
+    plugins = _plugin_formats(signals, files.places)
+    sources = []
+    for place, own in zip(files.places, rates, strict=True):
+        plugin = plugins.get(place.path.suffix)
+        reader = PluginReader(plugin.function) if plugin else read_channels
+        sources.append(Source(reader, place.path, (channels, place.layout, own, rate, place.part)))
 
-    plugins = [entry.name for entry in entries.values() if not entry.is_built_in]
-    is_one_plugin = len(entries) == len(plugins) == 1
-    layout = replace(signals.layout, format=plugins[0] if is_one_plugin else signals.format, dates=_dates(card))
-    named = {"rate": _column_in(signals.rate), "start": signals.start, "end": signals.end}
-    columns = {key: [name] for key, name in named.items() if name} | {"by": list(signals.by)}
+    first_plugin = plugins.get(files.places[0].path.suffix)
+    layout = replace(_layout(card, signals), format=first_plugin.name if first_plugin else signals.format)
+    one_rate = rates[0] if len(set(rates)) == 1 else None
+    has_marked_cuts = bool(signals.start or signals.end)
+    per_revolution = "events per revolution, like 4"
     found = Signals(
         names,
         rate,
         sources,
         signals.window,
         signals.stride,
-        steady=not (signals.start or signals.end) if signals.steady is None else signals.steady,
+        steady=not has_marked_cuts if signals.steady is None else signals.steady,
         speed=_positive(table, "speed", signals.speed, "revolutions a minute, like 1800"),
-        orders={
-            name: _positive(table, name, order, "events per revolution, like 4")
-            for name, order in signals.orders.items()
-        },
-        reading=describe(channels, layout, rates[0] if len(set(rates)) == 1 else None, rate_from, columns),
+        orders={name: _positive(table, name, order, per_revolution) for name, order in signals.orders.items()},
+        reading=describe(channels, layout, one_rate, rate_from, _columns_for_reading(signals)),
     )
     return found, [*notes, *rate_notes]
+
+
+def _plugin_formats(card: SignalFiles, places: list[Place]) -> dict[str, FormatEntry]:
+    """By the files' endings."""
+    one_of_each = {place.path.suffix: place.path for place in places}
+    entries = {suffix: entry_for(path, card.format) for suffix, path in one_of_each.items()}
+    return {suffix: entry for suffix, entry in entries.items() if not entry.is_built_in}
+
+
+def _columns_for_reading(card: SignalFiles) -> dict[str, list[str]]:
+    single = {"rate": _column_in(card.rate), "start": card.start, "end": card.end}
+    return {key: [name] for key, name in single.items() if name} | {"by": list(card.by)}
 
 
 def _file_columns(card: SignalFiles) -> list[str]:
@@ -143,12 +153,12 @@ def _positive(table: FileTable, key: str, value: str | None, meaning: str) -> Ar
     return np.full(len(table.cells), float(text))
 
 
-def _dates(card: Card) -> DateOrder | None:
-    return (card.signals and card.signals.dates) or card.dates
+def _layout(card: Card, signals: SignalFiles) -> Layout:
+    return replace(signals.layout, dates=signals.dates or card.dates)
 
 
 def _layouts(card: Card, signals: SignalFiles, table: FileTable) -> list[Layout]:
-    layout = replace(signals.layout, dates=_dates(card))
+    layout = _layout(card, signals)
     if not template_columns(f"{signals.variable} {signals.sheet}"):
         return [layout] * len(table.cells)
     pairs = zip(fill(signals.variable or "", table), fill(signals.sheet or "", table), strict=True)

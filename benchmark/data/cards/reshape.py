@@ -6,7 +6,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from ...errors import BenchError
@@ -50,35 +49,43 @@ def without_rows_after_life(table: FileTable) -> FileTable:
 
 
 def one_row_each(table: FileTable, by: Sequence[str], columns: Columns) -> tuple[FileTable, list[str]]:
-    """The first row of each recording in a log, with only the columns that describe it; and any notes."""
-    keys = [_filled(table, table.find_one(name)) for name in by]
-    has_key = pd.concat(keys, axis=1).notna().all(axis=1)
-    if not has_key.any():
+    """One row for each recording in a log, with only the columns that describe it; and any notes."""
+    keys = pd.concat([_filled(table, table.find_one(name)) for name in by], axis=1).dropna()
+    if keys.empty:
         raise BenchError(f"{table.source}: {by[0]} is empty in every row. Mend by: in the card.")
-    recording = keys[0].groupby([key[has_key] for key in keys], sort=False).ngroup()[has_key]
-    first_rows = recording.drop_duplicates().index
-    last_rows = recording.drop_duplicates(keep="last").sort_values().index
     notes = []
-    if not has_key.all():
-        notes.append(f"Samples with no {by[0]}, left out: {counted(int((~has_key).sum()), 'row')}.")
+    if left_out := len(table.cells) - len(keys):
+        notes.append(f"Samples with no {by[0]}, left out: {counted(left_out, 'row')}.")
+    recording = keys.groupby(list(keys), sort=False).ngroup()  # for each row of the log
+    first_rows = recording.drop_duplicates().index
+    described = {name: table.cells.loc[first_rows, name] for name in _constant_columns(table, recording)}
 
-    firsts, lasts = table.cells.loc[first_rows], table.cells.loc[last_rows]
-    described = {name: firsts[name] for name in table.unique_names if _are_equal(firsts[name], lasts[name])}
     must_stay = named_like([*columns.tool, *columns.case, *filter(None, [columns.label])], table.names)
-    measured_last = named_like(columns.targets, table.names)
+    targets = named_like(columns.targets, table.names)
     for name in named_like(columns.named, table.names):
-        values = _filled(table, name)[has_key].groupby(recording)
+        values = _filled(table, name).loc[recording.index].groupby(recording)
         changes = values.nunique() > 1
         if changes.any() and name in must_stay:
             raise BenchError(
-                f"{table.at(first_rows[int(np.argmax(changes))], name)} changes within one {by[0]}. If the values of "
+                f"{table.at(first_rows[changes.idxmax()], name)} changes within one {by[0]}. If the values of "
                 f"{by[0]} repeat for each {name}, set by: {as_card_list([name, *by])} in the card's signals."
             )
-        if changes.any() and name in measured_last:
+        if changes.any() and name in targets:
             notes.append(f"{name} changes within {counted(int(changes.sum()), 'recording')}. Its last value counts.")
-        chosen = values.last() if name in measured_last else values.first()
-        described[name] = chosen.set_axis(first_rows).fillna(firsts[name])
+        chosen = values.last() if name in targets else values.first()
+        described[name] = chosen.set_axis(first_rows)
     return replace(table, cells=pd.DataFrame(described)), notes
+
+
+def _constant_columns(table: FileTable, recording: pd.Series) -> list[str]:
+    """Those that are the same at the start, in the middle and at the end of every recording."""
+    rows = recording.index.to_series().groupby(recording)
+    first, *later = (table.cells.loc[rows.quantile(share, interpolation="lower")] for share in (0, 0.5, 1))
+
+    def is_constant(name: str) -> bool:
+        return all(list(as_text(cells[name])) == list(as_text(first[name])) for cells in later)
+
+    return list(filter(is_constant, table.unique_names))
 
 
 def _tool_in(name: str, wanted: str) -> str:
@@ -92,7 +99,3 @@ def _filled(table: FileTable, name: str) -> pd.Series:
     """A column with NaN for its blanks."""
     cells = table.cells[name]
     return cells if pd.api.types.is_numeric_dtype(cells) else cells.where(~cells.isin(BLANKS))
-
-
-def _are_equal(first: pd.Series, last: pd.Series) -> bool:
-    return list(as_text(first)) == list(as_text(last))

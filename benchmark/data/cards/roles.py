@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,19 +11,17 @@ import pandas as pd
 
 from ...errors import BenchError
 from ..columns import STANDARD_COLUMNS
-from ..formats.rates import DAY
 from ..formats.tables import FileTable
 from ..formats.text.cells import BLANKS, TOTALS, looks_numeric
-from ..names import as_text, is_pattern, matches, named_like
+from ..names import as_text, is_pattern, named_like
 from ..wording import counted, some
 from .card import Columns, Meaning
 from .identities import checked_names, fault_labels, identities, plain_names, require_filled
+from .progress import Progress, counts_rows, read_progress
 
-ROW_ORDER = "row"
 WITH_UNIT = r"[$€£]? ?[+-]?\d+([.,]\d+)? ?[^\d]{0,10}"
 YES = ("true", "yes", "y", "1", "1.0", "x", "failed", "broken", "ja", "wahr")
 NO = ("false", "no", "n", "0", "0.0", "censored", "suspended", "running", "ok", "nein", "falsch", *BLANKS)
-_DIGIT_DATES = {8: "%Y%m%d", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}  # by the number of digits
 
 
 @dataclass(frozen=True)
@@ -34,16 +31,6 @@ class Cast:
     table: pd.DataFrame
     notes: tuple[str, ...]
     fields: dict[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class _Time:
-    """An order or a clock that is not written as plain numbers."""
-
-    values: pd.Series
-    is_date: bool = False
-    unit: str = ""
-    assumed: str = ""
 
 
 def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collection[str] = ()) -> Cast:
@@ -61,7 +48,9 @@ def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collect
         raise BenchError(f'{table.source}: "{min(both)}" is the label, so it cannot also be an input. Remove one use.')
 
     standard = identities(table, columns)
-    times = {role: time for role, name in clocks.items() if (time := _time(table, role, name, standard["tool"]))}
+    times = {
+        role: time for role, name in clocks.items() if (time := read_progress(table, role, name, standard["tool"]))
+    }
     plain_clocks = {role: table.find_one(name) for role, name in clocks.items() if role not in times}
     life = [table.find_one(columns.rul)] if columns.rul else []
     categories = _find_all(table, columns.categories)
@@ -83,29 +72,16 @@ def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collect
     elif meaning.failed:
         standard["failed"] = pd.Series(True, index=table.cells.index)
 
-    # Other columns stay, for splits to group by. None may pass for a standard column by its name alone.
     finite = numbers.mask(np.isinf(numbers))
-    used = {*features, *targets, *settings.values(), *standard}
-    kept = {name: _kept(table, name, finite, is_setting=False) for name in table.unique_names if name not in used}
-    kept |= {name: _kept(table, own, finite, is_setting=True) for name, own in settings.items()}
-    kept = {_free_name(name): values for name, values in kept.items()}
-
-    clock = times.get("clock")
-    blank_class = [meaning.blank] if meaning.blank and meaning.blank in set(standard.get("label", ())) else []
+    others = _other_columns(table, finite, settings, used={*features, *targets, *standard})
     fields = {
         "settings": tuple(map(_free_name, settings)),
         "features": finite[features] if features else None,
-        "unit": meaning.unit or "",
-        "states": meaning.states,
-        "classes": meaning.classes or tuple(blank_class),
-        "limit": meaning.limit,
-        "cap": meaning.cap,
-        "order_is_date": "order" in times and times["order"].is_date,
-        "order_is_row": _counts_rows(table, columns.order),
-        "clock_is_date": clock is not None and clock.is_date,
-        "clock_unit": clock.unit if clock else "",
+        "order_is_row": counts_rows(table, columns.order),
+        **_meaning_fields(meaning, standard.get("label")),
+        **_clock_fields(times.get("order"), times.get("clock")),
     }
-    return Cast(pd.DataFrame(standard | kept), tuple(notes), fields)
+    return Cast(pd.DataFrame(standard | others), tuple(notes), fields)
 
 
 def refuse_totals(table: FileTable) -> None:
@@ -151,13 +127,37 @@ def _filled_text(table: FileTable, name: str) -> pd.Series:
     return text[~text.str.lower().isin(BLANKS)]
 
 
-def _kept(table: FileTable, name: str, numbers: pd.DataFrame, *, is_setting: bool) -> pd.Series:
-    if name in numbers:
-        return numbers[name]
-    return checked_names(table, name) if is_setting else plain_names(table, name)
+def _other_columns(
+    table: FileTable, numbers: pd.DataFrame, settings: dict[str, str], used: set[str]
+) -> dict[str, pd.Series]:
+    """The settings, and the columns that no role has used, for splits to group by."""
+    columns = {}
+    for name in table.unique_names:
+        if name not in used and name not in settings.values():
+            columns[_free_name(name)] = numbers[name] if name in numbers else plain_names(table, name)
+    for name, own in settings.items():
+        columns[_free_name(name)] = numbers[own] if own in numbers else checked_names(table, own)
+    return columns
+
+
+def _meaning_fields(meaning: Meaning, labels: pd.Series | None) -> dict[str, Any]:
+    classes = meaning.classes
+    if not classes and meaning.blank and labels is not None and meaning.blank in labels.to_numpy():
+        classes = (meaning.blank,)  # it comes first, as the healthy class does
+    unit = meaning.unit or ""
+    return {"unit": unit, "states": meaning.states, "classes": classes, "limit": meaning.limit, "cap": meaning.cap}
+
+
+def _clock_fields(order: Progress | None, clock: Progress | None) -> dict[str, Any]:
+    return {
+        "order_is_date": order is not None and order.is_date,
+        "clock_is_date": clock is not None and clock.is_date,
+        "clock_unit": clock.unit if clock else "",
+    }
 
 
 def _free_name(name: str) -> str:
+    """No column may pass for a standard one by its name alone."""
     return f"{name}_column" if name in STANDARD_COLUMNS else name
 
 
@@ -185,33 +185,6 @@ def _settings(table: FileTable, columns: Columns) -> dict[str, str]:
         for own in table.find(wanted):
             names.setdefault(own, own if is_pattern(wanted) else wanted)
     return {name: own for own, name in names.items()}
-
-
-def _counts_rows(table: FileTable, order: str | None) -> bool:
-    return order == ROW_ORDER and not matches(ROW_ORDER, table.names)
-
-
-def _time(table: FileTable, role: str, name: str, tool: pd.Series) -> _Time | None:
-    """Rows counted within each tool, dates in days since 1970, or 0:01:30 in seconds; None for plain numbers."""
-    if role == "order" and _counts_rows(table, name):
-        return _Time(tool.groupby(tool).cumcount() + 1.0)
-    times = table.times(name)
-    if times is None:
-        return _digit_dates(table.text(name)) if role == "clock" else None
-    if times.are_dates:
-        return _Time(times.seconds / DAY, is_date=True, unit="days", assumed=times.assumed)
-    return _Time(times.seconds, unit="s", assumed=times.assumed if role == "clock" else "")
-
-
-def _digit_dates(text: pd.Series) -> _Time | None:
-    """Dates such as 20240129. As numbers, they would leap at the end of each month."""
-    first = text.iloc[0]
-    if not re.fullmatch(r"(19|20)\d+", first) or len(first) not in _DIGIT_DATES:
-        return None
-    dates = pd.to_datetime(text, format=_DIGIT_DATES[len(first)], errors="coerce")
-    if dates.isna().any():
-        return None
-    return _Time((dates - pd.Timestamp(0)).dt.total_seconds() / DAY, is_date=True, unit="days")
 
 
 def _yes_or_no(table: FileTable, name: str) -> pd.Series:

@@ -29,10 +29,11 @@ def sensor_places(samples: Samples) -> list[int]:
         if column.values is None or is_time or len(column) < NEARLY_AS_LONG * longest:
             continue
         is_beside_text = not column.name and place > 0 and columns[place - 1].values is None
-        if np.isfinite(column.values[ROWS_BESIDE if is_beside_text and longest > 2 * ROWS_BESIDE else 0 :]).any():
+        rows_of_settings = ROWS_BESIDE if is_beside_text and longest > 2 * ROWS_BESIDE else 0
+        if np.isfinite(column.values[rows_of_settings:]).any():
             numeric[place] = column.values
-    is_unnamed = [place for place in numeric if any(samples.names) and not columns[place].name]
-    places = [place for place in numeric if place not in is_unnamed]
+    has_header = any(samples.names)
+    places = [place for place in numeric if columns[place].name or not has_header]
     return [place for place in places if not counts_up(numeric[place])] or places
 
 

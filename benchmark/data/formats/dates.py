@@ -18,7 +18,7 @@ from .text.cells import LOOKS_LIKE_TIME, is_blank, looks_numeric
 
 _DURATION = r"^(?:(?P<days>\d+) days?,? )?(?:(?P<hours>\d+):)?(?P<minutes>\d+):(?P<seconds>[0-5]\d(?:\.\d+)?)$"
 _TIME_OF_DAY = r"(?i)\d{1,2}:\d\d(:\d\d(\.\d+)?)? ?[ap]m"
-_YEAR_FIRST = r"^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})日?(?!\d)"
+_YEAR_FIRST = r"^(\d{4})[-/.年] ?(\d{1,2})[-/.月] ?(\d{1,2})日?"
 _YEAR_LAST = r"^(?P<first>\d{1,2})(?P<mark>[-/.]) ?(?P<second>\d{1,2})[-/.] ?(?P<year>\d{4}|\d\d),?(?P<time>$|[ T].*)"
 _GERMAN_MONTHS = {"jan": "j[aä]n(uar|ner)", "feb": "februar", "mar": "m(är|rz)z?", "may": "mai", "jun": "juni"}
 _GERMAN_MONTHS |= {"jul": "juli", "oct": "okt(ober)?", "dec": "dez(ember)?"}

@@ -19,7 +19,6 @@ from .reading import kept
 from .samples import Column, Samples
 from .timing import UNIX_TIME, Timeline
 
-Rows = slice | Array
 Key = tuple[float | str, ...]
 
 
@@ -35,7 +34,7 @@ class Part:
         return self.start is not None or self.end is not None
 
 
-def rows_by_value(path: Path, samples: Samples, part: Part) -> Rows:
+def rows_by_value(path: Path, samples: Samples, part: Part) -> slice | Array:
     if not part.by:
         return slice(None)
     runs = kept(_runs, path, samples, tuple(name for name, _ in part.by))
@@ -87,7 +86,7 @@ def _lacks(part: Part) -> str:
 
 def _origin(part: Part, first: float, last: float) -> float:
     """What the table's times count from, in a file that is stamped with dates or times of day."""
-    given = part.end or 0 if part.start is None else part.start
+    given = next(edge for edge in (part.start, part.end, 0) if edge is not None)
     if given > UNIX_TIME[0]:
         return 0
     midnight = first - first % DAY

@@ -92,3 +92,9 @@ def test_no_advice_loses_samples(tmp_path, read, channels, end):
     with pytest.raises(BenchError, match=r"row [23] mixes text and numbers") as caught:
         read("a.csv", rate=100, channels=channels)
     assert "first_row" not in str(caught.value)
+
+
+def test_a_setting_above_time_stamped_samples_is_no_sample(tmp_path, read):
+    (tmp_path / "a.csv").write_text("Gain,10\n10:15:00,1.5\n10:15:01,2.5\n10:15:02,3.5\n")
+    card = {"rate": 1} | advised(lambda: read("a.csv", rate=1), "first_row")
+    assert read("a.csv", **card)[1][0].tolist() == [[1.5, 2.5, 3.5]]

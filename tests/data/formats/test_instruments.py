@@ -2,7 +2,6 @@
 
 import struct
 
-import matio
 import numpy as np
 import pandas as pd
 import pytest
@@ -173,6 +172,14 @@ def test_a_file_with_fewer_samples_than_it_declares_is_read_with_a_finding(tmp_p
     assert [what for what, _ in oddities] == [FEWER_SAMPLES]
 
 
+def save_mat(path, variables, version):
+    with pd.option_context("future.infer_string", True):  # importing mat-io sets it
+        import matio
+
+        matio.save_to_mat(path, variables, version=version)
+
+
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("version", ["v7", "v7.3"])
 def test_matlab_tables_timetables_and_cells_are_read_and_other_objects_passed_over(tmp_path, read, version):
     table = pd.DataFrame({"Feed": SIGNAL[0], "Normal": SIGNAL[1]})
@@ -187,11 +194,11 @@ def test_matlab_tables_timetables_and_cells_are_read_and_other_objects_passed_ov
         "cells.mat": ({"passes": cells, "fs": np.array([[2000.0]])}, {"variable": "passes.2"}),
     }
     for name, (variables, card) in files.items():
-        matio.save_to_mat(tmp_path / name, variables | objects, version=version)
+        save_mat(tmp_path / name, variables | objects, version)
         dataset, (signal,) = read(name, **card)
         assert dataset.signals.rate == 2000
         np.testing.assert_array_equal(signal, SIGNAL)
-    matio.save_to_mat(tmp_path / "objects.mat", objects, version=version)
+    save_mat(tmp_path / "objects.mat", objects, version)
     with pytest.raises(BenchError, match="holds no array or table of numbers"):
         read("objects.mat", rate=2000)
 

@@ -78,11 +78,12 @@ def test_a_signal_gives_the_same_numbers_however_it_was_saved(tmp_path, style, h
         ("1,5\n-2,25\n", ["fx"], [[1.5, -2.25]]),
         ("fx\n1,5\n-2,25\n", ["fx"], [[1.5, -2.25]]),
         ("Run 7\n1.5\n2.5\n", ["fx"], [[1.5, 2.5]]),
+        ("Rate 1000\n1.5\n2.5\n", ["fx"], [[1.5, 2.5]]),
         ("25600\n1,2,3\n4,5,6\n", CHANNELS, [[1, 4], [2, 5], [3, 6]]),
         ("1,,\n4,NaN,6\n7,8\n", CHANNELS, [[1, 4, 7], [np.nan, np.nan, 8], [np.nan, 6, np.nan]]),
         ("1\n" * 3000 + "0.123456789012\n", ["fx"], [[1] * 3000 + [0.123456789012]]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_headers_units_gaps_and_single_columns(tmp_path, text, channels, expected):
     (path := tmp_path / "cut.csv").write_text(text)

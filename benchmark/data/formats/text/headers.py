@@ -11,14 +11,14 @@ from pathlib import Path
 from ....errors import BenchError
 from ...names import matched, words
 from ..samples import NoSamples, Wanted
-from .cells import TOTALS, is_blank, is_sample, is_word, looks_numeric
+from .cells import LOOKS_LIKE_TIME, TOTALS, is_blank, is_sample, is_word, looks_numeric
 from .delimited import Head
 
 FOOTER_ROWS = 30  # at most
 _SUMMARY = re.compile(rf"{TOTALS}|(min|max)(imum)?:?|rms:?|std:?|\D+:")
 _NUMBERS_ALONE = re.compile(r"[\d+.,-][\d+.,eE-]*")  # most rows, which need no closer look
 _TWINCAT_SETTINGS = ("Symbol", "Data-Type", "SampleTime")  # they lie between its names and its samples
-_TITLE = re.compile(r"(?i).*[:=].*|(run|cut|pass|test|trial|tool|experiment|recording|measurement)\W*\d+.*")
+_TITLE = re.compile(r"(?i).*([:=]|\s\d{3}).*|(run|cut|pass|test|trial|tool|experiment|recording|measurement)\W*\d+.*")
 
 
 @dataclass(frozen=True)
@@ -124,7 +124,10 @@ def _named_header(head: Head, names: Sequence[str]) -> tuple[int, ...]:
 
 def _first_sample(path: Path, head: Head, places: list[int], header: int) -> int:
     """The first row with numbers or blanks in all the places where the later rows have numbers."""
+    is_stamped = all(LOOKS_LIKE_TIME.match(cells[0]) for cells in list(head.values())[-3:])
     for row, own_cells in head.items():
+        if is_stamped and not re.match(r"\d", own_cells[0]) and not LOOKS_LIKE_TIME.match(own_cells[0]):
+            continue  # a setting, whose value lies above a channel
         cells = [_at(own_cells, place) for place in places]
         numbers = sum(map(is_sample, cells))
         if row <= header or not numbers or any(map(is_word, cells)):
@@ -192,5 +195,6 @@ def _names_another(head: Head, row: int, place: int, wanted: str) -> bool:
     """Whether the text above a file's only column is the name of another channel, and not a title or a unit."""
     cell = head[row][place]
     worded = words(cell).split()
-    is_title = row + 1 not in head or len(worded) > 4 or _TITLE.fullmatch(cell)
+    below = head.get(row + 1)
+    is_title = below is None or any(below[len(head[row]) :]) or len(worded) > 4 or _TITLE.fullmatch(cell)
     return not (is_title or _are_units([cell]) or is_blank(cell) or set(words(wanted).split()) <= set(worded))

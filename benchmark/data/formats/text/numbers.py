@@ -113,7 +113,7 @@ class _Style:
 def _read(text: pd.Series, style: _Style) -> tuple[Array, Array]:
     """The values of a column, and which of its cells could not be read."""
     either = text.str.fullmatch(EITHER)
-    read = text.str.fullmatch(rf"[+-]?(?:\d+{EXPONENT}|inf|infinity|nan)|{_ungrouped('.,')}") & ~either
+    read = text.str.fullmatch(rf"(?:[+-]?(?:\d+{EXPONENT}|inf|infinity|nan)|{_ungrouped('.,')})") & ~either
     plain = text
     for mark, other in _OTHER.items():
         is_mark = (style.marks or {"."}) == {mark}
