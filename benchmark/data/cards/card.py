@@ -126,7 +126,7 @@ class SignalFiles(FileSettings, frozen=True):
     format: str | None = None
     variable: str | None = None
     rate: str | None = None  # in Hz, or the column that gives it
-    time: Annotated[bool | str, Field(union_mode="smart"), BeforeValidator(_time)] = True
+    time: Annotated[bool | str, BeforeValidator(_time)] = True
     resample: Positive | None = None
     channels: Annotated[tuple[str | None, ...], BeforeValidator(_listed)] = ()
     window: Annotated[int, Field(ge=2)] = 1024
@@ -199,8 +199,8 @@ def validated(section: type[AnySection], content: dict[str, Any], where: str) ->
         return section.model_validate(content)
     except pydantic.ValidationError as error:
         problem = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")  # a typo causes the others
-        *parents, key = [part for part in problem["loc"] if isinstance(part, str)][:2]
-        place = f" under {parents[0]}:" if parents else ""
+        *parents, key = [part for part in problem["loc"] if isinstance(part, str)]
+        place = f" under {parents[-1]}:" if parents else ""
         if problem["type"] == "extra_forbidden":
             sections: dict[str, type[Section]] = {"columns": Columns, "signals": SignalFiles}
             known = (sections[parents[0]] if parents else section).model_fields
@@ -211,6 +211,8 @@ def validated(section: type[AnySection], content: dict[str, Any], where: str) ->
             needs_keys = problem["type"] in ("model_type", "dict_type")
             wrong = "should have keys indented below it" if needs_keys else problem["msg"]
             quote = " Put quotes around a value in braces." if isinstance(problem["input"], dict) else ""
+            if key == "failed" and not parents:
+                wrong = "should be true or false. To name a column, put failed: under columns"
             wrong = wrong.removeprefix("Input ").removeprefix("Value error, ")
             said = f'"{key}"{place} is {str(problem["input"])[:60]}, and {wrong}.{quote}'
         raise BenchError(f"{where}: {said.replace(':.', '.')}") from None

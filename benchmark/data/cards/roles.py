@@ -48,9 +48,8 @@ def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collect
         raise BenchError(f'{table.source}: "{min(both)}" is the label, so it cannot also be an input. Remove one use.')
 
     standard = identities(table, columns)
-    times = {
-        role: time for role, name in clocks.items() if (time := read_progress(table, role, name, standard["tool"]))
-    }
+    tool = standard["tool"]
+    times = {role: time for role, name in clocks.items() if (time := read_progress(table, role, name, tool))}
     plain_clocks = {role: table.find_one(name) for role, name in clocks.items() if role not in times}
     life = [table.find_one(columns.rul)] if columns.rul else []
     categories = _find_all(table, columns.categories)
@@ -68,7 +67,7 @@ def cast(table: FileTable, columns: Columns, meaning: Meaning, reserved: Collect
         standard["label"], label_notes = fault_labels(table, columns.label, meaning)
         notes += label_notes
     if columns.failed:
-        standard["failed"] = _yes_or_no(table, columns.failed).groupby(standard["tool"]).transform("any")
+        standard["failed"] = _yes_or_no(table, columns.failed).groupby(tool).transform("any")
     elif meaning.failed:
         standard["failed"] = pd.Series(True, index=table.cells.index)
 

@@ -151,12 +151,13 @@ def test_a_dataframe_has_its_other_numbers_as_features(tmp_path):
         ("table: lost.csv\ncolumns: {tool: t}", "lost.csv: there is no such file"),
         ("features: [*_RMS]", "put it in quotes"),
         ("a: b: c", "line 1"),
+        ("table: a\ncolumns: {tool: t}\nfailed: broke", "put failed: under columns"),
         ("- a", "is not a card"),
         ("datasets: demo\nmethods: knn", "is a study, not a card"),
         ("[" * 100_000, "nested more than 10 deep"),
         ("#" * 300_000, "over the limit"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_bad_card_says_what_to_mend(tmp_path, text, message):
     (path := tmp_path / "mine.yaml").write_text(text)
