@@ -157,6 +157,8 @@ def cut_short_wav(path):
 CUT_SHORT = {
     "a.lvm": lambda path: path.write_bytes(lvm(declared=800)),
     "a.uff": lambda path: path.write_bytes(uff(declared=800)),
+    "text.uff": lambda path: path.write_bytes(uff()[: len(uff()) // 2 - 400]),
+    "binary.uff": lambda path: path.write_bytes(uff(binary=True)[: len(uff(binary=True)) // 2 - 201]),
     "a.csv": lambda path: path.write_bytes(dynamometer().replace(b",700", b",800")),
     "a.tdms": cut_short_tdms,
     "a.wav": cut_short_wav,
@@ -168,7 +170,7 @@ def test_a_file_with_fewer_samples_than_it_declares_is_read_with_a_finding(tmp_p
     CUT_SHORT[name](path := tmp_path / name)
     with noticed() as oddities:
         signal = read_channels(path, ["Feed"])
-    np.testing.assert_allclose(signal[0, :600], SIGNAL[0, :600])
+    np.testing.assert_allclose(signal[0, :600], SIGNAL[0, :600], rtol=1e-6)
     assert [what for what, _ in oddities] == [FEWER_SAMPLES]
 
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +13,7 @@ from ....registry import register_format
 from ..rates import SECONDS, Rate
 from ..samples import Column, Samples, Wanted
 
+DELIMITER = b"    -1"  # before and after each data set
 FUNCTION = 58
 GENERAL, TIME_RESPONSE = 0, 1  # kinds of function
 FREQUENCY = 18  # a kind of abscissa
@@ -19,11 +23,12 @@ DIRECTIONS = {1: "X", 2: "Y", 3: "Z", 4: "RX", 5: "RY", 6: "RZ"}
 @register_format("uff", suffixes=[".uff", ".unv", ".uff58", ".bunv"])
 def read_uff(path: Path, wanted: Wanted) -> Samples:
     """Time records in the Universal File Format (UFF58). Each is a channel."""
-    file = import_extra("pyuff", "formats").UFF(str(path))
-    functions = [file.read_sets(place) for place, kind in enumerate(file.get_set_types()) if kind == FUNCTION]
+    with _closed(path) as whole:
+        file = import_extra("pyuff", "formats").UFF(str(whole))
+        functions = [file.read_sets(place) for place, kind in enumerate(file.get_set_types()) if kind == FUNCTION]
     records = [function for function in functions if _is_time_record(function)]
     if not records:
-        holds = "only spectra or other functions" if functions else "no whole data set 58"
+        holds = "only spectra or other functions" if functions else "no data set 58"
         raise BenchError(f"{path} is a UFF file with {holds}. Export the time records as UFF58.")
     columns = [
         Column.of(name, record["data"][: record["num_pts"]], _rate(record))
@@ -32,6 +37,21 @@ def read_uff(path: Path, wanted: Wanted) -> Samples:
     first = records[0]
     time = None if first["abscissa_spacing"] else Column.of("time [s]", first["x"] * _unit(first))
     return Samples(columns, declared=min(record["num_pts"] for record in records), time=time)
+
+
+@contextmanager
+def _closed(path: Path) -> Iterator[Path]:
+    """The file or, if it was cut short, a copy that ends properly. pyuff would pass over its last data set."""
+    content = path.read_bytes()
+    if content[-200:].rstrip(b"\0\x1a \r\n").endswith(DELIMITER):
+        yield path
+        return
+    if content[-200:].isascii():
+        content = content[: content.rfind(b"\n") + 1]  # the last number may be cut short too
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, path.name)
+        copy.write_bytes(content + DELIMITER + b"\n")
+        yield copy
 
 
 def _is_time_record(function: dict[str, Any]) -> bool:
