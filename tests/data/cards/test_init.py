@@ -113,7 +113,7 @@ def write_files(folder, names, columns=2, header=""):
 
 
 @pytest.mark.parametrize(
-    "pattern", ["{fault}_{rpm}/{take}.csv", "{rpm}rpm/{fault}/rec{take}.csv", "{fault}_{rpm}_{take}.csv"]
+    "pattern", ["{fault}_{rpm}/{take}.csv", "{rpm}rpm/{fault}/rec{take}.csv", "{fault}_Bearing_{rpm}_T{take}.csv"]
 )
 def test_classes_in_names_are_labels_and_no_folder_becomes_a_bearing(tmp_path, pattern):
     combinations = itertools.product(["Good", "Inner", "Outer"], [700, 900], [1, 2])

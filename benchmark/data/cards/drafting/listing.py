@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
 from ....errors import BenchError
-from ...formats.layout import Layout
 from ...formats.samples import Wanted
 from ...formats.signal_files import open_samples
 from ...names import natural, words
@@ -54,17 +53,20 @@ def list_recordings(folder: Path, files: list[str]) -> Listing:
     folder_levels = [names for names in levels[:-1] if names != labels] or [[""] * len(kept)]
     folders = ["/".join(filter(None, names)) for names in zip(*folder_levels, strict=True)]
     tools = _tools(levels, class_level)
+    possible_tools = None
+    if labels is not None and tools not in levels[:-1]:  # in Inner_Bearing_700_T1, neither number need be a bearing's
+        possible_tools, tools = tools, None
     if tools is None and labels is None and len(set(folders)) == 1 and _count_in_one_series(levels[-1]):
         tools = [PurePosixPath(folders[0]).name or folder.resolve().name] * len(kept)
 
     columns = {"file": kept, "tool": tools or [""] * len(kept)}
     if tools is None and len(set(folders)) > 1:
         columns["folder"] = folders
-    prefixes = [re.split(r"[_ -]", name)[0] for name in levels[-1]]
-    if tools is None and prefixes != labels and 1 < len(set(prefixes)) < len(kept):
-        columns["prefix"] = prefixes
+    marks = possible_tools or [re.split(r"[_ -]", name)[0] for name in levels[-1]]
+    if tools is None and marks != labels and 1 < len(set(marks)) < len(kept):
+        columns["in_name"] = marks
     if labels is None:
-        columns |= _order(levels[-1], tools or columns.get("folder") or columns.get("prefix") or folders)
+        columns |= _order(levels[-1], tools or columns.get("folder") or columns.get("in_name") or folders)
         columns["wear"] = [""] * len(kept)
     else:
         columns["label"] = labels
@@ -92,7 +94,8 @@ def _of_the_usual_shape(folder: Path, files: list[str]) -> list[str]:
 def _width(path: Path) -> int:
     """0 for a file that cannot be read as it is."""
     with contextlib.suppress(BenchError):
-        return sum(not column.is_empty for column in open_samples(path, Wanted((), Layout(), peek=True)).columns)
+        columns = open_samples(path, Wanted(peek=True)).columns
+        return sum(1 for column in columns if column.name or not column.is_empty)
     return 0
 
 
