@@ -9,7 +9,7 @@ import pandas as pd
 
 from ...errors import BenchError
 from ..formats.tables import FileTable
-from ..formats.text.cells import BLANKS, DASHES
+from ..formats.text.cells import BLANKS
 from ..names import folded
 from ..wording import counted
 from .card import Columns, Meaning
@@ -49,7 +49,7 @@ def fault_labels(table: FileTable, column: str, meaning: Meaning) -> tuple[pd.Se
     written = plain_names(table, column)
     declared = {name.lower(): name for name in meaning.classes if name.lower() in _NO_NAME}
     labels = checked_names(table, column).mask(written.str.lower().isin(declared), written.str.lower().map(declared))
-    may_be_class = (labels == "") & written.isin(["", *DASHES])
+    may_be_class = labels == ""
     if meaning.blank == UNKNOWN or not may_be_class.any():
         return labels, []
     if meaning.blank is not None:
@@ -59,12 +59,14 @@ def fault_labels(table: FileTable, column: str, meaning: Meaning) -> tuple[pd.Se
         return labels, []
 
     row = may_be_class.idxmax()
-    cell = f'"{written[row]}"' if written[row] else "empty"
-    found = f"{column} is {cell} in {counted(int(may_be_class.sum()), 'row')}"
+    spellings = [f'"{cell}"' if cell else "empty" for cell in written[may_be_class].unique()]
+    found = f"{column} is {' or '.join(spellings)} in {counted(int(may_be_class.sum()), 'row')}"
     question = (
         "If they are a class, such as the healthy one, name it in the card: blank: healthy. "
         f"If not, set blank: {UNKNOWN}."
     )
+    if len(spellings) > 1:
+        question += " If only one spelling is a class, also list that under classes:."
     has_healthy = bool(meaning.classes) or any(map(is_healthy_class, sizes.index))
     if not has_healthy and may_be_class.sum() >= sizes.min():
         raise BenchError(f"{table.source}: {found}, first in row {row}. {question}")

@@ -35,7 +35,7 @@ def test_a_declared_class_counts_though_it_looks_blank(load, healthy):
     np.testing.assert_array_equal(dataset.labels("fault"), [0, 1, np.nan])
 
 
-@pytest.mark.parametrize("blank", ["-", ""])
+@pytest.mark.parametrize("blank", ["-", "", "NA", "n/a", "null"])
 def test_blanks_that_may_be_the_healthy_class_are_asked_about_and_either_advice_works(load, blank):
     table = faults(blank, blank, "chipped", "BUE")
     with pytest.raises(BenchError, match=r"in 2 rows.*blank: healthy.*blank: unknown"):

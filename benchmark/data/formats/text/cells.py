@@ -2,9 +2,8 @@
 
 import re
 
-DASHES = ("-", "--", "–", "—")
 BLANKS = (
-    *("", "nan", "-nan", "na", "n/a", "n.a.", "null", "none", *DASHES),
+    *("", "nan", "-nan", "na", "n/a", "n.a.", "null", "none", "-", "--", "–", "—"),
     *("#n/a", "#div/0!", "#value!", "#num!", "1.#qnan", "-1.#ind"),  # a failed formula in Excel; NaN in Windows' C
 )
 SPACERS = "[ '’\u00a0\u202f\u2009]"  # these only ever separate thousands
