@@ -102,7 +102,7 @@ def _describe(options: Mapping[str, Any]) -> str:
 
 def _refuse_unused(task: Task, given: Mapping[str, Any]) -> None:
     """`given` has kd's own options."""
-    reasons = {}
+    reasons: dict[str, str] = {}
     if given["backbone"] != "encdec":
         reasons |= dict.fromkeys(STUDENT, "the student is no encdec")
     if not task.is_classification or not given["response_weight"]:

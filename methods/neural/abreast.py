@@ -49,7 +49,7 @@ class _LSTM(torch.autograd.Function):
         steps, members, features, batch = x.shape
         units = weights.shape[1] // GATES
         read = x.new_empty(steps + 1, members, weights.shape[2], batch)
-        inputs, states, ones = read.split([features, units, 2], dim=2)
+        inputs, states, ones = torch.split(read, [features, units, 2], dim=2)
         inputs[:steps] = x
         states[0] = 0
         ones.fill_(1)  # for the two biases

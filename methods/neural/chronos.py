@@ -64,9 +64,9 @@ class ChronosEncoder(nn.Module):
     def forward(self, x: Tensor) -> Tensor:
         """A window that is longer than the model's context is read in pieces."""
         series = x.flatten(0, 1).to(self.shared.weight.dtype)
-        pieces = series.split(self.context, dim=1)
+        pieces = torch.split(series, self.context, dim=1)
         tokens = torch.cat([self.tokens(piece) for piece in pieces], dim=1)
-        return tokens.float().mean(dim=1).unflatten(0, x.shape[:2])
+        return tokens.float().mean(dim=1).view(*x.shape[:2], -1)
 
     def tokens(self, series: Tensor) -> Tensor:
         """Each patch is given its values and which of them are present. The first is filled up from the left."""

@@ -82,7 +82,7 @@ def has_bfloat16(device: torch.device, module: nn.Module) -> bool:
         # Autocast can hand cuDNN's recurrent layers float16, whose gradients underflow.
         recurrent = any(isinstance(part, nn.RNNBase) for part in module.modules())
         return not recurrent and torch.cuda.is_bf16_supported(including_emulation=False)
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions of PyTorch do not say
+    capabilities: dict[str, Any] = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch does not say
     return device.type == "cpu" and bool(capabilities.get("avx512_bf16"))
 
 

@@ -101,7 +101,7 @@ class Encoding:
         positions, row = rows.sensors.slide(1)
         table = np.hstack([self.channels.apply(rows.sensors.values[positions]), beside[row]])
         index, owner = packed(rows.sensors, table, np.bincount(row)).sequences(self.steps)
-        is_event = np.isin(positions, stored.events)[index].any(axis=1)
+        is_event = np.asarray(np.isin(positions, stored.events)[index].any(axis=1))
         return table, index[emphasised(is_event, owner)], owner
 
     def _scaling(self, items: Tensor) -> Scaling | None:

@@ -103,7 +103,7 @@ class Stage:
                 raise BenchError(message) from error
             raise
 
-    def _descend(self, loss: Tensor, weights: list[Tensor], rate: float) -> None:
+    def _descend(self, loss: Tensor, weights: Sequence[Tensor], rate: float) -> None:
         """A weight without a gradient is left as it is."""
         loss.backward()  # type: ignore[no-untyped-call]
         moved, gradients, moments = [], [], []

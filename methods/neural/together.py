@@ -72,7 +72,7 @@ def _likeness(stage: Stage) -> Hashable:
     steps = stage.examples.index.shape[1]
     inputs = math.ceil(stage.examples.items.shape[1] / INPUT_BLOCK)
     sizes = tuple(len(weight) for weight in stage.network.parameters())
-    return stage.recipe, type(stage.objective), steps, inputs, sizes
+    return stage.recipe, isinstance(stage.objective, ClassLoss), steps, inputs, sizes
 
 
 def _run_abreast(stages: list[Stage]) -> list[float]:

@@ -48,7 +48,7 @@ class Weights:
 
     def sizes(self) -> dict[str, int]:
         """The number of values in each tensor."""
-        with safe_open(_fetch(self.source, self.extra) / TENSORS, "numpy") as file:  # type: ignore[no-untyped-call]
+        with safe_open(_fetch(self.source, self.extra) / TENSORS, "numpy") as file:
             return {name: math.prod(file.get_slice(name).get_shape()) for name in file.keys()}  # noqa: SIM118
 
 
