@@ -36,14 +36,16 @@ def history(rows: Rows, forms: Sequence[str]) -> tuple[Array, list[str]]:
 def _smoothed(rows: Rows) -> Array:
     """The fast, the slow and the starting mean, × rows × features. A missing value changes none of them."""
     known = np.isfinite(rows.features)
-    terms = np.stack([np.where(known, rows.features, 0), known], axis=1)  # rows × (value, weight) × features
-    means = np.empty((3, *rows.features.shape))
+    values = np.where(known, rows.features, 0)
+    weights = np.ones((len(rows), 1)) if known.all() else known.astype(float)
+    means = np.empty((3, *values.shape))
     for life in rows.lives():
-        own = terms[life]
-        at_start = own[:START].cumsum(axis=0)[np.minimum(np.arange(len(life)), START - 1)]
-        for mean, sums in zip(means, (_fading_sums(own, FAST), _fading_sums(own, SLOW), at_start), strict=True):
-            with np.errstate(invalid="ignore"):  # before a feature's first value there is no mean
-                mean[life] = sums[:, 0] / sums[:, 1]
+        own = slice(life[0], life[-1] + 1)
+        with np.errstate(invalid="ignore"):  # before a feature's first value there is no mean
+            for mean, share in zip(means, (FAST, SLOW), strict=False):
+                mean[own] = _fading_sums(values[own], share) / _fading_sums(weights[own], share)
+            at_start = values[own][:START].cumsum(axis=0) / weights[own][:START].cumsum(axis=0)
+        means[2, own] = at_start[np.minimum(np.arange(len(life)), START - 1)]
     return means
 
 
@@ -56,7 +58,7 @@ def _fading_sums(terms: Array, share: float) -> Array:
     carried = np.zeros_like(terms[0])
     for start in range(0, len(terms), BLOCK):
         block = terms[start : start + BLOCK]
-        faded = ((1 - share) ** np.arange(1, BLOCK + 1))[: len(block), None, None]
+        faded = ((1 - share) ** np.arange(1, BLOCK + 1))[: len(block), None]
         sums[start : start + BLOCK] = faded * (carried + (block / faded).cumsum(axis=0))
         carried = sums[start + len(block) - 1]
     return sums
