@@ -1,6 +1,6 @@
 """How often the 90% intervals hold the truth on unseen tools of the real data sets.
 
-python tests/perf/coverage.py [--methods linear gp ...] [--trials 0] [--task wear] [--split tool]
+python tests/perf/coverages.py [--methods linear gp ...] [--trials 0] [--task wear] [--split tool]
 """
 
 import argparse
