@@ -30,7 +30,7 @@ def runs_on(values: pd.Series, tools: pd.Series) -> bool:
     followed = lives.dropna()
     if len(followed) < max(2, len(lives) / 2):
         return False
-    if _take_turns(values, tools):
+    if _take_turns(values, tools) or _follow_on(followed):
         return True
     return not _start_new(followed) and _most_at_once(followed) <= len(followed) / 2
 
@@ -52,6 +52,15 @@ def _start_new(lives: pd.DataFrame) -> bool:
     """Whether tools usually start from 0. The first tool on a counter does so too, so one of several proves nothing."""
     from_new = int((lives["min"].abs() <= STEPS_FROM_NEW * lives["step"]).sum())
     return from_new >= len(lives) / 2 and from_new >= min(2, len(lives))
+
+
+def _follow_on(lives: pd.DataFrame) -> bool:
+    """Whether each tool that does not start from 0 starts just where another stopped, as on a machine's own counter."""
+    later = lives[lives["min"].abs() > STEPS_FROM_NEW * lives["step"]]
+    stops = np.sort(lives["max"])
+    before = stops[np.maximum(np.searchsorted(stops, later["min"]) - 1, 0)]
+    follows = (before < later["min"]) & (later["min"] - before <= STEPS_FROM_NEW * later["step"])
+    return bool(later["min"].nunique() >= max(3, len(lives) / 3) and follows.all())
 
 
 def _most_at_once(lives: pd.DataFrame) -> int:

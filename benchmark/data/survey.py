@@ -40,6 +40,7 @@ class Survey:
     mean: list[float]  # of the part that is used
     spread: list[float]  # its standard deviation there
 
+    landmark: str = ""  # a digest of the samples at its highest peak, which a trimmed copy shares
     oddities: list[list[str]] = field(default_factory=list)  # what the file's reader noticed, and a detail of each
 
     @property
@@ -86,6 +87,7 @@ def steady_part(
             spans=[[int(start), int(stop)] for start, stop in spans],
             digest="" if dead.all() else content_digest(stored),
             sketch=_sketch(stored).tolist(),
+            landmark=_landmark(stored),
             gaps=_rows(gaps, picked).tolist(),
             dead=_rows(dead, picked).tolist(),
             clipped=_rows(np.where(dead, 0, at_an_extreme / samples), picked).tolist(),
@@ -99,6 +101,13 @@ def steady_part(
 
 def _rows(values: Array, positions: Sequence[int] | None) -> Array:
     return values if positions is None else values[list(positions)]
+
+
+def _landmark(signal: Array) -> str:
+    """Empty where those samples are so plain that another recording could have them too."""
+    start = max(0, int(signal[0].argmax()) - SKETCH // 2)
+    around = signal[:, start : start + SKETCH]
+    return content_digest(around) if len(np.unique(around[0])) > SKETCH / 2 else ""
 
 
 def _sketch(signal: Array) -> Array:

@@ -25,6 +25,8 @@ FEWEST_SAMPLES = 256  # of a pass or a pause
 RAMP_AHEAD = 0.15  # of the recording: a ramp goes on while this much ahead of it is mostly higher
 LONGEST_RAMP = 0.3  # of its pass
 CLEAR = 6  # a rise must be this many times the envelope's scatter
+LEAST_RISE = 1.25  # times idle
+SAME_COURSE = 0.8  # of the blocks: an envelope that agrees on so many has its say on the ramps
 PLAIN_RISE = 10  # times idle. After a smaller rise, the envelope must also stay level
 MOST_SWING = 0.15  # of the rise: the median distance from the working level
 SETTLED = 0.05  # of the rise: a ramp has ended when there is less still to come
@@ -34,22 +36,34 @@ FRAGMENT = 0.2  # of the longest span: a shorter one is no pass
 LOUDER = 1.2  # times all that is kept
 BEYOND_CHANCE = 1.5  # in its place for a channel that the cut leaves as it is, whose peaks fall anywhere
 
-# The rise over a quiet stretch that shows it to be idle running, by the number of ends of the recording at which it
-# lies. A cut that turns loud also has a quieter stretch, so the less of the recording is loud, the more is asked.
-LEAST_RISE_IF_MOSTLY_LOUD = (6.0, 2.5, 1.25)
-LEAST_RISE_OF_OFFSET = (np.inf, 12.0, 3.0)
-LEAST_RISE_OF_SPREAD = (np.inf, 12.0, 6.0)
+
+@dataclass(frozen=True)
+class _Evidence:
+    """The rise that shows a quiet stretch to be idle running, by the number of the recording's ends at which it lies.
+
+    A cut that turns loud also has a quieter stretch, so the less of the recording is loud, the more is asked.
+    """
+
+    if_mostly_loud: tuple[float, float, float]
+    if_mostly_quiet: tuple[float, float, float]
+    drift: float  # of idle running, as a share of the rise
+
+
+# Chatter multiplies the spread many times over, where a load changes an offset far less.
+OF_SPREAD = _Evidence((6, 6, 3), (np.inf, 9, 6), drift=0)
+OF_OFFSET = _Evidence((6, 4, 1.25), (np.inf, 9, 3), drift=0.03)
 
 
 @dataclass(frozen=True)
 class _Envelope:
-    """One that shows idle running."""
+    """One that rises from a quiet level."""
 
     channel: int
     level: Array
     idle: float
     scatter: float
     engaged: Array  # the blocks that are above idle
+    is_proof: bool  # it rises enough to show idle running by itself
 
 
 def steady_spans(signal: Array) -> list[Span]:
@@ -65,14 +79,17 @@ def steady_spans(signal: Array) -> list[Span]:
     spread = np.sqrt(np.vecdot(centred, centred) / size)
     shortest = max(round(SHORTEST_STRETCH * count), -(-FEWEST_SAMPLES // size))
     envelopes = [
-        *_showing_idle(spread, LEAST_RISE_OF_SPREAD, np.zeros(len(signal)), shortest),
-        *_showing_idle(np.abs(mean), LEAST_RISE_OF_OFFSET, _median(spread), shortest),
+        *_showing_idle(spread, OF_SPREAD, np.zeros(len(signal)), shortest),
+        *_showing_idle(np.abs(mean), OF_OFFSET, _median(spread), shortest),
     ]
-    passes = _passes(envelopes, shortest) if envelopes else []
+    proofs = [envelope for envelope in envelopes if envelope.is_proof]
+    passes = _passes(proofs, shortest) if proofs else []
     idle, kept = np.ones(count, bool), np.zeros(count, bool)
     for start, stop in passes:
-        inward = np.arange(start, stop)
         idle[start:stop] = False
+    envelopes = [each for each in envelopes if each.is_proof or np.mean(each.engaged != idle) >= SAME_COURSE]
+    for start, stop in passes:
+        inward = np.arange(start, stop)
         kept[start + _ramp(envelopes, inward) : stop - _ramp(envelopes, inward[::-1])] = True
     if not (idle.any() and kept.any()):
         return [(0, samples)]
@@ -111,35 +128,34 @@ def join_spans(signal: Array, spans: list[Span]) -> Array:
     return np.hstack(parts)
 
 
-def _showing_idle(
-    levels: Array, least_rise_if_mostly_quiet: tuple[float, ...], least_step: Array, shortest: int
-) -> list[_Envelope]:
-    """Of one envelope for each channel, those that show idle running. A channel's must rise by its `least_step`."""
+def _showing_idle(levels: Array, evidence: _Evidence, least_step: Array, shortest: int) -> list[_Envelope]:
+    """Of one envelope for each channel, those that rise from a quiet level. A channel's must rise by its `least_step`."""
     padded = np.pad(levels, ((0, 0), (SMOOTHING // 2, SMOOTHING // 2)), mode="edge")
     smooth = _median(sliding_window_view(padded, SMOOTHING, axis=1))
     ranked, steps = np.sort(smooth), np.abs(np.diff(levels, append=levels[:, -2:-1]))
     idles, tops = ranked[:, 1], ranked[:, -shortest]
     found = []
-    for channel in np.flatnonzero(tops > np.maximum(min(LEAST_RISE_IF_MOSTLY_LOUD) * idles, idles + least_step)):
+    for channel in np.flatnonzero(tops > np.maximum(LEAST_RISE * idles, idles + least_step)):
         level, top = smooth[channel], tops[channel]
-        quiet = level <= idles[channel] + _idle_margin(idles[channel], top)
+        quiet = level <= idles[channel] + _idle_margin(idles[channel], top, evidence)
         idle, idle_scatter = _median(level[quiet]), _median(steps[channel, quiet])
-        engaged = level > idle + max(_idle_margin(idle, top), 3 * idle_scatter)
+        engaged = level > idle + max(_idle_margin(float(idle), top, evidence), 3 * idle_scatter)
         if not any(stop - start >= shortest for start, stop in _runs(engaged)):
             continue
         working, scatter = _median(level[engaged]), _median(steps[channel, engaged])
-        least_rise = LEAST_RISE_IF_MOSTLY_LOUD if engaged.mean() > 0.5 else least_rise_if_mostly_quiet
+        least_rise = evidence.if_mostly_loud if engaged.mean() > 0.5 else evidence.if_mostly_quiet
         quiet_ends = 2 - int(engaged[0]) - int(engaged[-1])
-        rises = working / least_rise[quiet_ends] > idle and working - idle > CLEAR * max(scatter / 2, idle_scatter)
+        rises = working - idle > CLEAR * max(scatter / 2, idle_scatter)
         is_level = _median(np.abs(level[engaged] - working)) < MOST_SWING * (working - idle)
         if rises and (is_level or level[engaged].mean() > PLAIN_RISE * idle):
-            found.append(_Envelope(int(channel), level, float(idle), float(scatter), engaged))
+            is_proof = bool(working / least_rise[quiet_ends] > idle)
+            found.append(_Envelope(int(channel), level, float(idle), float(scatter), engaged, is_proof))
     return found
 
 
-def _idle_margin(idle: float, top: float) -> float:
+def _idle_margin(idle: float, top: float, evidence: _Evidence) -> float:
     """How far idle running may drift. It is little, so that a light pass beside a heavy one is not taken for idle."""
-    return float(np.clip(idle, 0.03 * (top - idle), 0.15 * (top - idle)))
+    return float(np.clip(idle, evidence.drift * (top - idle), 0.15 * (top - idle)))
 
 
 def _passes(envelopes: list[_Envelope], shortest: int) -> list[Span]:

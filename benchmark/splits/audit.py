@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from ..tasks.kind import TaskKind
 
 Sides = tuple[Array, Array]  # the training and the scored positions of a fold
+UNCHANGED = 0.1  # of the range of all labels: a tool whose own vary less shows only measuring noise
 HOLD_OUT_TOOLS = "Hold out whole tools, with the split tool."
 
 
@@ -131,21 +132,25 @@ class Audit:
         seen = np.unique(self.tool.code[self.tool.shared(train, test)])
         if not len(seen):
             return None
-        rows = np.concatenate([train, test])
+        # A bearing's fault may set in after a sound start, and still be all that its tested recordings show.
+        last_trained = np.zeros(len(self.tool.names), int)
+        np.maximum.at(last_trained, self.tool.code[train], train)
+        rows = np.concatenate([train if self.kind.from_wear else last_trained[seen], test])
         lowest, highest = np.full(len(self.tool.names), np.inf), np.full(len(self.tool.names), -np.inf)
         np.fmin.at(lowest, self.tool.code[rows], self.labels[rows])
         np.fmax.at(highest, self.tool.code[rows], self.labels[rows])
-        constant = seen[lowest[seen] == highest[seen]]
+        scatter = 0 if self.kind.is_classification else UNCHANGED * np.ptp(self.labels[train])
+        constant = seen[highest[seen] - lowest[seen] <= scatter]
         # A short life may stay within one wear state by chance. Tools that were worn beforehand all do.
         if self.kind.from_wear and len(constant) <= len(seen) / 2:
             return None
         # Guessing the commonest label takes no recognition, so tools that stay healthy give nothing away.
         values, counts = np.unique(self.labels[train], return_counts=True)
         telling = constant[lowest[constant] != values[counts.argmax()]]
-        if not len(telling):
+        if not len(telling) or np.ptp(self.labels[test]) == 0:
             return None
         return Leak(
-            f'The {self.kind.noun} of the tested tool "{self.tool.names[telling[0]]}" never changes, and training holds'
-            " its earlier recordings, so a method has only to recognise the tool.",
+            f'The {self.kind.noun} of the tested tool "{self.tool.names[telling[0]]}" never changes from the recordings'
+            " that training holds, so a method has only to recognise the tool.",
             HOLD_OUT_TOOLS,
         )

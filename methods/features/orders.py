@@ -46,7 +46,7 @@ def order_features(
         "envelope": _envelope_spectrum(np.where(is_high, lines, 0), length),
         "whitened": _envelope_spectrum(lines / np.where(size > 0, size, 1), length),
     }
-    found = {}
+    found: dict[str, Array] = {}
     for name, order in {SPINDLE: 1.0, **(orders or {})}.items():
         harmonics = order * turns * HARMONICS
         sidebands = np.r_[harmonics - turns, harmonics + turns]

@@ -31,7 +31,7 @@ def rocket_features(windows: Array) -> dict[str, Array]:
     centred = stretches - stretches.mean(axis=-1, keepdims=True)
     spread = centred.std(axis=-1, keepdims=True)
     standard = centred / np.where(spread > 0, spread, 1)
-    found = {}
+    found: dict[str, Array] = {}
     for dilation in DILATIONS:
         above = KERNELS[::EVERY] @ np.ascontiguousarray(taps(standard, dilation)) > BIAS
         shares = above.sum(axis=-1, dtype=np.uint16).mean(axis=2) / length

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmark import Dataset, Signals
+from benchmark import BenchError, Dataset, Signals
 from benchmark.data.checks.duplicates import copies_between, duplicates
 from benchmark.data.checks.review import findings
 from benchmark.data.load import load_dataset
@@ -46,6 +46,10 @@ def by_tool(frame, column, statistic):
         (lambda f: (length(f) - f["order"]).clip(upper=10), "warning"),
         (lambda f: length(f) - f["order"] + f["tool"].str[1:].astype(int) * 7, "warning"),
         (lambda f: length(f), "warning"),
+        (lambda f: (f["order"] / length(f)).round(1), "warning"),
+        (lambda f: np.exp(-3 * f["order"] / length(f)), "warning"),
+        (lambda f: np.ceil(3 * f["order"] / length(f)), "warning"),
+        (lambda f: (length(f) - f["order"]).where(f["order"] != 3), "leak"),
         (lambda f: f["s0"] / by_tool(f, "s0", "max"), "warning"),
         (lambda f: (f["s0"] - by_tool(f, "s0", "mean")) / by_tool(f, "s0", "std"), "warning"),
     ],
@@ -256,3 +260,61 @@ def test_the_public_data_sets_raise_no_alarm(name, data_dir, tmp_path):
     found = findings(dataset, surveys_of(dataset))
     assert [each.text for each in found if each.level != "note" or "Dies" in each.text] == []
     assert not dataset.clock_from_first
+
+
+def test_a_countdown_to_the_wear_limit_is_found_though_the_recordings_go_on():
+    frame = lives()
+    limit = 0.8 * by_tool(frame, "wear", "max").min()
+    end = frame["tool"].map(frame[frame["wear"] >= limit].groupby("tool")["order"].min())
+    found = alarms(Dataset.from_frame(frame.assign(x=(end - frame["order"]).clip(lower=0)), limit=limit))
+    assert any("future" in each.text for each in found)
+
+
+def test_an_order_in_whole_per_cent_of_life_is_found():
+    frame = lives()
+    (found,) = alarms(Dataset.from_frame(frame.assign(order=(100 * frame["order"] / length(frame)).round())))
+    assert found.inputs == ("clock",)
+
+
+@pytest.mark.parametrize(
+    "derive",
+    [
+        lambda f: f["wear"] / f["order"],
+        lambda f: f.groupby("tool")["wear"].diff(),
+        lambda f: 1.0 * (f["wear"] >= f["wear"].median()),
+    ],
+    ids=["rate", "step", "state"],
+)
+def test_a_feature_that_was_worked_out_from_the_wear_is_a_proven_leak(derive):
+    frame = lives()
+    found = alarms(Dataset.from_frame(frame.assign(x=derive(frame)), states=[frame["wear"].median()]))
+    assert "leak" in [each.level for each in found]
+
+
+def test_a_flag_for_one_class_among_three_is_a_proven_leak():
+    frame = lives().assign(label=lambda f: np.array(["good", "inner", "outer"])[f["order"].astype(int) % 3])
+    (found,) = alarms(Dataset.from_frame(frame.assign(is_inner=(frame["label"] == "inner") * 1.0)))
+    assert found.level == "leak"
+
+
+def test_a_copy_that_was_trimmed_is_a_duplicate():
+    frame = lives(2, (4, 5)).groupby("tool").head(3)
+    signals = list(np.random.default_rng(0).normal(size=(6, 2, 3000)))
+    signals[4] = signals[1][:, 7:-1]
+    dataset = with_signals(frame, signals)
+    contents = duplicates(dataset, surveys_of(dataset))
+    assert contents[1] == contents[4]
+    assert len(set(contents)) == 5
+
+
+def test_zeros_for_wear_that_was_not_measured_are_refused():
+    frame = lives()
+    with pytest.raises(BenchError, match="placeholders"):
+        load_dataset(frame.assign(wear=frame["wear"].where(frame["order"] % 3 == 0, 0)), None, "")
+
+
+def test_the_counters_of_several_machines_give_each_tools_age():
+    frame = lives(10)
+    machine = frame["tool"].str[1:].astype(int) % 5
+    dataset = Dataset.from_frame(frame.assign(order=frame.groupby(machine).cumcount() + 1))
+    assert dataset.table["clock"].tolist() == (dataset.table.groupby("tool").cumcount() + 1).tolist()

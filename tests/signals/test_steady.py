@@ -21,7 +21,7 @@ def noise(channels=1, samples=SAMPLES):
 SENSORS = {
     "vibration": lambda cut: (0.1 + cut) * noise(),
     "vibration on a large offset": lambda cut: 1e9 + (0.1 + cut) * noise(),
-    "direct current": lambda cut: 2 + 5 * cut + 0.1 * noise(),
+    "direct current": lambda cut: 1 + 5 * cut + 0.1 * noise(),
     "negative force": lambda cut: -300 * cut + 5 * noise(),
     "tiny unit": lambda cut: 1e-12 * (cut + 0.02 * noise()),
     "no noise": lambda cut: cut[None],
@@ -48,6 +48,8 @@ PROFILES = {  # shares of the recording, with their levels
     "a pause alone": [(0.4, 1), (0.2, IDLE), (0.4, 1)],
     "late chatter": [(0.1, IDLE), (0.65, 1), (0.15, 4), (0.1, IDLE)],
     "late chatter with no idle": [(0.8, 1), (0.2, 4)],
+    "early chatter with no idle": [(0.3, 1), (0.7, 3)],
+    "a finishing pass with no idle": [(0.6, 1), (0.4, 0.3)],
     "a chip": [(0.1, IDLE), (0.65, 1), (0.15, 1.6), (0.1, IDLE)],
     "a chip with no idle": [(0.3, 1), (0.7, 1.6)],
     "a fault that comes and goes": [(0.33, 1), (0.34, 2), (0.33, 1)],

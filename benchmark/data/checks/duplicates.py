@@ -37,7 +37,7 @@ def duplicates(dataset: Dataset, surveys: list[Survey] | None) -> Array:
     """A text for each recording, equal for copies and near copies; empty where it holds too little to tell."""
     tools = dataset.table["tool"].to_numpy(str)
     if surveys is not None:
-        return _contents([survey.digest for survey in surveys], _sketches(surveys), tools)
+        return _of_signals(surveys, tools)
     if dataset.features is None:
         return np.full(len(tools), "")
     features = dataset.features.to_numpy(float)
@@ -73,7 +73,7 @@ def _joint_contents(one: Surveyed, other: Surveyed) -> Array:
     tools = np.r_["1" + first.table["tool"].to_numpy(object), "2" + second.table["tool"].to_numpy(object)].astype(str)
     if first_surveys is not None and second_surveys is not None:
         surveys = first_surveys + second_surveys
-        return _contents([survey.digest for survey in surveys], _sketches(surveys), tools)
+        return _of_signals(surveys, tools)
     if first.features is not None and second.features is not None:
         shared = pd.concat([first.features, second.features], join="inner").to_numpy(float)
         if shared.size:
@@ -81,17 +81,24 @@ def _joint_contents(one: Surveyed, other: Surveyed) -> Array:
     return np.concatenate([duplicates(*one), duplicates(*other)])
 
 
-def _sketches(surveys: list[Survey]) -> Array:
-    return np.array([survey.sketch for survey in surveys])
+def _of_signals(surveys: list[Survey], tools: Array) -> Array:
+    """Within a tool, recordings may overlap on purpose. Across tools, a shared landmark shows a trimmed copy."""
+    marked = pd.DataFrame({"landmark": [survey.landmark for survey in surveys], "tool": tools}).reset_index()
+    marked = marked[marked["landmark"] != ""]
+    first = marked.groupby("landmark").transform("first")
+    trimmed = np.c_[first["index"], marked["index"]][first["tool"] != marked["tool"]].astype(int)
+    return _contents([survey.digest for survey in surveys], np.array([each.sketch for each in surveys]), tools, trimmed)
 
 
-def _contents(digests: list[str], values: Array, tools: Array) -> Array:
-    """The digests, with one for all the rows that are roundings of each other."""
+def _contents(digests: list[str], values: Array, tools: Array, known: Array | None = None) -> Array:
+    """The digests, with one for all the rows that are roundings of each other, or are `known` as pairs."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     contents = np.array(digests, dtype="U32")
     pairs = rounded_copies(values, tools)
+    if known is not None:
+        pairs = np.r_[pairs, known]
     if not len(pairs):
         return contents
     for row in np.unique(pairs):

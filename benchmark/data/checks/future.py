@@ -10,15 +10,21 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
+from ...grouping import evenly
 from ..dataset import Dataset
 from .finding import Finding, Level
-from .inputs import STRAIGHT, Input, about, agreement, clock_of, marked, sampled_lives, side_by_side
+from .inputs import STRAIGHT, Input, about, agreement, clock_of, marked, ranks, sampled_lives, side_by_side
 
 FEWEST_ROWS = 4  # of a tool, for its course to show
 FEWEST_TOOLS = 3
 MOST_TOOLS = 0.7  # the share that must show a pattern; the others may have been taken out early
 NEARLY_STRAIGHT = 0.999  # a share of life with two decimals is at least this straight
 FINISHES = (0, 1, 100)  # of a countdown, a share and a percentage
+PAIRED_ROWS = 300
+FEWEST_PAIRS = 400  # counted both ways
+DISORDER_OF_END = 0.001  # no sensor orders the rows of different tools this well
+DISORDER_OF_AGE = 0.02
+FEWEST_RANKED = 7  # tools, for the same order of their lives to be no accident
 ADVICE = "Nobody knows that while the tool is still cutting, so leave it out."
 
 
@@ -33,17 +39,34 @@ def check(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
     if len(lives) < 2:
         return
     found = defaultdict(list)
-    for each in _one_way([*inputs, clock_of(dataset)], lives):  # without an order, the table's rows may be in one
-        if verdict := _follows_the_end(each, lives, dataset):
-            found[verdict].append(each)
+    waiting = [*inputs, clock_of(dataset)]  # without an order, the table's rows may be in one
+    for until_the_end in (lives, _up_to_the_limit(lives, dataset)):
+        if len(until_the_end) < 2:
+            continue
+        for each in _one_way(waiting, until_the_end):
+            if verdict := _follows_the_end(each, until_the_end, dataset):
+                found[verdict].append(each)
+                waiting.remove(each)
+        for each in _lengths_of_life(waiting, until_the_end, dataset):
+            found[Verdict("warning", "it is the length of the tool's life")].append(each)
+            waiting.remove(each)
     yield from _resampled_lives(dataset)
-    named = {each.name for culprits in found.values() for each in culprits}
-    inputs = [each for each in inputs if each.name not in named]
-    found[Verdict("warning", "it is the length of the tool's life")] = _lengths_of_life(inputs, lives, dataset)
+    inputs = [each for each in waiting if each.seen_as != "clock"]
     found[Verdict("warning", "it was scaled over each tool's whole life")] = _scaled_by_tool(inputs, dataset)
     for verdict, culprits in found.items():
         verb = "Needs" if verdict.level == "leak" else "May need"
         yield from about(culprits, verdict.level, f"{verb} the tool's future, as {verdict.reason}: {{}}. {ADVICE}")
+
+
+def _up_to_the_limit(lives: list[Array], dataset: Dataset) -> list[Array]:
+    """Recordings often go on after the wear limit. These lives stop at the first one that has reached it."""
+    if dataset.limit is None or dataset.why_no_life():
+        return []
+    ends, table = dataset.ends(), dataset.table
+    end = table["tool"].map(ends["end"].where(ends["reached"])).to_numpy(float)
+    is_over = table["clock"].to_numpy(float) >= end
+    shortened = (life[: is_over[life].argmax() + 1] for life in lives if is_over[life].any())
+    return [life for life in shortened if len(life) >= FEWEST_ROWS]
 
 
 def _one_way(inputs: list[Input], lives: list[Array]) -> list[Input]:
@@ -62,18 +85,49 @@ def _follows_the_end(given: Input, lives: list[Array], dataset: Dataset) -> Verd
     table = dataset.table
     times = {"clock": table["clock"].to_numpy(float), "order": table["order"].to_numpy(float)}
     times["count"] = table.groupby("tool").cumcount().to_numpy(float)
+    lives = [life[np.isfinite(given.values[life])] for life in lives]
+    lives = [life for life in lives if len(life) >= FEWEST_ROWS]
     if given.seen_as == "clock":
-        if not dataset.own_clock and (given.values % 1 == 0).all():
-            return None  # cut numbers
         times = {name: time for name, time in times.items() if not np.array_equal(time, given.values)}
-    lives = [life for life in lives if np.isfinite(given.values[life]).all()]
-    verdicts = (_against(time, given.values, lives) for time in times.values())
+    verdicts = [_keeps_step_with_the_end(list(times.values()), given.values, lives)]
+    if given.seen_as != "clock" or dataset.own_clock or (given.values % 1 != 0).any():  # not cut numbers
+        verdicts = [*(_against(time, given.values, lives) for time in times.values()), *verdicts]
     verdict = min(filter(None, verdicts), key=lambda each: each.level != "leak", default=None)
     if verdict is None or _set_by_condition(given.values, lives, table["condition"].to_numpy()):
         return None
     if verdict.level != "leak" and any(_added_up(time, given.values, lives) for time in times.values()):
         return None
     return verdict
+
+
+def _keeps_step_with_the_end(times: list[Array], values: Array, lives: list[Array]) -> Verdict | None:
+    """Whether it puts the rows of all tools in the order of their life left, or of their share of life, and not of age.
+
+    That holds for any function of those, however it is rounded or bent.
+    """
+    if len(lives) < FEWEST_TOOLS:
+        return None
+    lasts = np.repeat([life[-1] for life in lives], [len(life) for life in lives])
+    some = evenly(len(lasts), PAIRED_ROWS)
+    rows, lasts = np.concatenate(lives)[some], lasts[some]
+    if any(_disorder(values[rows], time[rows]) <= DISORDER_OF_AGE for time in times):
+        return None
+    for time in times:
+        age, end = time[rows], time[lasts]
+        step = np.median(np.concatenate([np.diff(time[life]) for life in lives]))
+        with np.errstate(invalid="ignore", divide="ignore"):
+            shares = [age / end, (age + step) / (end + step), age / (end + step)]  # lives are counted from 0 or from 1
+        for noun, forms in {"life left": [end - age], "share of life": shares}.items():
+            if any(_disorder(values[rows], form) < DISORDER_OF_END for form in forms):
+                return Verdict("warning", f"it follows the tool's {noun} exactly")
+    return None
+
+
+def _disorder(one: Array, other: Array) -> float:
+    """Of the pairs of rows that differ in both, the share that goes against the usual direction."""
+    alike = np.sign(one - one[:, None]) * np.sign(other - other[:, None])
+    agree, disagree = np.count_nonzero(alike > 0), np.count_nonzero(alike < 0)
+    return float(min(agree, disagree) / (agree + disagree)) if agree + disagree >= FEWEST_PAIRS else 0.5
 
 
 def _added_up(time: Array, values: Array, lives: list[Array]) -> bool:
@@ -109,7 +163,9 @@ def _against(time: Array, values: Array, lives: list[Array]) -> Verdict | None:
         return Verdict("leak", reason)
     if len(lives) < FEWEST_TOOLS:
         return None
-    if straight and one_pace and slopes[0] < 0 and _mostly(straightness >= STRAIGHT):
+    # A workpiece's diameter also falls evenly, but at its own pace, and from a size that says nothing of the life.
+    is_like_time = np.isclose(slopes[0], -1) or agreement(values[first, None], time[last], FEWEST_TOOLS)[0] > 0.9
+    if straight and one_pace and slopes[0] < 0 and is_like_time and _mostly(straightness >= STRAIGHT):
         return Verdict("warning", "it counts down from a number that differs from tool to tool")
     only_at_the_end = np.array([values[life[-2]] != values[life[-1]] for life in lives])
     for target in FINISHES:
@@ -154,9 +210,12 @@ def _lengths_of_life(inputs: list[Input], lives: list[Array], dataset: Dataset) 
     table = dataset.table
     lengths = [table["clock"], table["order"], table.groupby("tool").cumcount()]
     same = np.zeros(len(inputs), bool)
+    is_sensor = np.array([each.seen_as == "sensors" for each in inputs], bool)  # a setting may truly set the life
     for length in (each.to_numpy(float)[last] for each in lengths):
         if len(np.unique(length)) > 3:
             same |= agreement(at_first, length, fewest=4) >= STRAIGHT
+        if len(np.unique(length)) >= FEWEST_RANKED:
+            same |= is_sensor & (agreement(ranks(at_first), ranks(length), FEWEST_RANKED) >= NEARLY_STRAIGHT)
     return marked(inputs, fixed & same)
 
 

@@ -9,8 +9,9 @@ import pandas as pd
 from ...arrays import Array
 from ..dataset import Dataset
 from ..names import as_text
+from ..wear import wear_states
 from .finding import Finding, Level
-from .inputs import ENOUGH_ROWS, STRAIGHT, Input, about, agreement, clock_of, marked, sampled_lives, side_by_side
+from .inputs import ENOUGH_ROWS, STRAIGHT, Input, about, agreement, clock_of, marked, ranks, sampled_lives, side_by_side
 
 TOO_CLOSE = 0.985  # no real sensor follows wear with this rank correlation across tools
 EVEN = 0.995  # the correlation with the order of something that is added up cut by cut
@@ -23,13 +24,18 @@ def check(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
     if not dataset.why_no_life():
         life = replace(dataset, cap=None).life_left()[0]
         yield from _of_number("life left", life, dataset, inputs)[0]
-    yield from _of_classes(dataset, inputs)
+    yield from _of_classes("fault", dataset.table["label"], dataset, inputs)
+    yield from _separating(dataset, inputs)
+    if dataset.states:
+        states = pd.Series(wear_states(dataset.table["wear"].to_numpy(float), dataset.states), dataset.table.index)
+        yield from _of_classes("wear state", as_text(states), dataset, inputs)
 
 
 def _of_wear(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
     wear = dataset.table["wear"].to_numpy(float)
     found, others = _of_number("wear", wear, dataset, inputs)
     yield from found
+    yield from _rates_of_wear(wear, dataset, others)
     lives = [life for life in sampled_lives(dataset, ~np.isnan(wear)) if len(np.unique(wear[life])) > 3]
     # Where wear is a straight line of time, so is anything else that grows with time.
     clock, order = clock_of(dataset), dataset.table["order"].to_numpy(float)
@@ -45,6 +51,26 @@ def _of_wear(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
         yield from about(others, "warning", text + LEAVE_OUT)
 
 
+def _rates_of_wear(wear: Array, dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
+    """Inputs that are the wear over the tool's age, or its step since the last measurement."""
+    lives = sampled_lives(dataset, ~np.isnan(wear))
+    if not (lives and inputs and dataset.ordered):
+        return
+    rows, table = np.concatenate(lives), dataset.table
+    steps = table["wear"].dropna().groupby(table["tool"]).diff().reindex(table.index)
+    columns, clock = side_by_side(inputs, rows), table["clock"].to_numpy(float)[rows]
+    is_rate = np.zeros(len(inputs), bool)
+    for rate in (steps, table["wear"] / table["clock"], table["wear"] / table["order"]):
+        values = rate.to_numpy(float)[rows]
+        # Where wear is a straight line of time, its rate is one number a tool, which a setting may truly fix.
+        if (
+            len(np.unique(values.round(9))) > 2 * len(lives)
+            and not agreement(ranks(values[:, None]), ranks(clock))[0] >= EVEN
+        ):
+            is_rate |= agreement(columns, values) >= STRAIGHT
+    yield from about(marked(inputs, is_rate), "leak", "Gives the wear away, being its rate: {}. Leave it out.")
+
+
 def _is_straight(time: Array, wear: Array) -> bool:
     return bool(agreement(time[:, None], wear, fewest=4)[0] >= STRAIGHT)
 
@@ -57,12 +83,12 @@ def _of_number(noun: str, label: Array, dataset: Dataset, inputs: list[Input]) -
     lives = sampled_lives(dataset, known)
     rows = np.concatenate(lives)
     columns, clock = side_by_side(inputs, rows), dataset.table["clock"].to_numpy(float)[rows]
-    ranks = _ranks(columns)
+    ranked = ranks(columns)
 
     # An input that only tells the time is known when predicting, however well the label follows it.
     same = (agreement(columns, label[rows]) >= STRAIGHT) & ~(agreement(columns, clock) >= STRAIGHT)
-    closeness = agreement(ranks, _ranks(label[rows]))
-    close = (closeness >= TOO_CLOSE) & ~same & ~(agreement(ranks, _ranks(clock)) >= closeness)
+    closeness = agreement(ranked, ranks(label[rows]))
+    close = (closeness >= TOO_CLOSE) & ~same & ~(agreement(ranked, ranks(clock)) >= closeness)
     suspects: dict[Level, list[Input]] = {"warning": [], "note": []}
     for place in sorted(np.flatnonzero(close), key=lambda place: -closeness[place]):
         named = replace(inputs[place], name=f"{inputs[place].name} (rank correlation {closeness[place]:.3f})")
@@ -86,32 +112,53 @@ def _keeps_time(given: Input, lives: list[Array], dataset: Dataset) -> bool:
     return bool(lives)
 
 
-def _ranks(values: Array) -> Array:
-    ranks: Array = pd.DataFrame(values).rank().to_numpy().reshape(values.shape)
-    return ranks
-
-
-def _of_classes(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
-    table = dataset.table
-    rows = np.flatnonzero(table["label"] != "")
-    labels = table["label"].iloc[rows]
+def _of_classes(noun: str, labels: pd.Series, dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
+    """Inputs that are a code for these classes. Rows without one have an empty label."""
+    rows = np.flatnonzero(labels != "")
+    labels = labels.iloc[rows]
     if labels.nunique() < 2 or len(rows) < ENOUGH_ROWS:
         return
-    by_class = pd.DataFrame(side_by_side(inputs, rows)).groupby(labels.to_numpy())
-    low, high = by_class.min().to_numpy(float), by_class.max().to_numpy(float)
+    low, high = _ranges_by_class(inputs, rows, labels)
+    is_sensor = np.array([each.seen_as == "sensors" for each in inputs], bool)
+    # Each class has one value. A flag for one class among several is such a code too.
+    is_code = is_sensor & (high - low <= 1e-9 * np.ptp(low, axis=0)).all(axis=0) & (np.ptp(low, axis=0) > 0)
+    code = f"Gives the {noun} away, having one value for each class: {{}}. Leave it out."
+    yield from about(marked(inputs, is_code), "leak", code)
+
+    settings = dataset.table[list(dataset.settings)].select_dtypes(exclude="number").iloc[rows]
+    tools = dataset.table["tool"].iloc[rows]
+    named = [Input(name, text.to_numpy(), "settings") for name, text in settings.items() if _names(text, labels, tools)]
+    yield from about(
+        named, "warning", f"May give the {noun} away, as each of its values has one class: {{}}. {LEAVE_OUT}"
+    )
+
+
+def _names(setting: pd.Series, labels: pd.Series, tools: pd.Series) -> bool:
+    """Whether a text setting is the class in other words, or a finer kind of it that tools share."""
+    values = as_text(setting)
+    if (labels.groupby(values).nunique() > 1).any():
+        return False
+    return bool(values.nunique() == labels.nunique() or (tools.groupby(values).nunique() > 1).all())
+
+
+def _separating(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
+    """Inputs that tell all faults apart by themselves."""
+    rows = np.flatnonzero(dataset.table["label"] != "")
+    labels = dataset.table["label"].iloc[rows]
+    if labels.nunique() < 2 or len(rows) < ENOUGH_ROWS:
+        return
+    low, high = _ranges_by_class(inputs, rows, labels)
     widest = (high - low).max(axis=0)
     gap = (np.sort(low, axis=0)[1:] - np.sort(high, axis=0)[:-1]).min(axis=0)
     is_sensor = np.array([each.seen_as == "sensors" for each in inputs], bool)
-    is_code = (gap > 0) & (widest <= 1e-9 * gap) & is_sensor
-    suspect = (gap > 0) & ~is_code & ((gap > FAR_APART * widest) | ~is_sensor)
-    suspects = marked(inputs, suspect)
-    for name, setting in table[list(dataset.settings)].select_dtypes(exclude="number").iloc[rows].items():
-        combinations = labels.groupby(as_text(setting)).nunique().sum()
-        if combinations == setting.nunique() == labels.nunique():
-            suspects.append(Input(name, setting.to_numpy(), "settings"))
-
-    code = "Gives the fault away, having one value for each class: {}. Leave it out."
+    separates = (gap > 0) & ~(is_sensor & (widest <= 1e-9 * gap))  # a code has its own finding
+    suspect = (gap > FAR_APART * widest) | ~is_sensor
     apart = "May give the fault away, as it alone separates all classes: {}. " + LEAVE_OUT
-    yield from about(marked(inputs, is_code), "leak", code)
-    yield from about(suspects, "warning", apart)
-    yield from about(marked(inputs, (gap > 0) & ~is_code & ~suspect), "note", apart)
+    yield from about(marked(inputs, separates & suspect), "warning", apart)
+    yield from about(marked(inputs, separates & ~suspect), "note", apart)
+
+
+def _ranges_by_class(inputs: list[Input], rows: Array, labels: pd.Series) -> tuple[Array, Array]:
+    """The lowest and highest values, each as classes × inputs."""
+    by_class = pd.DataFrame(side_by_side(inputs, rows)).groupby(labels.to_numpy())
+    return by_class.min().to_numpy(float), by_class.max().to_numpy(float)

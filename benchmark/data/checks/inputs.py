@@ -19,6 +19,7 @@ ENOUGH_ROWS = 12  # below this, patterns arise by chance
 SAMPLED_ROWS = 4000  # a leak shows as well in these as in all
 SAMPLED_FROM_A_TOOL = 100
 STRAIGHT = 0.9999  # the correlation of a straight line, allowing for rounding
+NEARLY_ALL = 0.9  # of a channel's samples: it holds a number in a few rows, and 0 in the others
 FLAT_CHANNEL = 0.05  # its spread within a recording, over that between recordings
 
 
@@ -43,8 +44,9 @@ def numeric_inputs(dataset: Dataset, surveys: list[Survey] | None) -> list[Input
     if surveys:
         means = np.array([survey.mean for survey in surveys]).T
         spreads = np.array([survey.spread for survey in surveys]).T
-        for name, mean, spread in zip(dataset.channels, means, spreads, strict=True):
-            if np.median(spread) < FLAT_CHANNEL * np.subtract(*np.percentile(mean, [90, 10])):
+        at_one_value = np.median([survey.clipped for survey in surveys], axis=0) > NEARLY_ALL
+        for name, mean, spread, is_sparse in zip(dataset.channels, means, spreads, at_one_value, strict=True):
+            if is_sparse or np.median(spread) < FLAT_CHANNEL * np.subtract(*np.percentile(mean, [90, 10])):
                 inputs.append(Input(f"the channel {name}", mean, "sensors", name))
     return inputs
 
@@ -85,6 +87,12 @@ def agreement(columns: Array, target: Array, fewest: int = ENOUGH_ROWS) -> Array
         x, y = centred(columns), centred(target[:, None])
         correlation = (x * y).sum(axis=0) / np.sqrt((x * x).sum(axis=0) * (y * y).sum(axis=0))
     return np.where(counts >= fewest, np.abs(correlation), np.nan)
+
+
+def ranks(values: Array) -> Array:
+    """Along the first axis. Ties share their mean rank."""
+    ranked: Array = pd.DataFrame(values).rank().to_numpy().reshape(values.shape)
+    return ranked
 
 
 def about(culprits: Sequence[Input], level: Level, text: str) -> Iterator[Finding]:

@@ -21,6 +21,7 @@ def refuse_bad_labels(table: pd.DataFrame) -> None:
     """Raise where wear or life left holds a placeholder, or wear is in two units."""
     for column, noun in {"wear": "wear", "rul": "life left"}.items():
         _refuse_placeholders(table[table[column].notna()], column, noun)
+    _refuse_dips(table[table["wear"].notna() & table["order"].notna()])
     worn = table[table["wear"] > 0]
     _refuse_tools_in_other_units(worn)
     _refuse_rows_in_other_units(worn)
@@ -47,6 +48,22 @@ def _refuse_placeholders(table: pd.DataFrame, column: str, noun: str) -> None:
                 f"{others.min():g} to {others.max():g}. That looks like a placeholder, and would be scored as a "
                 "measurement. Leave such cells empty."
             )
+
+
+def _refuse_dips(table: pd.DataFrame) -> None:
+    """Wear that falls to next to nothing and comes straight back. A reground tool would wear anew instead."""
+    wear, tools = table["wear"], table["tool"]
+    is_tiny = wear.abs() <= wear.groupby(tools).cummax() / ABSURD
+    others = wear.mask(is_tiny).groupby(tools)
+    before, after = others.ffill(), others.bfill()
+    dips = is_tiny & (before > wear.groupby(tools).transform("max") / 3) & (after > 0.8 * before)
+    if dips.sum() > 1:
+        names = table["recording"][dips]
+        raise BenchError(
+            f"Wear falls to {wear[dips].iloc[0]:g} and comes back in {counted(len(names), 'recording')} "
+            f"({some(names, 3)}). Those are placeholders for wear that was not measured, or are in another unit. "
+            "Leave their cells empty, or convert them."
+        )
 
 
 def _refuse_tools_in_other_units(worn: pd.DataFrame) -> None:

@@ -13,9 +13,12 @@ from ..wording import counted, some
 from .finding import Finding
 
 # A specimen's column is named with these words alone, and with at least one of the first two kinds.
-THINGS = "tool|cutter|insert|edge|drill|mill|endmill|reamer|tap|blade|bearing|specimen|wz|werkzeug|schneide"
-SERIALS = "serial|sn|s n|seriennummer"
-FILLERS = "id|no|nr|num|number|nummer|name|code|tag|uid|cutting|end|face|physical|test"
+THINGS = (
+    "tool|cutter|insert|edge|drill|mill|endmill|reamer|tap|blade|wheel|punch|hob|broach|bearing|specimen"
+    "|wz|werkzeug|schneide|fräser|fraeser|bohrer|outil|herramienta|utensile"
+)
+SERIALS = "serial|sn|s n|seriennummer|rfid|barcode"
+FILLERS = "id|no|nr|num|number|nummer|name|code|tag|uid|instance|spindle|cutting|end|face|physical|test"
 SPECIMEN_COLUMN = re.compile(f"(({FILLERS}) ?)*({THINGS}|{SERIALS})( ?({THINGS}|{SERIALS}|{FILLERS}))*")
 SPECIMEN_VALUE = re.compile(rf"(?i)({THINGS}|serial|s/?n)[ _#-]*\d+")
 

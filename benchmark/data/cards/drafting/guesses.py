@@ -14,7 +14,7 @@ from ...formats.text.cells import BLANKS, LOOKS_LIKE_TIME
 from ...formats.timing import is_named_as_time
 from ...names import named_like, words
 from ..identities import plain_names
-from ..role_names import NUMBER, ROLE_NAMES, has_role, is_class
+from ..role_names import NUMBER, ROLE_NAMES, TOOL_WORD, has_role, is_class
 from ..roles import NO, YES, is_numeric
 
 Roles = dict[str, list[str]]
@@ -22,6 +22,7 @@ Roles = dict[str, list[str]]
 MOST_CLASSES = 20
 FEWEST_SAMPLES = 32  # in one recording of a log
 MOST_OFFERED = 8
+_SPECIMEN_WORD = re.compile(rf"\b(({TOOL_WORD}|hob|broach) ?(ref|kennung|uid|tag)?|barcode|rfid)$")
 _TOOL_IN_NAME = re.compile(
     r"(?i)(?<![^\W_])"
     r"((t|c|tool|cutter|insert|drill|werkzeug|wz|刀具?|工具)[ _#-]?\d+|(tool|cutter)[ _-]?[a-z])(?![^\W_])"
@@ -58,7 +59,8 @@ def guess_tool(table: FileTable, roles: Roles, features: Sequence[str] = ()) -> 
         agree = all(_lies_within(table, first, name) and _lies_within(table, name, first) for name in named[1:])
         nest = all(_lies_within(table, first, name) or _lies_within(table, name, first) for name in units)
         tells_apart = _count(table, first) > 1 or not (units or repeating)
-        return ToolGuess(first if agree and nest and tells_apart else None, candidates)
+        grouped = any(_SPECIMEN_WORD.search(words(name)) and _groups(table, name, first) for name in others)
+        return ToolGuess(first if agree and nest and tells_apart and not grouped else None, candidates)
     # An experiment may well reuse a tool. A case or a unit is one, unless something else groups them.
     if len(units) == 1 and re.match(r"case|unit|engine", words(units[0])):
         is_sure = not any(_lies_within(table, units[0], name) for name in repeating)
@@ -145,10 +147,16 @@ def _without_role(table: FileTable, roles: Roles, features: Sequence[str]) -> li
 def _unexplained_names(table: FileTable, roles: Roles, features: Sequence[str]) -> list[str]:
     """Columns of words or serial numbers that have no role."""
     names = _without_role(table, roles, features)
-    naming = [
-        name for name in names if re.search(r"\b(id|no|nr|number|serial)$", words(name)) or _holds_words(table, name)
-    ]
+    naming = [name for name in names if _is_named_as_a_number(name) or _holds_words(table, name)]
     return [name for name in naming if _count(table, name) > 1 and not _names_files(table, name)]
+
+
+def _is_named_as_a_number(name: str) -> bool:
+    return bool(re.search(r"\b(id|no|nr|number|serial)$", words(name)) or _SPECIMEN_WORD.search(words(name)))
+
+
+def _groups(table: FileTable, outer: str, inner: str) -> bool:
+    return _count(table, outer) < _count(table, inner) and _lies_within(table, inner, outer)
 
 
 def _names_files(table: FileTable, name: str) -> bool:
