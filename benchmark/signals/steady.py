@@ -31,7 +31,7 @@ PLAIN_RISE = 10  # times idle. After a smaller rise, the envelope must also stay
 MOST_SWING = 0.15  # of the rise: the median distance from the working level
 SETTLED = 0.05  # of the rise: a ramp has ended when there is less still to come
 IN_THE_WORK = 0.3  # the share of the channels that must be above idle
-AGREEMENT = 0.7  # the share of the envelopes whose ramp must have ended
+AGREEMENT = 0.7  # the share of the channels whose ramp must have ended
 FRAGMENT = 0.2  # of the longest span: a shorter one is no pass
 LOUDER = 1.2  # times all that is kept
 BEYOND_CHANCE = 1.5  # in its place for a channel that the cut leaves as it is, whose peaks fall anywhere
@@ -78,10 +78,11 @@ def steady_spans(signal: Array) -> list[Span]:
     centred = blocks - mean[..., None]
     spread = np.sqrt(np.vecdot(centred, centred) / size)
     shortest = max(round(SHORTEST_STRETCH * count), -(-FEWEST_SAMPLES // size))
-    envelopes = [
-        *_showing_idle(spread, OF_SPREAD, np.zeros(len(signal)), shortest),
-        *_showing_idle(np.abs(mean), OF_OFFSET, _median(spread), shortest),
-    ]
+    offsets = _showing_idle(np.abs(mean), OF_OFFSET, _median(spread), shortest)
+    # Where the offset shows the cut, the spread only shows that offset moving, and is stillest where it is clipped.
+    told = {envelope.channel for envelope in offsets if envelope.is_proof}
+    spreads = _showing_idle(spread, OF_SPREAD, np.zeros(len(signal)), shortest)
+    envelopes = [*offsets, *(envelope for envelope in spreads if envelope.channel not in told)]
     proofs = [envelope for envelope in envelopes if envelope.is_proof]
     passes = _passes(proofs, shortest) if proofs else []
     idle, kept = np.ones(count, bool), np.zeros(count, bool)
@@ -129,7 +130,7 @@ def join_spans(signal: Array, spans: list[Span]) -> Array:
 
 
 def _showing_idle(levels: Array, evidence: _Evidence, least_step: Array, shortest: int) -> list[_Envelope]:
-    """Of one envelope for each channel, those that rise from a quiet level. A channel's must rise by its `least_step`."""
+    """Of one envelope for each channel, those that rise from a quiet level by at least its `least_step`."""
     padded = np.pad(levels, ((0, 0), (SMOOTHING // 2, SMOOTHING // 2)), mode="edge")
     smooth = _median(sliding_window_view(padded, SMOOTHING, axis=1))
     ranked, steps = np.sort(smooth), np.abs(np.diff(levels, append=levels[:, -2:-1]))
@@ -171,21 +172,19 @@ def _ramp(envelopes: list[_Envelope], inward: Array) -> int:
     """How many of a pass's blocks, counted from one of its edges, are a ramp."""
     longest = round(LONGEST_RAMP * len(inward))
     ahead = max(1, min(round(RAMP_AHEAD * len(envelopes[0].level)), len(inward) - longest))
-    lengths = []
+    lengths: dict[int, int] = {}  # by channel
     for envelope in envelopes:
         level = envelope.level[inward]
-        coming = _median(sliding_window_view(level, ahead)[: longest + 1])
         rise = _median(level) - envelope.idle
-        if inward[0] in (0, len(envelope.level) - 1) and level[0] - envelope.idle > rise / 2:
-            lengths.append(0)  # the recording starts or stops in the cut
-            continue
-        margin = SETTLED * rise + envelope.scatter / 2
-        in_the_work = envelope.engaged[inward][: len(coming)]
-        settled = np.flatnonzero(in_the_work & (level[: len(coming)] >= coming - margin))
-        if len(settled):
-            lengths.append(settled[0])
+        coming = _median(sliding_window_view(level, ahead)[: longest + 1])
+        is_settled = level[: len(coming)] >= coming - SETTLED * rise - envelope.scatter / 2
+        settled = np.flatnonzero(is_settled & envelope.engaged[inward][: len(coming)])
+        starts_in_the_cut = inward[0] in (0, len(envelope.level) - 1) and level[0] - envelope.idle > rise / 2
+        if starts_in_the_cut or len(settled):
+            own = 0 if starts_in_the_cut else int(settled[0])
+            lengths[envelope.channel] = max(own, lengths.get(envelope.channel, 0))
     # Sensors settle at different speeds. The slow ones decide, but not the slowest of many.
-    return int(sorted(lengths)[round(AGREEMENT * (len(lengths) - 1))]) if lengths else 0
+    return sorted(lengths.values())[round(AGREEMENT * (len(lengths) - 1))] if lengths else 0
 
 
 def _peaks(signal: Array, starts: Array, at_rest: Array) -> Array:
