@@ -93,7 +93,7 @@ def _signal_looks(store: ViewStore, channels: tuple[str, ...], executor: Executo
 def _follows(dataset: Dataset) -> Array:
     """Marks each recording that is the next of its tool, under the same settings."""
     context = dataset.table[["tool", *dataset.settings]].astype(str).fillna("")
-    return np.asarray((context == context.shift()).all(axis=1)) & dataset.ordered
+    return np.asarray((context == context.shift()).all(axis=1) & dataset.ordered)
 
 
 def _turning(dataset: Dataset, name: str, values: Array) -> Turning:

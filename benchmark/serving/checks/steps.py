@@ -28,7 +28,7 @@ GAIN_LASTS = 10  # where it looks just like a change of gain
 RISE_LASTS = 3
 
 # The share of the training steps that each check may flag.
-GAIN_ALARMS = 0.02  # of all channels together
+GAIN_ALARMS = 0.025  # of all channels together
 RARE = 0.001  # of one channel that is too restless for a doubling to show
 COMMON_ALARMS = 0.005
 CHANGE_ALARMS = 0.004

@@ -53,7 +53,7 @@ class Trees:
     def scores(self, x: Array) -> Array:
         rows = max(1, CHUNK_VALUES // (len(self.roots) * self.value.shape[1]))
         chunks = np.split(np.asarray(x, dtype=np.float32), range(rows, len(x), rows))
-        return np.vstack([self._total(chunk) for chunk in chunks]) / self.divisor
+        return np.asarray(np.vstack([self._total(chunk) for chunk in chunks]) / self.divisor)
 
     def _total(self, x: Array) -> Array:
         reached = self.value[self._leaves(x)]

@@ -150,7 +150,8 @@ class _Writer:
             raise BenchError(f"The model cannot be saved: {error}.") from error
         if isinstance(reduced, str):  # it goes by its name, as NumPy's functions do
             return {"name": self.trust.name(value, FUNCTIONS)}
-        maker, arguments, state, items, pairs = [*reduced, None, None, None][:5]
+        padded: list[Any] = [*reduced, None, None, None]
+        maker, arguments, state, items, pairs = padded[:5]
         if maker is copyreg.__newobj__:  # type: ignore[attr-defined]
             kind, *arguments = arguments
             node = {"object": self.trust.name(kind, CLASSES)}
