@@ -106,14 +106,19 @@ def _datasets(runs: Mapping[str, Results]) -> dict[str, DatasetRecord]:
     for name, run in runs.items():
         for dataset, data in run.record.datasets.items():
             first, known = found.setdefault(dataset, (name, data))
-            if (known.checksum, known.limit, known.cap) != (data.checksum, data.limit, data.cap):
+            # A run with no end of life has no replay and no life left, so it cannot disagree on those.
+            ends = {(each.limit, each.cap) for each in (known, data)} - {(None, None)}
+            if known.checksum != data.checksum or len(ends) > 1:
                 files = sorted({file for file, _ in known.files.items() ^ data.files.items()})
                 cause = f"the files differ: {some(files, 3)}" if files else "its table or options differ"
                 raise BenchError(
                     f'Cannot rank {first} and {name} together: the data of "{dataset}" is not the same ({cause}). '
                     "Run both on the same data with one release, or report them apart."
                 )
-            found[dataset] = first, replace(known, classes=data.classes | known.classes)
+            found[dataset] = (
+                first,
+                replace(data if known.limit is None and ends else known, classes=data.classes | known.classes),
+            )
     return {dataset: data for dataset, (_, data) in found.items()}
 
 

@@ -132,25 +132,33 @@ class Audit:
         seen = np.unique(self.tool.code[self.tool.shared(train, test)])
         if not len(seen):
             return None
-        # A bearing's fault may set in after a sound start, and still be all that its tested recordings show.
-        last_trained = np.zeros(len(self.tool.names), int)
-        np.maximum.at(last_trained, self.tool.code[train], train)
-        rows = np.concatenate([train if self.kind.from_wear else last_trained[seen], test])
-        lowest, highest = np.full(len(self.tool.names), np.inf), np.full(len(self.tool.names), -np.inf)
-        np.fmin.at(lowest, self.tool.code[rows], self.labels[rows])
-        np.fmax.at(highest, self.tool.code[rows], self.labels[rows])
-        scatter = 0 if self.kind.is_classification else UNCHANGED * np.ptp(self.labels[train])
-        constant = seen[highest[seen] - lowest[seen] <= scatter]
+        constant = self._unchanged(seen, np.concatenate([train, test]))
         # A short life may stay within one wear state by chance. Tools that were worn beforehand all do.
         if self.kind.from_wear and len(constant) <= len(seen) / 2:
             return None
         # Guessing the commonest label takes no recognition, so tools that stay healthy give nothing away.
         values, counts = np.unique(self.labels[train], return_counts=True)
-        telling = constant[lowest[constant] != values[counts.argmax()]]
-        if not len(telling) or np.ptp(self.labels[test]) == 0:
+        last_trained = np.zeros(len(self.tool.names), int)
+        np.maximum.at(last_trained, self.tool.code[train], train)
+        is_unusual = self.labels[last_trained] != values[counts.argmax()]
+        telling = constant[is_unusual[constant]]
+        if not len(telling) and not self.kind.from_wear and np.ptp(self.labels[test]) > 0:
+            # Faults may set in after a sound start, and still be all that the tested recordings show.
+            settled = self._unchanged(seen, np.concatenate([last_trained[seen], test]))
+            telling = settled[is_unusual[settled]] if len(settled) == len(seen) else telling
+        if not len(telling):
             return None
         return Leak(
-            f'The {self.kind.noun} of the tested tool "{self.tool.names[telling[0]]}" never changes from the recordings'
-            " that training holds, so a method has only to recognise the tool.",
+            f'The {self.kind.noun} of the tested tool "{self.tool.names[telling[0]]}" never changes from that of its'
+            " recordings in training, so a method has only to recognise the tool.",
             HOLD_OUT_TOOLS,
         )
+
+    def _unchanged(self, tools: Array, rows: Array) -> Array:
+        """Those of these tools that have one label in all these rows."""
+        lowest, highest = np.full(len(self.tool.names), np.inf), np.full(len(self.tool.names), -np.inf)
+        np.fmin.at(lowest, self.tool.code[rows], self.labels[rows])
+        np.fmax.at(highest, self.tool.code[rows], self.labels[rows])
+        scatter = 0 if self.kind.is_classification else UNCHANGED * np.ptp(self.labels[rows])
+        unchanged: Array = tools[highest[tools] - lowest[tools] <= scatter]
+        return unchanged

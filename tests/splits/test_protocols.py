@@ -140,6 +140,7 @@ def test_a_duplicate_under_another_tool_is_a_leak():
         (["ok ok ok ok", "inner inner inner inner", "outer outer outer outer"], True),
         (["ok ok ok inner", "ok ok inner inner", "ok ok ok ok", "outer outer outer outer"], True),
         (["ok ok ok inner", "ok ok inner inner", "ok ok ok ok", "ok ok ok ok"], False),
+        (["ok inner inner inner", "ok outer outer outer", "ok ok ball ball"], True),
     ],
 )
 def test_forward_is_leaky_where_recognising_a_tool_gives_its_class(lives, leaky):
