@@ -54,14 +54,18 @@ def knn(task: Task, k: Count = 5, weights: Literal["uniform", "distance"] = "dis
 
 
 @register_method("svm", search=_svm_space)
-def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: NonNegative = 0.1) -> Any:
+def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: NonNegative | None = None) -> Any:
     """A support vector machine with a radial kernel.
 
-    By default `gamma` is one over the number of inputs. `epsilon` is in standard deviations of wear.
+    By default `gamma` is one over the number of inputs. `epsilon` is in standard deviations of the label: 0.1.
     Above 4,000 training rows the kernel is approximated from 800 of them (Nyström's method).
     """
     from sklearn import svm
 
+    if epsilon is None:
+        epsilon = 0.1
+    elif task.is_classification and "epsilon" not in task.searched:
+        raise NotApplicable("The option epsilon applies to numbers, and this task has classes.")
     tolerance = _svm_tolerance(task)
     if task.size <= EXACT_SVM_ROWS:
         shared = {"C": c, "gamma": gamma or "auto", "tol": tolerance}

@@ -162,8 +162,9 @@ def _ranked(features: Array, targets: Array, tool: Array, settings: Array) -> Ar
     strength = sum(np.abs(_unit(each[:, :count]).T @ _unit(each[:, count:])) for each in (within, across))
     # Classes take turns, or the features of the easiest one would fill the list.
     in_turn = np.argsort(-np.round(strength, 9), axis=0, kind="stable").ravel()
-    varies = features.any(axis=0)
-    return np.array([index for index in dict.fromkeys(in_turn) if varies[index]] or [0], dtype=np.intp)
+    varying = np.count_nonzero(features, axis=0)
+    ranked = [index for index in dict.fromkeys(in_turn.tolist()) if varying[index]]
+    return np.array(ranked or [0], dtype=np.intp)
 
 
 def _unit(columns: Array) -> Array:

@@ -56,9 +56,11 @@ def _own_members(task: Task, rows: Rows) -> list[Member]:
     blind = replace(task, inputs=tuple(name for name in task.inputs if name in BLIND), view=None)
     has_sensors = blind.inputs != task.inputs
     name = "clock" if "clock" in task.inputs else "settings or the mean"
-    fallback = Member(name, partial(Clock, favour_rare=False), blind, share=0, plain=True)
+    clock = partial(Clock, favour_rare=False)
     if not has_sensors:
-        return [fallback]
+        return [Member(name, clock, blind)]
+    # Through no lens, so that it is fitted again on the others' folds. Its own, of one tool each, would flatter it.
+    fallback = Member(name, _through([], clock), blind, share=0, plain=True)
     task = replace(task, view=Features() if "sensors" in task.inputs else None)
     choose = _for_classes if task.is_classification else _for_numbers
     return [fallback, *choose(task, _statistics(rows)), *_specialists(task, rows)]
@@ -67,7 +69,7 @@ def _own_members(task: Task, rows: Rows) -> list[Member]:
 def _for_numbers(task: Task, columns: Array) -> list[Member]:
     trees = _effort(task).trees
     given = Columns.given(columns)
-    promising = [given, Logarithms.fit, Columns.promising]
+    promising: list[FitLens] = [given, Logarithms.fit, Columns.promising]
     on_promising = _rows(task, min(len(columns), KEPT))
     forest = _through(promising, extra_trees, trees=trees, columns=0.3)
     boosted = _through([given, Logarithms.fit], gb, trees=trees, rate=min(7 / trees, 0.4), columns=0.1)
@@ -88,8 +90,8 @@ def _for_numbers(task: Task, columns: Array) -> list[Member]:
 def _for_classes(task: Task, columns: Array) -> list[Member]:
     effort = _effort(task)
     given = Columns.given(columns)
-    contrasts = [given, Logarithms.fit, Contrasts.fit]
-    ratios = [given, Logarithms.fit, partial(Contrasts.fit, pairs=PAIRS)]
+    contrasts: list[FitLens] = [given, Logarithms.fit, Contrasts.fit]
+    ratios: list[FitLens] = [given, Logarithms.fit, partial(Contrasts.fit, pairs=PAIRS)]
     trees = _through(ratios, extra_trees, trees=3 * effort.trees, columns=0.2)
     return [
         Member("extra-trees", trees, task, share=2, most_labels=_rows(task, len(columns) + PAIRS // 2)),

@@ -13,13 +13,14 @@ from benchmark import Array, HeldOut, Prediction, Rows, Tabular, Task, part
 
 from ..average import Average
 from ..gaussian.learner import GaussianLearner
+from ..linear import linear
 from ..portfolio.learner import Member, Portfolio
 from ..portfolio.weights import Caution
 from .curve import CurveLearner
 from .lifetimes import Lifetimes
 
 CAUTION = Caution(tolerance=1, convincing=(1, 3))
-FOLDS = 10  # for the lifetimes, which have no closed form
+FOLDS = 10  # for the members that have no closed form
 AGE_ROWS = 300  # that the Gaussian process learns from, without settings
 SETTINGS_ROWS = 2000
 MOST_LENGTHS = 24  # of more inputs, as a setting with many names gives, all share one length scale
@@ -61,7 +62,7 @@ class Clock:
 
 
 def _members(task: Task, rows: Rows) -> list[Member]:
-    """Those with a share make up the even blend, and the others must earn their weight. Plain ones use no setting."""
+    """Those with a share make up the even blend, and the others must earn their weight."""
     has_age = "clock" in task.inputs
     has_settings = "settings" in task.inputs and bool(rows.settings)
     lifetimes = []
@@ -80,6 +81,8 @@ def _members(task: Task, rows: Rows) -> list[Member]:
         members.append(Member("curve over age", CurveLearner, task, plain=True))
     if has_age and has_settings and not task.is_classification:
         members.append(Member("curve over age and settings", partial(CurveLearner, by_settings=True), task))
+    if has_settings:  # a line can show a strong effect on a handful of tools, and has little room to fit by luck
+        members.append(Member("line over age and settings", partial(linear, alpha=1.0), task, share=0, plain=True))
     if has_age or has_settings:
         members.append(_process(task, rows, has_settings))
     return members

@@ -1,6 +1,7 @@
 """`auto` on simulated tables, whose truth is known. The tests that every method must pass are elsewhere."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -17,6 +18,19 @@ from tests.methods.shapes import Shape, simulate, with_features
 EVERYTHING = ("sensors", "settings", "clock", "history")
 NO_CLOCK = ("sensors", "settings", "history")
 SMALL = Shape(features=8, useful_features=2, noise=0.03, offsets=0.01, loading=0.0, scatter=0.3, cuts=12)
+
+
+@dataclass
+class Fixed:
+    """A learner that learns nothing."""
+
+    formula: Callable
+
+    def fit_rows(self, rows):
+        return None
+
+    def predict_rows(self, rows):
+        return Prediction(self.formula(rows))
 
 
 def only(rows, inputs):
@@ -154,25 +168,17 @@ def test_a_weak_sign_in_many_features_of_one_set_is_not_drowned_by_the_others(fe
 
 
 def test_a_guest_that_knows_better_takes_over_and_a_foolish_one_does_no_harm(register):
-    class Formula:
-        def __init__(self, gain):
-            self.gain = gain
-
-        def fit_rows(self, rows):
-            return None
-
-        def predict_rows(self, rows):
-            return Prediction(self.gain * np.sin(50 * rows.features[:, 7]) ** 2)
+    def formula(rows):
+        return np.sin(50 * rows.features[:, 7]) ** 2
 
     def hidden(rows):
-        y = np.sin(50 * rows.features[:, 7]) ** 2
-        return replace(rows, y=y, wear=y)
+        return replace(rows, y=formula(rows), wear=formula(rows))
 
     train, test = map(hidden, simulate(replace(SMALL, noise=0.3)))
     alone = rmse(fit(train), test)
-    register(lambda task: Formula(1))
+    register(lambda task: Fixed(formula))
     assert rmse(fit(train, with_=("mine",)), test) < 0.05 * alone
-    register(lambda task: Formula(-5))
+    register(lambda task: Fixed(lambda rows: -5 * formula(rows)))
     assert rmse(fit(train, with_=("mine",)), test) < 1.1 * alone
 
 
@@ -231,18 +237,9 @@ def test_a_lead_that_comes_and_goes_from_tool_to_tool_does_not_displace_the_plai
 
 
 def test_the_weights_behind_a_held_out_prediction_have_not_seen_its_tool():
-    class Constant:
-        def __init__(self, value):
-            self.value = value
-
-        def fit_rows(self, rows):
-            return None
-
-        def predict_rows(self, rows):
-            return Prediction(np.full(len(rows), self.value))
-
     def members(task, rows):
-        return [Member(str(value), lambda task, value=value: Constant(value), task) for value in (0.0, 1.0)]
+        zeros, ones = Fixed(lambda rows: np.zeros(len(rows))), Fixed(lambda rows: np.ones(len(rows)))
+        return [Member("zeros", lambda task: zeros, task), Member("ones", lambda task: ones, task)]
 
     rows, _ = simulate(replace(SMALL, tools=2))
     rows = replace(rows, y=rows.group + 1e-3 * rows.order)

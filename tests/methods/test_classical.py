@@ -113,3 +113,10 @@ def test_an_estimator_can_take_other_views_with_the_clock_beside_them(view, shap
         assert (np.diff(predict_fold(demo(), "wear", "tool:draw=true", "mean-clock")) > 0).all()
     finally:
         del registry.methods.entries["mean-clock"]
+
+
+def test_an_svms_epsilon_is_refused_for_classes_unless_a_search_set_it():
+    svm, task = registry.methods["svm"].function, Task("fault", ("a", "b"))
+    with pytest.raises(benchmark.NotApplicable, match="epsilon"):
+        svm(task, epsilon=0.3)
+    assert svm(replace(task, searched=("epsilon",)), epsilon=0.3).C == 3

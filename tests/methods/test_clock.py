@@ -144,3 +144,13 @@ def test_on_real_tools_it_is_never_far_behind_the_mean(data_dir):
     error = benchmark.run(**study, jobs=1).leaderboard.set_index(["dataset", "method"])["rmse"]
     assert error["nasa", "clock"] <= 0.097
     assert error["ksf", "clock"] <= 1.1 * error["ksf", "dummy"]
+
+
+def test_a_strong_setting_is_used_on_a_handful_of_tools():
+    errors = []
+    for seed in range(4):
+        train, test = simulate(Shape(tools=5, conditions=None, settings=1, useful_settings=0, to_limit=False), seed)
+        train, test = (replace(rows, y=rows.y + 0.3 * (2 + rows.settings["s0"])) for rows in (train, test))
+        errors.append([rmse(predicted(name, train, test), test) for name in ("clock", "linear")])
+    own, line = np.mean(errors, axis=0)
+    assert own < 1.1 * line
