@@ -67,7 +67,10 @@ PLUGIN = """
     countdown = lambda self, rows: per_life(rows, lambda x: np.arange(len(x))[::-1])
     register_method("counts-down", tasks="rul")(lambda task: Rowwise(countdown))
 
-    register_features("spread")(lambda windows, rate: {"spread": windows.std(-1)})
+    @register_features("spread")
+    def spread(windows, rate):
+        return {"spread": windows.std(-1)}
+
     register_features("turns")(lambda windows, rate, speed, orders: {"hz": windows.std(-1) * speed * orders["teeth"]})
     register_features("flat")(lambda windows, rate: {"spread": windows.std()})
     register_features("relative")(lambda windows, rate: {"spread": windows.std(-1) - windows.std(-1).mean(0)})

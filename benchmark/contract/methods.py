@@ -19,7 +19,7 @@ from .others import sound_tasks
 
 UNTRIED = Failure("It needs determinism first.", skipped=True)
 
-Outcome = tuple[str, str | Failure]  # a rule, and what is wrong
+RuleResult = tuple[str, str | Failure]  # a rule, and what is wrong
 
 
 def method_checks(method: Any, study: Study, executor: Executor) -> Iterator[Check]:
@@ -59,7 +59,7 @@ class _Trial:
         ((_, outcome),) = self.executor.run([(None, replace(call, family=call.family + family))])
         return outcome
 
-    def fairness(self) -> Iterator[Outcome]:
+    def fairness(self) -> Iterator[RuleResult]:
         probe = self.probe
         varies = self.run(probe.determinism)
         yield "determinism", varies
@@ -81,7 +81,7 @@ class _Trial:
         return ""
 
 
-def _outcomes(trials: list[_Trial]) -> Iterator[tuple[str, Outcome]]:
+def _outcomes(trials: list[_Trial]) -> Iterator[tuple[str, RuleResult]]:
     """Shapes under every task. The other rules under the first task of each sort: numbers, classes, and life."""
     sorts_done = set()
     memory_tried = False

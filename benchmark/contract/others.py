@@ -35,6 +35,7 @@ def feature_checks(name: str, study: Study, executor: Executor) -> Iterator[Chec
     signal = np.hstack([demo.signal(recording) for recording in demo.table["recording"]])
     probe = FeatureProbe(registry.features[name], signal, Windowing(demo.signals.rate, window, window, False, ROTATION))
     code = make_plan(study, executor, with_views=False).code
+    code.definition(probe.entry.function)  # which also puts its module among those that workers can import
     for rule, function in {"features": probe.values, "other windows": probe.independence}.items():
         call = Call(function, study.timeout, study.memory, code.snapshot, family=f"feature set {name}")
         ((_, outcome),) = executor.run([(None, call)])

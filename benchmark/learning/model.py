@@ -19,7 +19,7 @@ from .learner import HeldOut, Learner, Prediction
 from .margins import Lives, Tradeoff, headroom
 from .parts import part
 from .rows import Rows
-from .short_events import Verdict
+from .short_events import EventVote
 from .task import Task
 from .training import Make, bounded, checked, fit_learners, make_learner, predict_with
 
@@ -34,7 +34,7 @@ class Model:
     diagnostics: Mapping[str, Any] = field(default_factory=dict)
     interval: Interval | None = None
     informed_interval: Interval | None = None  # for rows after an inspection
-    verdict: Verdict | None = None
+    verdict: EventVote | None = None
     calibration: Calibration | None = None
     correction: WearCorrection | LifeCorrection | None = None
     tradeoff: Tradeoff | None = None  # gives the safety margin
@@ -136,7 +136,7 @@ class Model:
         assert held.probabilities is not None
         trained = np.isin(np.arange(len(self.task.classes)), rows.y)
         if held.peaks is not None and not self.task.kind.from_wear:
-            verdict = Verdict.fit(rows.y[scored], held, rows.group[scored], trained)
+            verdict = EventVote.fit(rows.y[scored], held, rows.group[scored], trained)
             if verdict:
                 return replace(self, verdict=verdict)  # its probabilities are fitted to held-out tools already
         calibration = Calibration.fit(rows.y[scored], held.probabilities, rows.tool[scored], trained)

@@ -19,14 +19,14 @@ SURPRISE = 2.0  # standard deviations by which the rows that it mends must outnu
 
 @part("verdict")
 @dataclass(frozen=True)
-class Verdict:
+class EventVote:
     """Scores each class by its mean over a recording's windows and by its peaks. None may count against it."""
 
     weights: Array  # (the mean, then each peak) × classes
     offsets: Array  # of each class; minus infinity for one that was never held out
 
     @classmethod
-    def fit(cls, truth: Array, held: Prediction, groups: Array, trained: Array) -> Verdict | None:
+    def fit(cls, truth: Array, held: Prediction, groups: Array, trained: Array) -> EventVote | None:
         """From held-out rows. None unless it does clearly better than the mean, as it does not on lasting faults."""
         truth = truth.astype(int)
         wrong = held.value != truth
@@ -65,7 +65,7 @@ def _evidence(prediction: Prediction) -> Array:
     return np.asarray(np.arcsinh(np.log(shares / (1 - shares))))
 
 
-def _fitted(evidence: Array, truth: Array) -> Verdict:
+def _fitted(evidence: Array, truth: Array) -> EventVote:
     """A logistic regression whose weights cannot be negative."""
     from scipy.optimize import minimize
 
@@ -78,7 +78,7 @@ def _fitted(evidence: Array, truth: Array) -> Verdict:
 
     def loss(flat: Array) -> tuple[float, Array]:
         weights, offsets = flat[:-classes].reshape(kinds, classes), flat[-classes:]
-        probabilities = Verdict(weights, offsets + absent).probabilities(scaled)
+        probabilities = EventVote(weights, offsets + absent).probabilities(scaled)
         right = np.maximum((probabilities * wanted).sum(axis=1), 1e-300)
         excess = probabilities - wanted
         slopes = (excess[:, None] * scaled).sum(axis=0) + 2 * PENALTY * weights
@@ -87,7 +87,7 @@ def _fitted(evidence: Array, truth: Array) -> Verdict:
     bounds = [(0, None)] * (kinds * classes) + [(None, None)] * classes
     best = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, method="L-BFGS-B").x
     weights = best[:-classes].reshape(kinds, classes) / spread
-    return Verdict(weights, best[-classes:] - (weights * centre).sum(axis=0) + absent)
+    return EventVote(weights, best[-classes:] - (weights * centre).sum(axis=0) + absent)
 
 
 def _errors(evidence: Array, truth: Array, fold: Array) -> Array:
