@@ -113,7 +113,7 @@ class Portfolio:
             return choose(np.empty(0))
         each = np.array([_outputs(held.prediction, fit.gains) for held, fit in zip(helds, fits, strict=True)])
         block = np.unique(rows.first if rows.forward else rows.group, return_inverse=True)[1] % BLOCKS
-        errors = (each[:, scored] - self._targets(rows.y[scored])) * np.sqrt(self._emphasis(rows, scored))[:, None]
+        errors = self._errors(each, rows, scored) * np.sqrt(self._emphasis(rows, scored))[:, None]
         products = error_products(errors, block[scored])
         blocks = np.unique(block[scored])
         without = np.array([choose(products[blocks != number]) for number in range(block.max() + 1)])
@@ -126,8 +126,15 @@ class Portfolio:
         self.held = HeldOut(prediction, np.where(known, helds[0].fold, -1))
         return choose(products)
 
-    def _targets(self, y: Array) -> Array:
-        return np.eye(len(self.task.classes))[y.astype(int)] if self.task.is_classification else y[:, None]
+    def _errors(self, each: Array, rows: Rows, scored: Array) -> Array:
+        """Members × scored rows × outputs. Where tools will be inspected, only what an inspection leaves counts."""
+        if self.task.is_classification:
+            return np.asarray(each[:, scored] - np.eye(len(self.task.classes))[rows.y[scored].astype(int)])
+        errors = each - rows.y[:, None]
+        if self.task.inspect and self.task.kind.from_wear:
+            last = rows.inspecting(self.task.inspect).last_inspection
+            errors = errors - np.where((last >= 0)[:, None], np.nan_to_num(errors[:, last]), 0)
+        return np.asarray(errors[:, scored])
 
     def _emphasis(self, rows: Rows, scored: Array) -> Array:
         """How much each scored row's error counts."""
