@@ -98,4 +98,5 @@ def _refuse_bad_rows(table: pd.DataFrame) -> None:
     }
     for problem, rows in problems.items():
         if rows.any():
-            raise BenchError(f'Recording "{table["recording"][rows].iloc[0]}" {problem}.')
+            hint = " If that column means something else, rename it." if "a value of" in problem else ""
+            raise BenchError(f'Recording "{table["recording"][rows].iloc[0]}" {problem}.{hint}')
