@@ -32,7 +32,7 @@ NAMING = ["recording", "tool", "order"]
 
 
 @dataclass(frozen=True)
-class Table:
+class Answered:
     """Predictions, one dictionary a row, and what was left out of the data."""
 
     rows: list[dict[str, Any]]

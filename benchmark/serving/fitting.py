@@ -30,12 +30,12 @@ from ..learning.rows import Rows
 from ..options import quote
 from ..study import Study
 from . import training
+from .feature_plugins import feature_sets_of, probes_of
 from .life_left import LifeCurve
 from .model_file import is_model, pack, unpack
 from .needs import Needs
 from .replacing import check_writable, replace_file
 from .saved import SavedModel
-from .sensing import feature_sets_of
 
 CHECKED_ROWS = 50  # predicted before and after saving
 ROUNDING = 1e-5  # of the largest prediction. A stand-in adds up in another order than its library
@@ -76,6 +76,7 @@ def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
         # The model is handed its own channels alone.
         "requests": {name: replace(request, channels=()) for name, request in contender.requests.items()},
         "checks": training.checks_of(contender.store, needs, executor),
+        "probes": probes_of(contender.requests, len(needs.channels)),
         "timeline": training.timeline_of(dataset),
     }
     call = method_call(functools.partial(_train_and_pack, job, card, content), method, study, plan.code)

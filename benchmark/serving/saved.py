@@ -7,18 +7,17 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from .. import registry
-from ..engine.caching.requests import Request
 from ..errors import BenchError
 from ..plugins import load_plugins
 from . import given
 from .answers import Answers
 from .checks.settings import outside
-from .model_file import fingerprint, require_plugins, unpack
+from .feature_plugins import require_feature_sets
+from .model_file import fingerprint, unpack
 from .needs import Needs
 from .predicting import Predictor
 from .recordings import Recording
-from .sensing import Sensing, feature_sets_of
+from .sensing import Sensing
 from .tools.ages import Ages
 from .tools.life import Cut, Life
 from .tools.memory import Memory, StateFile
@@ -27,7 +26,7 @@ from .tools.tracking import Tracker
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .cards import Table
+    from .cards import Answered
 
 ALONE = -1  # the number of the life of a recording without an order, which is not remembered
 
@@ -49,7 +48,7 @@ class SavedModel:
     def __init__(self, path: Path, state: Path | None = None) -> None:
         self.card, content = unpack(path)
         model, requests, checks, timeline = (content[name] for name in ("model", "requests", "checks", "timeline"))
-        _require_feature_sets(self.card, requests, path)
+        require_feature_sets(self.card, content, str(path))
         self._needs = Needs.from_card(self.card["needs"])
         self._sensing = Sensing(self.card, self._needs, requests, checks)
         self._tracker = Tracker(Ages(timeline, self._needs), checks, self.card["ranges"])
@@ -79,9 +78,9 @@ class SavedModel:
         """
         return self.predict_table(data, inspections=inspections, new_tool=new_tool, **settings).frame()
 
-    def predict_table(self, data: Any, *, inspections: bool, new_tool: bool, **settings: Any) -> Table:
+    def predict_table(self, data: Any, *, inspections: bool, new_tool: bool, **settings: Any) -> Answered:
         """What `predict` gives, as plain rows."""
-        from .cards import CardReader, Table
+        from .cards import Answered, CardReader
 
         if inspections:
             self._require_inspectable()
@@ -92,7 +91,7 @@ class SavedModel:
             rows += [name | answer for name, answer in zip(names, self._answer(recordings, memory), strict=True)]
             if not self._has_state:  # the other tools are done
                 memory.lives = {tool: life for tool, life in memory.lives.items() if tool == recordings[-1].tool}
-        return Table(rows, list(reader.dataset.notes))
+        return Answered(rows, list(reader.dataset.notes))
 
     def predict_one(
         self,
@@ -175,16 +174,6 @@ class SavedModel:
             raise BenchError("A model of format 1 cannot use inspections. Fit it again.")
         if model.correction is None and model.informed_interval is None and not hasattr(model.learner, "condition"):
             raise BenchError("The model cannot use inspections: its training had no order, or no wear that it follows.")
-
-
-def _require_feature_sets(card: Mapping[str, Any], requests: Mapping[str, Request], path: Path) -> None:
-    """Each must be the one that the model was trained with, and not another of the same name."""
-    plugins = card.get("feature_plugins", {})
-    require_plugins(registry.features, plugins, str(path))
-    for name in feature_sets_of(requests):
-        if name not in plugins and not registry.features[name].is_built_in:
-            source = registry.features[name].source
-            raise BenchError(f'{path} needs the built-in feature set "{name}", which {source} hides. Leave that out.')
 
 
 def _inspect_again(life: Life, cut: Cut, recording: Recording) -> bool:

@@ -17,7 +17,7 @@ from ..data.formats.samples import FEWER_SAMPLES, NoSamples
 from ..data.survey import steady_part
 from ..engine.caching.requests import Request
 from ..errors import BenchError
-from ..learning.views import Sequences, View
+from ..learning.views import View
 from ..learning.windowing import Rotation, Windowing
 from .checks.flaws import Look
 from .checks.measures import Measures
@@ -155,11 +155,6 @@ class Sensing:
 def views_of(requests: Mapping[str, Request]) -> list[View]:
     """All that are computed from samples, with the parts of joined ones."""
     return [each.view for request in requests.values() if request.cut for each in (request, *request.parts)]
-
-
-def feature_sets_of(requests: Mapping[str, Request]) -> list[str]:
-    names = (name for view in views_of(requests) if isinstance(view, Sequences) for name in view.sets)
-    return list(dict.fromkeys(names))
 
 
 def _numbers(recording: Any, noun: str) -> Array:

@@ -168,6 +168,18 @@ def test_a_plugins_feature_set_is_fitted_in_real_workers(tmp_path):
         assert_same(fitted.predict(new_tool()), benchmark.load(tmp_path / "model").predict(new_tool()))
 
 
+def test_a_feature_set_may_be_tidied_but_not_changed(tmp_path):
+    text = "from benchmark import register_features\n" + PLUGIN.split("\n\n")[4]
+    (plugin := tmp_path / "mine.py").write_text(text, encoding="utf-8")
+    path = quickly_fitted(shop(), "linear:features=activity+lstm", tmp_path / "model", plugins=[plugin])
+    plugin.write_text(text.replace("var(-1)", "std(-1) ** 2"), encoding="utf-8")
+    with using([plugin]):
+        assert set(benchmark.load(path).predict(new_tool())["status"]) == {"ok"}
+    plugin.write_text(text.replace("var(-1)", "std(-1)"), encoding="utf-8")
+    with using([plugin]), pytest.raises(BenchError, match='"activity" no longer gives'):
+        benchmark.load(path)
+
+
 def test_a_target_may_have_any_name_and_a_wrong_one_is_refused(tmp_path):
     target = 'Ti: grade 5, 1/2"'
     frame = pd.DataFrame({"tool": np.repeat(list("ABCD"), 4), "order": np.tile(np.arange(4), 4)})

@@ -9,6 +9,7 @@ import pytest
 
 import benchmark
 from benchmark.plugins import using
+from tests.harness import demo
 from tests.serving.stored.life import life
 
 STORED = Path(__file__).parent / "stored"
@@ -56,3 +57,9 @@ def test_format_1_does_not_take_an_old_tool_for_new():
     cut, _, settings = next(life())
     answer = benchmark.load(FORMAT_1 / "gp.model").predict_one(cut, tool="T", clock=15, settings=settings)
     assert answer["status"] == "withheld"
+
+
+def test_format_1_sees_by_the_order_that_a_tool_is_new_where_it_does_not_read_the_clock():
+    model, life = benchmark.load(FORMAT_1 / "linear.model"), demo(":seed=1:recordings=4:tools=1")
+    assert set(model.predict(life)["status"]) == {"ok"}
+    assert set(model.predict(life.take([2, 3]))["status"]) == {"withheld"}

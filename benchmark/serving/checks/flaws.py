@@ -96,7 +96,7 @@ class Flaws:
             )
         gappy = look.gaps > self.gaps + SPARE_GAPS
         empty = gappy & (look.gaps > MOSTLY)
-        dead = look.dead & ~self.dead & ~empty
+        dead = look.dead & (~self.dead | look.dead.all())
         # A channel that often saturates is often clipped and still, by any amount.
         never_saturates = self.clipped < SATURATES
         stopped = never_saturates & (look.still > self.still + SPARE_STILL)
@@ -109,7 +109,7 @@ class Flaws:
             (doubtful, stopped, "Dead for part of the recording: {}. Check the sensor and its cable."),
             (doubtful, clipped, "Clipped at the end of its range: {}. Check the gain."),
         ]
-        verdict, named = Verdict(), look.dead & self.dead
+        verdict, named = Verdict(), np.zeros(len(self.channels), bool)
         for judged, marked, reason in findings:
             if (marked & ~named).any():
                 verdict += judged(reason.format(self._names(marked & ~named)))

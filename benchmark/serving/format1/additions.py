@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Array
 from ...engine.caching.requests import Request
 from ...learning.model import Model
-from ..checks.flaws import Flaws
+from ..checks.flaws import MOSTLY, Flaws
 from ..checks.scale import channels_of
 from ..checks.sensors import SensorChecks
 from ..checks.settings import CLOCK
@@ -54,12 +54,14 @@ def completed(
 
 
 def _flaws(needs: Needs, model: Model, requests: Mapping[str, Request]) -> Flaws:
-    """Clipping may have been ordinary in training, so it is not judged."""
+    """What may have been ordinary in training is not judged: clipping, and in a table some zeros or empty cells."""
     channels = needs.channels or channels_of(needs.features)[0]
-    windows = [request.cut.window for request in requests.values() if request.cut]
-    never, always = np.zeros(len(channels)), np.ones(len(channels))
+    always = np.ones(len(channels))
+    if needs.features:
+        return Flaws(channels, always > 0, MOSTLY * always, clipped=always, still=always, fewest_samples=0)
     unused = _never_varied(model, channels)
-    return Flaws(channels, unused, np.where(unused, always, never), always, always, SHORTEST * min(windows, default=0))
+    window = min(request.cut.window for request in requests.values() if request.cut)
+    return Flaws(channels, unused, unused * always, clipped=always, still=always, fewest_samples=SHORTEST * window)
 
 
 def _never_varied(model: Model, channels: tuple[str, ...]) -> Array:
@@ -83,6 +85,8 @@ def _timeline(card: Mapping[str, Any]) -> Timeline:
         span = seen["high"] - seen["low"]
         ran_on = seen["low"] > span or (not own_clock and span > COUNTER * life and seen["low"] > new_order)
         new_clock = math.nan if ran_on else seen["low"] + max(NEW_SHARE * span, 0 if own_clock else NEW_STEPS)
+    if seen is not None and math.isnan(new_clock) and not own_clock:
+        new_order = math.nan  # the order is that same counter
     return Timeline(
         own_clock=own_clock,
         ties_share_age=True,

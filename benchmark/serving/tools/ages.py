@@ -68,7 +68,7 @@ class Ages:
         if recording.new_tool or life.is_new or timeline.shows_new(recording):
             return Verdict()
         needs = "The model needs the tool's " + ("recordings since it was new" if self.needs.history else "age")
-        if self._shows_age(recording):
+        if timeline.past_new(recording) > 0 and not timeline.from_first:
             return withheld(f"{needs}, and the first that it was given is at {recording.time:g}. Give earlier ones.")
         has_shared_clock = recording.timing == "dates" or (timeline.from_first and not math.isnan(recording.time))
         if recording.likely_new and not has_shared_clock:
@@ -93,11 +93,6 @@ class Ages:
     def is_young(self, number: int) -> bool:
         """Whether the recording in this place can stand for the new tool."""
         return number <= max(1, NEW_SHARE * self.timeline.usual_life)
-
-    def _shows_age(self, recording: Recording) -> bool:
-        known = self.timeline.new_order if math.isnan(recording.clock) else self.timeline.new_clock
-        is_own = recording.timing == "numbers" and not self.timeline.from_first
-        return is_own and not math.isnan(known + recording.time)
 
     def _judge_root(self, cut: Cut) -> Verdict:
         if self.is_young(cut.root):

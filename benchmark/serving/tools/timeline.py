@@ -57,11 +57,14 @@ class Timeline:
         return self.from_first or recording.timing != "numbers" or math.isnan(recording.clock)
 
     def shows_new(self, recording: Recording) -> bool:
+        return self.past_new(recording) <= 0
+
+    def past_new(self, recording: Recording) -> float:
+        """How far it lies beyond a new tool's recordings, by its clock or else its order. NaN if neither can tell."""
         if recording.timing != "numbers":
-            return False
-        if math.isnan(recording.clock):
-            return recording.order <= self.new_order
-        return recording.clock <= self.new_clock
+            return math.nan
+        by_clock = recording.clock - self.new_clock
+        return recording.order - self.new_order if math.isnan(by_clock) else by_clock
 
 
 def _steps(lives: list[Array], times: Array) -> Array:
