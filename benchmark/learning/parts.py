@@ -20,7 +20,7 @@ Class = TypeVar("Class", bound=type)
 
 
 @dataclass(frozen=True)
-class Part:
+class SavedClass:
     """A class that can be saved. See `part`."""
 
     name: str
@@ -46,8 +46,8 @@ class Part:
         return fitted
 
 
-_BY_NAME: dict[str, Part] = {}
-_BY_CLASS: dict[type, Part] = {}
+_BY_NAME: dict[str, SavedClass] = {}
+_BY_CLASS: dict[type, SavedClass] = {}
 
 
 def part(name: str, *, keeps: Sequence[str] = (), drops: Sequence[str] = ()) -> Callable[[Class], Class]:
@@ -67,13 +67,13 @@ def part(name: str, *, keeps: Sequence[str] = (), drops: Sequence[str] = ()) -> 
         taken = _BY_NAME.get(name)
         if taken and taken.kind.__qualname__ != kind.__qualname__:
             raise BenchError(f'{taken.kind.__qualname__} and {kind.__qualname__} are both the part "{name}".')
-        _BY_NAME[name] = _BY_CLASS[kind] = Part(name, kind, tuple(keeps), tuple(drops))
+        _BY_NAME[name] = _BY_CLASS[kind] = SavedClass(name, kind, tuple(keeps), tuple(drops))
         return kind
 
     return register
 
 
-def part_of(fitted: Any) -> Part | None:
+def part_of(fitted: Any) -> SavedClass | None:
     return _BY_CLASS.get(type(fitted))
 
 
@@ -82,7 +82,7 @@ def dropped_by(kind: type) -> set[str]:
     return {name for ancestor in kind.__mro__ if ancestor in _BY_CLASS for name in _BY_CLASS[ancestor].drops}
 
 
-def part_named(name: str, last_seen: str = "") -> Part:
+def part_named(name: str, last_seen: str = "") -> SavedClass:
     """Imports as little as it can: the module where the part was `last_seen`, and only if it has moved, the others."""
     modules = _modules(last_seen)
     while name not in _BY_NAME:

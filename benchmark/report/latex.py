@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from .text.columns import DETAIL, Column, Sheet, in_parts
+from .text.columns import DETAIL, Sheet, TextColumn, in_parts
 from .text.content import Board, Content, legend_of
 from .text.words import printable
 
@@ -109,7 +109,7 @@ def _floats(sheet: Sheet) -> Iterator[str]:
         yield rf"\clearpage\noindent{{\footnotesize\raggedright {escaped(notes)}\par}}"
 
 
-def _tabulars(columns: Sequence[Column], room: int) -> Iterator[tuple[str, int]]:
+def _tabulars(columns: Sequence[TextColumn], room: int) -> Iterator[tuple[str, int]]:
     """Tabulars of at most so many lines, each with the lines that it takes."""
     titles = [textwrap.wrap(column.title, column.letters) or [""] for column in columns]
     head = " & ".join(_stacked(lines, column) for lines, column in zip(titles, columns, strict=True))
@@ -128,7 +128,7 @@ def _tabulars(columns: Sequence[Column], room: int) -> Iterator[tuple[str, int]]
     yield "\n".join([*opening, *rows, r"\hline\end{tabular}"]), lines
 
 
-def _stacked(lines: Sequence[str], column: Column) -> str:
+def _stacked(lines: Sequence[str], column: TextColumn) -> str:
     if len(lines) == 1:
         return escaped(lines[0])
     side = "l" if column.values is None else "r"
@@ -136,7 +136,7 @@ def _stacked(lines: Sequence[str], column: Column) -> str:
     return rf"\shortstack[{side}]{{{stack}}}"
 
 
-def _cell(column: Column, index: int) -> str:
+def _cell(column: TextColumn, index: int) -> str:
     text = column.cells[index]
     if column.values is not None:
         return escaped(text.replace("-", "−"))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from .text.columns import DETAIL, Column, Sheet
+from .text.columns import DETAIL, Sheet, TextColumn
 from .text.content import Content
 from .text.findings import Passage
 from .text.words import printable
@@ -65,7 +65,7 @@ def _bullets(sentences: Iterable[str]) -> str:
     return "\n".join(f"- {escaped(sentence)}" for sentence in sentences)
 
 
-def _table(columns: Sequence[Column]) -> str:
+def _table(columns: Sequence[TextColumn]) -> str:
     if not columns:
         return ""
     rows = [[escaped(column.title) for column in columns]]

@@ -37,7 +37,7 @@ class Detail:
 
 
 @dataclass(frozen=True)
-class Section:
+class PageSection:
     """One table."""
 
     board: Board
@@ -80,7 +80,7 @@ def _packed(html: str) -> str:
     return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
 
 
-def _sections(content: Content) -> Iterator[Section]:
+def _sections(content: Content) -> Iterator[PageSection]:
     boards = content.boards
     said = {sentence for finding in content.findings for sentence in finding.sentences}
     scored = sum(bool(board.standings.methods) for board in boards)
@@ -93,4 +93,4 @@ def _sections(content: Content) -> Iterator[Section]:
         ]
         sentences = table_sentences(standings)
         unsaid = [*sentences[:1], *(sentence for sentence in sentences[1:] if sentence not in said)]
-        yield Section(board, unsaid, catalogue.of_table(standings), details)
+        yield PageSection(board, unsaid, catalogue.of_table(standings), details)

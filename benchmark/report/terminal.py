@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..scoring.across import Ranking
-from .text.columns import Column, Sheet, fitting, in_parts, names
+from .text.columns import Sheet, TextColumn, fitting, in_parts, names
 from .text.content import Board, Content
 from .text.findings import Passage
 from .text.notes import ALARMS
@@ -42,8 +42,8 @@ def print_leaderboard(results: Results, console: Console) -> None:
 def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is_better: bool) -> None:
     """Print the mean ranks and their verdict, then the test of each pair."""
 
-    def figures(title: str, values: Sequence[float], form: str) -> Column:
-        return Column(title, [format(value, form) for value in values], values)
+    def figures(title: str, values: Sequence[float], form: str) -> TextColumn:
+        return TextColumn(title, [format(value, form) for value in values], values)
 
     say(console, f"{'Lower' if lower_is_better else 'Higher'} scores count as better.")
     ranks = figures("mean rank", [ranking.mean_ranks[method] for method in ranking.ranked], ".3f")
@@ -57,8 +57,8 @@ def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is
     console.print()
     say(console, "For reference, Wilcoxon's signed-rank test of each pair:")
     pairs = [
-        Column("a", [pair.a for pair in ranking.pairs]),
-        Column("b", [pair.b for pair in ranking.pairs]),
+        TextColumn("a", [pair.a for pair in ranking.pairs]),
+        TextColumn("b", [pair.b for pair in ranking.pairs]),
         figures("p", [pair.p for pair in ranking.pairs], ".3g"),
         figures("p (Holm)", [pair.p_holm for pair in ranking.pairs], ".3g"),
     ]
@@ -110,7 +110,7 @@ def _print_passage(passage: Passage, console: Console) -> None:
         say(console, sentence, "red" if sentence.startswith(ALARMS) else "")
 
 
-def _print_columns(console: Console, columns: Sequence[Column], bold: Sequence[bool] = ()) -> None:
+def _print_columns(console: Console, columns: Sequence[TextColumn], bold: Sequence[bool] = ()) -> None:
     """Print a table. Only long titles and very long names fold."""
     grid = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1))
     for column in columns:

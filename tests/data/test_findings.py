@@ -122,7 +122,7 @@ def test_setpoints_and_silence_around_a_cut_have_not_died(frame):
 
 def test_rows_without_a_label_are_counted(frame):
     (found,) = findings(Dataset.from_frame(frame.assign(wear=frame["wear"].mask(frame["order"] == 3))), None)
-    assert found == "No measured wear, so not scored: 3 of the 36 recordings."
+    assert found == "No measured wear, so not scored for it: 3 of the 36 recordings."
 
 
 def test_thresholds_that_leave_one_class_are_named(frame):

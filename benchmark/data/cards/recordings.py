@@ -16,7 +16,7 @@ from ...registry import FormatEntry
 from ..formats.catalogue import entry_for
 from ..formats.channels import as_card_list
 from ..formats.layout import Layout
-from ..formats.parts import Part
+from ..formats.parts import Excerpt
 from ..formats.samples import NoSamples
 from ..formats.signal_files import PluginReader, read_channels
 from ..formats.single_file import describe
@@ -165,7 +165,7 @@ def _layouts(card: Card, signals: SignalFiles, table: FileTable) -> list[Layout]
     return [replace(layout, variable=variable or None, sheet=sheet or None) for variable, sheet in pairs]
 
 
-def _parts(card: SignalFiles, table: FileTable) -> tuple[list[Part | None], list[str]]:
+def _parts(card: SignalFiles, table: FileTable) -> tuple[list[Excerpt | None], list[str]]:
     """Each row's part of its file, and any notes."""
     if not (card.by or card.start or card.end):
         return [None] * len(table.cells), []
@@ -182,14 +182,14 @@ def _parts(card: SignalFiles, table: FileTable) -> tuple[list[Part | None], list
         raise BenchError(f"{table.at(is_wrong.idxmax(), card.end or '')} must be later than {card.start}. Mend one.")
 
     values = {name: table.text(name).tolist() for name in card.by}
-    parts: list[Part | None] = []
+    parts: list[Excerpt | None] = []
     for row, seconds in enumerate(edges.to_numpy().tolist()):
         start, end = (None if np.isnan(each) else each for each in seconds)
-        parts.append(Part(tuple((name, cells[row]) for name, cells in values.items()), start, end, is_clock_time))
+        parts.append(Excerpt(tuple((name, cells[row]) for name, cells in values.items()), start, end, is_clock_time))
     return parts, notes
 
 
-def _part_names(part: Part | None) -> list[str]:
+def _part_names(part: Excerpt | None) -> list[str]:
     if part is None:
         return []
     values = [f"{name}={value}" for name, value in part.by]

@@ -13,8 +13,8 @@ from ...errors import BenchError
 from ...grouping import evenly
 from ..formats.layout import Layout
 from ..formats.oddities import noticed
-from ..formats.parts import Part
-from ..formats.rates import Rate, Trust
+from ..formats.parts import Excerpt
+from ..formats.rates import Certainty, Rate
 from ..formats.samples import Channels, NoSamples
 from ..formats.signal_files import MAX_RATE_RATIO, MEND_THE_RATE, own_rate, usable_rate
 from ..wording import some
@@ -30,7 +30,7 @@ class Place:
 
     path: Path
     layout: Layout
-    part: Part | None = None
+    part: Excerpt | None = None
 
     def own_rate(self, channels: Channels) -> Rate | None:
         with noticed():  # the survey of all recordings reports what is odd
@@ -51,7 +51,7 @@ def settle_rate(
         raise NoSamples(f"{places[0].path} has no samples, and nor has any other file. Mend files:.")
     rate = resample or min(own.hz for own in owns)
     notes = _resampling_notes({own.hz for own in owns if not own.equals(rate)}, rate)
-    if assumed := next((own for own in owns if own.trust is not Trust.STATED), None):
+    if assumed := next((own for own in owns if own.trust is not Certainty.STATED), None):
         notes.append(
             f"The rate of {assumed.hz:g} Hz is from {source_in_files(assumed)}, taken to be in seconds or Hz. "
             "Set rate: in the card's signals to confirm or mend it."

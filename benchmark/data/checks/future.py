@@ -29,7 +29,7 @@ ADVICE = "Nobody knows that while the tool is still cutting, so leave it out."
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Foresight:
     level: Level
     reason: str
 
@@ -48,11 +48,11 @@ def check(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
                 found[verdict].append(each)
                 waiting.remove(each)
         for each in _lengths_of_life(waiting, until_the_end, dataset):
-            found[Verdict("warning", "it is the length of the tool's life")].append(each)
+            found[Foresight("warning", "it is the length of the tool's life")].append(each)
             waiting.remove(each)
     yield from _resampled_lives(dataset)
     inputs = [each for each in waiting if each.seen_as != "clock"]
-    found[Verdict("warning", "it was scaled over each tool's whole life")] = _scaled_by_tool(inputs, dataset)
+    found[Foresight("warning", "it was scaled over each tool's whole life")] = _scaled_by_tool(inputs, dataset)
     for verdict, culprits in found.items():
         verb = "Needs" if verdict.level == "leak" else "May need"
         yield from about(culprits, verdict.level, f"{verb} the tool's future, as {verdict.reason}: {{}}. {ADVICE}")
@@ -80,7 +80,7 @@ def _one_way(inputs: list[Input], lives: list[Array]) -> list[Input]:
     return marked(inputs, shares >= MOST_TOOLS)
 
 
-def _follows_the_end(given: Input, lives: list[Array], dataset: Dataset) -> Verdict | None:
+def _follows_the_end(given: Input, lives: list[Array], dataset: Dataset) -> Foresight | None:
     """Whether an input that moves one way is tied to the tool's end, where an honest one is tied to its start."""
     table = dataset.table
     times = {"clock": table["clock"].to_numpy(float), "order": table["order"].to_numpy(float)}
@@ -100,7 +100,7 @@ def _follows_the_end(given: Input, lives: list[Array], dataset: Dataset) -> Verd
     return verdict
 
 
-def _keeps_step_with_the_end(times: list[Array], values: Array, lives: list[Array]) -> Verdict | None:
+def _keeps_step_with_the_end(times: list[Array], values: Array, lives: list[Array]) -> Foresight | None:
     """Whether it puts the rows of all tools in the order of their life left, or of their share of life, and not of age.
 
     That holds for any function of those, however it is rounded or bent.
@@ -119,7 +119,7 @@ def _keeps_step_with_the_end(times: list[Array], values: Array, lives: list[Arra
             shares = [age / end, (age + step) / (end + step), age / (end + step)]  # lives are counted from 0 or from 1
         for noun, forms in {"life left": [end - age], "share of life": shares}.items():
             if any(_disorder(values[rows], form) < DISORDER_OF_END for form in forms):
-                return Verdict("warning", f"it follows the tool's {noun} exactly")
+                return Foresight("warning", f"it follows the tool's {noun} exactly")
     return None
 
 
@@ -141,7 +141,7 @@ def _added_up(time: Array, values: Array, lives: list[Array]) -> bool:
     return bool(np.polyfit(time[last], values[last], 1)[0] >= np.median(rises / durations) / 2)
 
 
-def _against(time: Array, values: Array, lives: list[Array]) -> Verdict | None:
+def _against(time: Array, values: Array, lives: list[Array]) -> Foresight | None:
     lives = [life for life in lives if np.ptp(time[life]) > 0 and len(np.unique(values[life])) >= FEWEST_ROWS]
     if len(lives) < 2:
         return None
@@ -160,18 +160,18 @@ def _against(time: Array, values: Array, lives: list[Array]) -> Verdict | None:
     exactly = _mostly(np.abs(values[last] - finish) <= 0.02 * steps)
     reason = f"it ends at {finish:.3g} whenever a tool's life ends"
     if straight and exactly and np.isclose(finish, FINISHES, atol=1e-3).any():
-        return Verdict("leak", reason)
+        return Foresight("leak", reason)
     if len(lives) < FEWEST_TOOLS:
         return None
     # A workpiece's diameter also falls evenly, but at its own pace, and from a size that says nothing of the life.
     is_like_time = np.isclose(slopes[0], -1) or agreement(values[first, None], time[last], FEWEST_TOOLS)[0] > 0.9
     if straight and one_pace and slopes[0] < 0 and is_like_time and _mostly(straightness >= STRAIGHT):
-        return Verdict("warning", "it counts down from a number that differs from tool to tool")
+        return Foresight("warning", "it counts down from a number that differs from tool to tool")
     only_at_the_end = np.array([values[life[-2]] != values[life[-1]] for life in lives])
     for target in FINISHES:
         near = np.abs(values[last] - target) <= 1.01 * steps
         if _mostly(near) and (_mostly(straightness >= STRAIGHT) or (exactly and _mostly(only_at_the_end))):
-            return Verdict("warning", f"it ends near {target} whenever a tool's life ends")
+            return Foresight("warning", f"it ends near {target} whenever a tool's life ends")
     return None
 
 

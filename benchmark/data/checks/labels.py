@@ -28,7 +28,7 @@ def _unlabelled(dataset: Dataset) -> Iterator[Finding]:
     lacking = {"measured wear": table["wear"].isna(), "label": table["label"] == "", "life left": table["rul"].isna()}
     for what, rows in lacking.items():
         if rows.any() and not rows.all():
-            yield Finding(f"No {what}, so not scored: {rows.sum():,} of the {counted(len(table), 'recording')}.")
+            yield Finding(f"No {what}, so not scored for it: {rows.sum():,} of the {counted(len(table), 'recording')}.")
 
 
 def _falling_wear(dataset: Dataset) -> Iterator[Finding]:

@@ -17,13 +17,13 @@ from .oddities import notice
 from .rates import DAY
 from .reading import kept
 from .samples import Column, Samples
-from .timing import UNIX_TIME, Timeline
+from .timing import UNIX_TIME, SampleTimes
 
 Key = tuple[float | str, ...]
 
 
 @dataclass(frozen=True)
-class Part:
+class Excerpt:
     by: tuple[tuple[str, str], ...] = ()  # the names of columns, each with its value in this recording
     start: float | None = None  # seconds; since 1970 where the table gave a date
     end: float | None = None
@@ -34,7 +34,7 @@ class Part:
         return self.start is not None or self.end is not None
 
 
-def rows_by_value(path: Path, samples: Samples, part: Part) -> slice | Array:
+def rows_by_value(path: Path, samples: Samples, part: Excerpt) -> slice | Array:
     if not part.by:
         return slice(None)
     runs = kept(_runs, path, samples, tuple(name for name, _ in part.by))
@@ -48,7 +48,7 @@ def rows_by_value(path: Path, samples: Samples, part: Part) -> slice | Array:
     return np.concatenate([np.arange(*run) for run in found])
 
 
-def rows_by_count(path: Path, part: Part, length: int, rate: float) -> slice:
+def rows_by_count(path: Path, part: Excerpt, length: int, rate: float) -> slice:
     """The part of a file that has no time, whose first sample is at 0 s."""
     start = 0 if part.start is None else round(part.start * rate)
     stop = length if part.end is None else round(part.end * rate)
@@ -59,7 +59,7 @@ def rows_by_count(path: Path, part: Part, length: int, rate: float) -> slice:
     return slice(start, stop)
 
 
-def rows_by_time(path: Path, part: Part, line: Timeline, unit: float) -> slice:
+def rows_by_time(path: Path, part: Excerpt, line: SampleTimes, unit: float) -> slice:
     """The part by the file's own time, whose `unit` is in seconds."""
     times, step = kept(_rising, path, line, unit)
     first, last = times[0], times[-1]
@@ -78,13 +78,13 @@ def rows_by_time(path: Path, part: Part, line: Timeline, unit: float) -> slice:
     return slice(begin, stop)
 
 
-def _lacks(part: Part) -> str:
+def _lacks(part: Excerpt) -> str:
     start = "its start" if part.start is None else f"{part.start:.10g} s"
     end = "its end" if part.end is None else f"{part.end:.10g} s"
     return f"so it has no part from {start} to {end}."
 
 
-def _origin(part: Part, first: float, last: float) -> float:
+def _origin(part: Excerpt, first: float, last: float) -> float:
     """What the table's times count from, in a file that is stamped with dates or times of day."""
     given = next(edge for edge in (part.start, part.end, 0) if edge is not None)
     if given > UNIX_TIME[0]:
@@ -97,7 +97,7 @@ def _origin(part: Part, first: float, last: float) -> float:
     return first
 
 
-def _rising(path: Path, line: Timeline, unit: float) -> tuple[Array, float]:
+def _rising(path: Path, line: SampleTimes, unit: float) -> tuple[Array, float]:
     """The times, fit to be searched, and their usual step. A single bad stamp takes a neighbour's place."""
     from scipy.ndimage import median_filter
 

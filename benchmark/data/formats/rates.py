@@ -26,7 +26,7 @@ _RATE_NAME = re.compile(r"sampl(e|ing) ?(rate|freq|frequency)|fs|sr|abtast(rate|
 _INTERVAL_NAME = re.compile(r"sampl(e|ing) ?(interval|period)|sample ?time|delta t|dt")
 
 
-class Trust(Enum):
+class Certainty(Enum):
     """From the most to the least."""
 
     STATED = "It is a time or a rate, and has a unit."
@@ -40,11 +40,11 @@ class Rate:
     hz: float
     source: str  # completes "by ...", as in: by its column "Time (s)"
     error: float = LEAST_ERROR  # as a share of `hz`
-    trust: Trust = Trust.STATED
+    trust: Certainty = Certainty.STATED
 
     @classmethod
     def stated(
-        cls, hz: float | None, source: str, error: float = LEAST_ERROR, trust: Trust = Trust.STATED
+        cls, hz: float | None, source: str, error: float = LEAST_ERROR, trust: Certainty = Certainty.STATED
     ) -> Rate | None:
         """The roundest rate within the error, since 1 / 0.000606 s stands for 1650 Hz."""
         if hz is None or not 0 < hz < math.inf:
@@ -63,27 +63,27 @@ class Rate:
     @property
     def is_usable(self) -> bool:
         """Whether it can stand in for a rate that the card does not give."""
-        return self.trust is not Trust.UNIT_UNKNOWN
+        return self.trust is not Certainty.UNIT_UNKNOWN
 
     def equals(self, hz: float) -> bool:
         return abs(self.hz - hz) <= (SAME_RATE + self.error) * hz
 
     def unit_to_fit(self, hz: float) -> float | None:
         """The unit of the file's times, in seconds, under which it was recorded at `hz`; None if there is none."""
-        units = (1.0,) if self.trust is Trust.STATED else _POSSIBLE_UNITS
+        units = (1.0,) if self.trust is Certainty.STATED else _POSSIBLE_UNITS
         return next((unit for unit in units if self.equals(hz * unit)), None)
 
     def contradicts(self, hz: float) -> bool:
-        return self.trust in (Trust.STATED, Trust.UNIT_ASSUMED) and self.unit_to_fit(hz) is None
+        return self.trust in (Certainty.STATED, Certainty.UNIT_ASSUMED) and self.unit_to_fit(hz) is None
 
 
 def better_rate(measured: Rate | None, stated: Rate | None) -> Rate | None:
     """Time stamps with a unit overrule a setting, which may be from before the file was thinned out."""
     if measured is None or stated is None:
         return measured or stated
-    if measured.trust is Trust.STATED and not stated.equals(measured.hz) and not measured.equals(stated.hz):
+    if measured.trust is Certainty.STATED and not stated.equals(measured.hz) and not measured.equals(stated.hz):
         return measured
-    by_trust = list(Trust)
+    by_trust = list(Certainty)
     return min(stated, measured, key=lambda rate: (by_trust.index(rate.trust), rate.error))
 
 
@@ -109,5 +109,5 @@ def rate_in_setting(name: str, value: float, unit: str = "") -> Rate | None:
     if unit in SECONDS:
         return Rate.stated(1 / (value * SECONDS[unit]), source)
     if is_rate:
-        return Rate.stated(value, source, trust=Trust.UNIT_ASSUMED)
-    return Rate.stated(1 / value, source, trust=Trust.UNIT_ASSUMED if value < 1 else Trust.UNIT_UNKNOWN)
+        return Rate.stated(value, source, trust=Certainty.UNIT_ASSUMED)
+    return Rate.stated(1 / value, source, trust=Certainty.UNIT_ASSUMED if value < 1 else Certainty.UNIT_UNKNOWN)

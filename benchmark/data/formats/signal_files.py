@@ -15,11 +15,11 @@ from .catalogue import format_of
 from .channels import chosen_columns
 from .layout import Layout
 from .oddities import notice, noticed
-from .parts import Part, rows_by_count, rows_by_time, rows_by_value
-from .rates import Rate, Trust, better_rate
+from .parts import Excerpt, rows_by_count, rows_by_time, rows_by_value
+from .rates import Certainty, Rate, better_rate
 from .reading import kept, reading
 from .samples import FEWER_SAMPLES, Channels, Column, Format, NoSamples, Samples, Wanted
-from .timing import Timeline, find_timeline, measured_rate
+from .timing import SampleTimes, find_timeline, measured_rate
 
 STAMPS_FOR_A_RATE = 20_000  # time stamps in text are slow to read, and this many show the rate
 MAX_RATE_RATIO = 1000
@@ -34,7 +34,7 @@ def read_channels(
     layout: Layout | None = None,
     rate: float | None = None,
     to_rate: float | None = None,
-    part: Part | None = None,
+    part: Excerpt | None = None,
     *,
     read: Format | None = None,
 ) -> Array:
@@ -68,14 +68,14 @@ class PluginReader:
         return read_channels(path, *arguments, read=self.format)
 
 
-def own_rate(path: Path, channels: Channels, layout: Layout, part: Part | None = None) -> Rate | None:
+def own_rate(path: Path, channels: Channels, layout: Layout, part: Excerpt | None = None) -> Rate | None:
     """The rate that a file gives itself. Its first samples are read, and the rest only if those leave it in doubt."""
     with reading(path):
         if part is None:
             _, rate = _recording(path, Wanted(tuple(channels), layout, peek=True), None, None, None, timed=True)
             if rate is not None and rate.error < 0.002:
                 return rate
-        by_value_alone = Part(part.by) if part else None
+        by_value_alone = Excerpt(part.by) if part else None
         return _recording(path, Wanted(tuple(channels), layout), by_value_alone, None, None, timed=True)[1]
 
 
@@ -123,7 +123,7 @@ def resample(signal: Array, rate: float, to_rate: float) -> Array:
 
 
 def _recording(
-    path: Path, wanted: Wanted, part: Part | None, rate: float | None, read: Format | None, *, timed: bool
+    path: Path, wanted: Wanted, part: Excerpt | None, rate: float | None, read: Format | None, *, timed: bool
 ) -> tuple[Array, Rate | None]:
     """The samples of the wanted channels, and the rate that the file gives them. Its time is read only if `timed`."""
     if part is None:
@@ -151,14 +151,16 @@ def _recording(
     return np.array(vectors), better_rate(measured_rate(line) if line else None, stated)
 
 
-def _long_file(path: Path, wanted: Wanted, read: Format | None) -> tuple[Samples, list[Column], Timeline | None]:
+def _long_file(path: Path, wanted: Wanted, read: Format | None) -> tuple[Samples, list[Column], SampleTimes | None]:
     samples = open_samples(path, wanted, read)
     return samples, chosen_columns(path, samples, wanted.channels), find_timeline(path, samples, wanted.layout)
 
 
-def _span(path: Path, part: Part, length: int, line: Timeline | None, stated: Rate | None, rate: float | None) -> slice:
+def _span(
+    path: Path, part: Excerpt, length: int, line: SampleTimes | None, stated: Rate | None, rate: float | None
+) -> slice:
     """The rows from the part's start to its end: by the file's time where its unit is known, or else by the rate."""
-    if line is not None and line.trust is Trust.STATED:
+    if line is not None and line.trust is Certainty.STATED:
         return rows_by_time(path, part, line, 1.0)
     with noticed():  # the whole file's pauses are not this recording's
         measured = measured_rate(line.of_rows(slice(STAMPS_FOR_A_RATE))) if line else None

@@ -11,7 +11,7 @@ from ...arrays import Array
 from ...errors import BenchError
 from ..names import matches
 from .layout import Layout
-from .parts import Part
+from .parts import Excerpt
 from .samples import Channels
 from .signal_files import read_channels
 from .templates import filled, template_columns
@@ -91,13 +91,13 @@ def _layout(settings: Mapping[str, Any], given: Mapping[str, str]) -> Layout:
     return replace(layout, header=header, variable=chosen(layout.variable), sheet=chosen(layout.sheet))
 
 
-def _part(columns: Mapping[str, list[str]], given: Mapping[str, str], layout: Layout) -> Part | None:
+def _part(columns: Mapping[str, list[str]], given: Mapping[str, str], layout: Layout) -> Excerpt | None:
     by = tuple((name, given[name]) for name in columns.get("by", ()) if name in given)
     times = {key: given[name] for key in ("start", "end") for name in columns.get(key, ()) if name in given}
     if not by and not times:
         return None
     seconds = {key: _seconds(key, text, layout) for key, text in times.items()}
-    return Part(by, seconds.get("start"), seconds.get("end"), any(":" in text for text in times.values()))
+    return Excerpt(by, seconds.get("start"), seconds.get("end"), any(":" in text for text in times.values()))
 
 
 def _seconds(key: str, text: str, layout: Layout) -> float:

@@ -13,7 +13,7 @@ from ...errors import BenchError
 from ..names import folded, matches, suggestion
 from .layout import Layout
 from .oddities import notice
-from .rates import SECONDS, Rate, Trust, name_and_unit
+from .rates import SECONDS, Certainty, Rate, name_and_unit
 from .samples import Column, Samples
 from .text.cells import LOOKS_LIKE_TIME
 
@@ -31,15 +31,15 @@ _CLOCK_PART = re.compile(r"date|year|month|day|hours?|minutes?|(milli|micro)? ?s
 
 
 @dataclass(frozen=True, eq=False)
-class Timeline:
+class SampleTimes:
     """When each sample was taken."""
 
     seconds: Array  # unless `trust` says that the unit is in doubt
     source: str
-    trust: Trust
+    trust: Certainty
     by_the_clock: bool = False  # dates or times of day, which say nothing of where the recording starts
 
-    def of_rows(self, rows: slice | Array) -> Timeline:
+    def of_rows(self, rows: slice | Array) -> SampleTimes:
         return replace(self, seconds=self.seconds[rows])
 
 
@@ -76,7 +76,7 @@ def clock_places(columns: list[Column]) -> range:
     return range(0)
 
 
-def find_timeline(path: Path, samples: Samples, layout: Layout, rows: int | None = None) -> Timeline | None:
+def find_timeline(path: Path, samples: Samples, layout: Layout, rows: int | None = None) -> SampleTimes | None:
     """The file's time, if it has one. Of dates and times in text, only so many `rows` are read."""
     if layout.time is False:
         return None
@@ -94,7 +94,7 @@ def find_timeline(path: Path, samples: Samples, layout: Layout, rows: int | None
     return next((line for line in timelines if line and counts_up(line.seconds)), None) or _guessed(samples)
 
 
-def measured_rate(line: Timeline) -> Rate | None:
+def measured_rate(line: SampleTimes) -> Rate | None:
     """The mean rate between the pauses."""
     steps = np.diff(line.seconds)
     steps = steps[np.isfinite(steps)]
@@ -106,12 +106,12 @@ def measured_rate(line: Timeline) -> Rate | None:
     if is_coarse:
         steps = steps[rises[0] + 1 : rises[-1] + 1]
     regular = steps[np.abs(steps) <= JUMP * usual]
-    if len(regular) < len(steps) and line.trust is not Trust.GUESSED:
+    if len(regular) < len(steps) and line.trust is not Certainty.GUESSED:
         notice("Time stamps that pause or jump, read as evenly spaced", f"{len(steps) - len(regular):,} of them")
     span = float(regular.sum())
     if span <= 0 or len(regular) < 0.9 * len(steps):
         return None
-    if line.trust is Trust.UNIT_UNKNOWN and usual == 1 and not is_coarse:
+    if line.trust is Certainty.UNIT_UNKNOWN and usual == 1 and not is_coarse:
         return None  # it only numbers the samples
     error = 2 / len(regular) if is_coarse else float(np.ptp(regular)) / span
     if not is_coarse and _jitters(regular / usual):
@@ -146,14 +146,14 @@ def _is_fraction(values: Array, seconds: Array) -> bool:
     return bool(rises >= 2 and np.count_nonzero(steps < 0) <= GLITCHES * rises)
 
 
-def _of_clock_columns(parts: list[Array | None]) -> Timeline | None:
+def _of_clock_columns(parts: list[Array | None]) -> SampleTimes | None:
     if not parts:
         return None
     seconds = _seconds_of_day(parts)
     fraction = parts[3] if len(parts) == 4 else None
     if fraction is not None and np.nanmax(fraction) >= 1000:  # microseconds; smaller counts could be of any unit
         seconds = seconds + fraction / 1e6
-    return Timeline(seconds, "its columns of hour, minute and second", Trust.GUESSED, by_the_clock=True)
+    return SampleTimes(seconds, "its columns of hour, minute and second", Certainty.GUESSED, by_the_clock=True)
 
 
 def _may_be_time(column: Column) -> bool:
@@ -168,13 +168,13 @@ def _bare_unit(unit: str) -> str:
     return folded(unit).strip("[]()")
 
 
-def _of_column(column: Column, name: str, layout: Layout, rows: int | None) -> Timeline | None:
+def _of_column(column: Column, name: str, layout: Layout, rows: int | None) -> SampleTimes | None:
     source = f'its column "{name}"' if name else "its time stamps"
     if column.values is None:
         from .dates import read_stamps
 
         seconds = read_stamps(column.text[:rows], layout.dates)
-        return Timeline(seconds, source, Trust.STATED, by_the_clock=True)
+        return SampleTimes(seconds, source, Certainty.STATED, by_the_clock=True)
     worded, unit_in_name = name_and_unit(column.name)
     known = column.values[np.isfinite(column.values)]
     if not len(known):
@@ -182,15 +182,17 @@ def _of_column(column: Column, name: str, layout: Layout, rows: int | None) -> T
     since_1970 = [unit for unit in (1, 1e-3, 1e-6, 1e-9) if UNIX_TIME[0] < known[0] * unit < UNIX_TIME[1]]
     unit = SECONDS.get(unit_in_name or _bare_unit(column.unit) or worded) or next(iter(since_1970), None)
     if unit:
-        return Timeline(column.values * unit, source, Trust.STATED, column.is_date or unit in since_1970)
-    return Timeline(column.values, source, Trust.UNIT_ASSUMED if (known[:1000] % 1).any() else Trust.UNIT_UNKNOWN)
+        return SampleTimes(column.values * unit, source, Certainty.STATED, column.is_date or unit in since_1970)
+    return SampleTimes(
+        column.values, source, Certainty.UNIT_ASSUMED if (known[:1000] % 1).any() else Certainty.UNIT_UNKNOWN
+    )
 
 
-def _guessed(samples: Samples) -> Timeline | None:
+def _guessed(samples: Samples) -> SampleTimes | None:
     """A column with no name that rises in fractions is likely a time in seconds."""
     for place, column in enumerate(samples.columns):
         if column.name or column.values is None or len(samples.columns) == 1:
             continue
         if counts_up(column.values) and np.nansum(column.values[:1000] % 1):
-            return Timeline(column.values, f"its {samples.label(place)}", Trust.GUESSED)
+            return SampleTimes(column.values, f"its {samples.label(place)}", Certainty.GUESSED)
     return None

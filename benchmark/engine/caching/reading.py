@@ -33,21 +33,21 @@ class Read:
 
 
 @dataclass(frozen=True)
-class Batch:
+class ReadBatch:
     """Some recordings. The first batch also has the names of each request's columns."""
 
     recordings: list[Read]
     names: list[tuple[str, ...] | Failure]
 
 
-def read_batch(signals: Signals, requests: Sequence[Request], *, first: bool) -> Batch:
+def read_batch(signals: Signals, requests: Sequence[Request], *, first: bool) -> ReadBatch:
     names = [attempt(functools.partial(request.names, signals.channels)) for request in requests if first]
     recordings = []
     for position, source in enumerate(signals.sources):
         steady, survey = survey_recording(signals, source)
         compute = functools.partial(_computed, steady, signals.channels, rotation_of(signals, position), survey.digest)
         recordings.append(Read(survey, [attempt(functools.partial(compute, request)) for request in requests]))
-    return Batch(recordings, names)
+    return ReadBatch(recordings, names)
 
 
 def _computed(

@@ -25,7 +25,7 @@ from ...registry import OWN_PACKAGES
 from ..running.calls import Call, Executor, Failure
 from ..running.progress import progress
 from .fingerprints import HARNESS, Fingerprints
-from .reading import Batch, Computed, read_batch
+from .reading import Computed, ReadBatch, read_batch
 from .requests import Request
 from .stored import Index, Stored, Writer
 
@@ -230,7 +230,7 @@ class ViewStore:
     @functools.cached_property
     def _own_code(self) -> str:
         """What stands between a file's samples and a view. The rest of the engine plays no part."""
-        return digest(self.code.file(__name__), *(self.code.module(each.__module__) for each in (Batch, Stored)))
+        return digest(self.code.file(__name__), *(self.code.module(each.__module__) for each in (ReadBatch, Stored)))
 
     def _checksums(self) -> dict[Path, str]:
         sources = self.dataset.signals.sources if self.dataset.signals else ()

@@ -15,7 +15,7 @@ GAP = 2
 
 
 @dataclass(frozen=True, eq=False)
-class Column:
+class TextColumn:
     title: str
     cells: Sequence[str]
     values: Sequence[float] | None = None  # what a column of figures sorts by
@@ -37,7 +37,7 @@ class Sheet:
     title: str
     subject: str  # the data set, task and split, by their names
     caption: str  # what it shows, as a sentence that stands alone
-    columns: Sequence[Column]
+    columns: Sequence[TextColumn]
     notes: Sequence[str] = ()
     starred: Sequence[bool] = ()
     leaky: bool = False
@@ -47,29 +47,31 @@ class Sheet:
         return ": ".join(filter(None, [self.subject, self.title]))
 
 
-def names(methods: Iterable[str]) -> Column:
-    return Column("method", list(methods))
+def names(methods: Iterable[str]) -> TextColumn:
+    return TextColumn("method", list(methods))
 
 
-def figures(title: str, values: Sequence[float], decimals: int, level: int = ESSENTIAL, meaning: str = "") -> Column:
-    return Column(title, [words.number(value, decimals) for value in values], values, level, meaning)
+def figures(
+    title: str, values: Sequence[float], decimals: int, level: int = ESSENTIAL, meaning: str = ""
+) -> TextColumn:
+    return TextColumn(title, [words.number(value, decimals) for value in values], values, level, meaning)
 
 
-def shares(title: str, values: Sequence[float], level: int = ESSENTIAL, meaning: str = "") -> Column:
-    return Column(
+def shares(title: str, values: Sequence[float], level: int = ESSENTIAL, meaning: str = "") -> TextColumn:
+    return TextColumn(
         title, [words.percent(value) if np.isfinite(value) else "" for value in values], values, level, meaning
     )
 
 
-def filled(columns: Iterable[Column]) -> list[Column]:
+def filled(columns: Iterable[TextColumn]) -> list[TextColumn]:
     return [column for column in columns if any(column.cells)]
 
 
-def letters(columns: Sequence[Column]) -> int:
+def letters(columns: Sequence[TextColumn]) -> int:
     return sum(column.letters + GAP for column in columns) - GAP
 
 
-def fitting(columns: Sequence[Column], most: int) -> list[Column]:
+def fitting(columns: Sequence[TextColumn], most: int) -> list[TextColumn]:
     """The essential columns, and as many useful ones as fit a line of so many letters."""
     kept = [column for column in columns if column.level == ESSENTIAL]
     for column in columns:
@@ -82,10 +84,10 @@ def fitting(columns: Sequence[Column], most: int) -> list[Column]:
     return [column for column in columns if column in kept]
 
 
-def in_parts(columns: Sequence[Column], most: int) -> list[list[Column]]:
+def in_parts(columns: Sequence[TextColumn], most: int) -> list[list[TextColumn]]:
     """All the columns, as tables that each fit a line of so many letters and name their rows again."""
     naming = [column for column in columns if column.title == "method"]
-    parts: list[list[Column]] = [[]]
+    parts: list[list[TextColumn]] = [[]]
     for column in columns:
         if len(parts[-1]) > 1 and letters([*parts[-1], column]) > most:
             parts.append(list(naming))

@@ -10,17 +10,17 @@ from ...scoring.inspections import inspection_gains
 from ...scoring.standings import Faulty, Standings
 from ...scoring.table import Table
 from . import glossary, words
-from .columns import Column, Sheet, figures, filled, names, shares
+from .columns import Sheet, TextColumn, figures, filled, names, shares
 
 NOISE = "noise"
 
 
-def further_sheet(table: Table, title: str, caption: str, columns: Iterable[Column], *notes: str) -> Sheet:
+def further_sheet(table: Table, title: str, caption: str, columns: Iterable[TextColumn], *notes: str) -> Sheet:
     caption = f"{caption}, when predicting {words.about(table)}."
     return Sheet(title, words.table_label(table), caption, filled(columns), notes, leaky=bool(table.record.leaky))
 
 
-def marked_names(table: Table, methods: Iterable[str]) -> Column:
+def marked_names(table: Table, methods: Iterable[str]) -> TextColumn:
     return names(words.method_label(table, method) for method in methods)
 
 
@@ -33,7 +33,7 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
     late = [each.late_changes for each in changes]
     columns = [
         marked_names(standings.table, replay.changes),
-        Column(
+        TextColumn(
             "late changes",
             [f"{words.mean_count(each.late_changes)} of {each.tools}" for each in changes],
             late,
@@ -53,7 +53,7 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
             [saving.value for saving in savings],
             meaning="How much less it costs than fixed, which changes every tool at one age. Below 0 is a loss.",
         ),
-        Column(
+        TextColumn(
             "95% interval",
             [
                 "" if np.isnan(each.low) else f"{words.percent(each.low)} to {words.percent(each.high)}"
@@ -85,8 +85,8 @@ def inspections(standings: Standings) -> Iterator[Sheet]:
         marked_names(table, gains),
         figures("with", [standings.methods[method].score.value for method in gains], decimals),
         figures("without", [gain.without for gain in gains.values()], decimals),
-        Column("difference", [words.difference(gap, decimals) for gap in gaps], [gap.value for gap in gaps]),
-        Column("verdict", [gain.duel.verdict for gain in gains.values()], meaning=glossary.VERDICT),
+        TextColumn("difference", [words.difference(gap, decimals) for gap in gaps], [gap.value for gap in gaps]),
+        TextColumn("verdict", [gain.duel.verdict for gain in gains.values()], meaning=glossary.VERDICT),
     ]
     what = f"{words.metric_label(table)} with and without inspections"
     yield further_sheet(table, what, what, columns, "The same trained models, on the same rows.")
@@ -101,7 +101,7 @@ def classes(standings: Standings) -> Iterator[Sheet]:
     for name, (counts, precision, recall) in zip(table.classes, by_class.T, strict=True):
         pairs = zip(precision, recall, strict=True)
         cells = [" / ".join(words.number(share) or "none" for share in pair) for pair in pairs]
-        columns.append(Column(f"{name} (count {words.mean_count(counts[0])})", cells, recall.tolist()))
+        columns.append(TextColumn(f"{name} (count {words.mean_count(counts[0])})", cells, recall.tolist()))
     note = (
         "Precision is the share of a class's predictions that are right, and recall the share of its rows that are "
         "found. The count is its test rows."

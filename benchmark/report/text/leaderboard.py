@@ -12,7 +12,7 @@ from ...scoring.lives import shortfalls
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from . import glossary, words
-from .columns import DETAIL, ESSENTIAL, USEFUL, Column, Sheet, figures, filled, names, shares
+from .columns import DETAIL, ESSENTIAL, USEFUL, Sheet, TextColumn, figures, filled, names, shares
 from .notes import STAR, notes_of, suspicions
 
 LEVELS = dict.fromkeys(("precision", "recall", "kappa", "auroc"), DETAIL) | dict.fromkeys(OF_LIFE, ESSENTIAL)
@@ -47,27 +47,27 @@ def fold_count(table: Table) -> int:
     return len(np.unique(rows.fold[rows.runs[0]]))
 
 
-def _scores(standings: Standings) -> Iterator[Column]:
+def _scores(standings: Standings) -> Iterator[TextColumn]:
     table = standings.table
     ranked = standings.methods.values()
     decimals = words.decimals_of(standings)
     ranks = [f"{each.rank}*" if each.entry.method in standings.best_group else str(each.rank) for each in ranked]
-    yield Column("rank", ranks, [each.rank for each in ranked], meaning=f"By the first score. {STAR}")
+    yield TextColumn("rank", ranks, [each.rank for each in ranked], meaning=f"By the first score. {STAR}")
     yield names(standings.methods)
     scores = [each.score.value for each in ranked]
     yield figures(words.metric_label(table), scores, decimals, meaning=glossary.METRICS[table.kind.metric])
-    yield Column(
+    yield TextColumn(
         "warnings",
         [_warnings(each.entry, suspicions(standings)) for each in ranked],
         meaning="The checks suspect that an input of this row gives the answer away. The table's notes say which.",
     )
-    yield Column(
+    yield TextColumn(
         "95% interval",
         [words.interval(each.score, decimals) for each in ranked],
         [each.score.low for each in ranked],
         meaning="Where the score may lie on other tools like these.",
     )
-    yield Column("note", [", ".join(_marks(table, each.entry)) for each in ranked], meaning=MARKS)
+    yield TextColumn("note", [", ".join(_marks(table, each.entry)) for each in ranked], meaning=MARKS)
     if not standings.testable:
         for index, tool in enumerate(table.tools):
             title = f"errors on {tool}" if table.kind.is_classification else f"on {tool}"
@@ -95,18 +95,18 @@ def _marks(table: Table, entry: EntryRecord) -> Iterator[str]:
         yield "plugin"
 
 
-def _against(standings: Standings, baseline: str) -> Iterator[Column]:
+def _against(standings: Standings, baseline: str) -> Iterator[TextColumn]:
     duels = list(map(standings.duels_with(baseline).get, standings.methods))
     gaps = [duel.difference if duel else Estimate(np.nan) for duel in duels]
-    yield Column(f"vs {baseline}", [duel.verdict if duel else "" for duel in duels], meaning=glossary.VERDICT)
-    yield Column(
+    yield TextColumn(f"vs {baseline}", [duel.verdict if duel else "" for duel in duels], meaning=glossary.VERDICT)
+    yield TextColumn(
         f"minus {baseline}",
         [words.difference(gap, words.decimals_of(standings)) for gap in gaps],
         [gap.value for gap in gaps],
         DETAIL,
         "The row's score less the baseline's, with the 95% interval that gives the verdict.",
     )
-    yield Column(
+    yield TextColumn(
         "won–tied–lost",
         [f"{duel.wins}–{duel.ties}–{duel.losses}" if duel else "" for duel in duels],
         [duel.wins - duel.losses if duel else np.nan for duel in duels],
@@ -115,15 +115,15 @@ def _against(standings: Standings, baseline: str) -> Iterator[Column]:
     )
 
 
-def _effort(standings: Standings) -> Iterator[Column]:
+def _effort(standings: Standings) -> Iterator[TextColumn]:
     entries = [standing.entry for standing in standings.methods.values()]
     trials = [entry.trials if entry.audited else np.nan for entry in entries]
     seeds = [entry.seeds if entry.audited else np.nan for entry in entries]
     yield figures("trials", trials, 0, meaning="The most settings that tuning tried in each fold. 0 is untuned.")
     yield figures("seeds", seeds, 0, meaning="How often each fold was trained, from different random starts.")
     if len({entry.budget for entry in entries}) > 1:
-        yield Column("budget", [entry.budget for entry in entries])
-    yield Column(
+        yield TextColumn("budget", [entry.budget for entry in entries])
+    yield TextColumn(
         "inputs",
         ["+".join(entry.inputs) or "none" if entry.audited else "unknown" for entry in entries],
         level=USEFUL,
@@ -132,7 +132,7 @@ def _effort(standings: Standings) -> Iterator[Column]:
     )
 
 
-def _metrics(standings: Standings) -> Iterator[Column]:
+def _metrics(standings: Standings) -> Iterator[TextColumn]:
     table = standings.table
     values: list[Mapping[str, float]] = [metric_values(standing) for standing in standings.methods.values()]
     of_plugins = {name for standing in standings.methods.values() for name in standing.entry.metrics}
@@ -145,7 +145,7 @@ def _metrics(standings: Standings) -> Iterator[Column]:
             title = words.METRIC_NAMES.get(name, name)
             yield figures(title, own, words.decimals_of(standings, name), level, glossary.METRICS[name])
     misses = list(map(standings.limit_misses.get, standings.methods))
-    yield Column(
+    yield TextColumn(
         "never reached limit",
         [f"{words.mean_count(each.never_reached)} of {each.passed}" if each else "" for each in misses],
         [each.never_reached if each else np.nan for each in misses],
@@ -161,7 +161,7 @@ def _metrics(standings: Standings) -> Iterator[Column]:
     )
 
 
-def _stability_and_cost(standings: Standings) -> Iterator[Column]:
+def _stability_and_cost(standings: Standings) -> Iterator[TextColumn]:
     ranked = standings.methods.values()
     decimals = words.decimals_of(standings)
     spread = "The standard deviation of the first score between training seeds, or between draws of the folds."
@@ -171,7 +171,7 @@ def _stability_and_cost(standings: Standings) -> Iterator[Column]:
     yield figures("fit (s)", [cost.fit_seconds for cost in costs], 2, USEFUL, "One fold's training, tuning included.")
     predicting = "Predicting one row, with its features or pictures."
     yield figures("predict (ms)", [cost.predict_ms for cost in costs], 2, USEFUL, predicting)
-    yield Column(
+    yield TextColumn(
         "parameters",
         ["" if np.isnan(cost.parameters) else f"{cost.parameters:,}" for cost in costs],
         [cost.parameters for cost in costs],

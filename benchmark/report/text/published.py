@@ -16,7 +16,7 @@ from ...records import ROW_KEY
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from . import words
-from .columns import Column, Sheet, names
+from .columns import Sheet, TextColumn, names
 
 if TYPE_CHECKING:
     from ...results import Results
@@ -49,13 +49,13 @@ class Rerun:
         theirs = [self.published[method][metric] for method, metric in pairs]
         columns = [
             names(method for method, _ in pairs),
-            Column("metric", [words.metric_label(self.table, metric) for _, metric in pairs]),
-            Column("published", [f"{value:g}" for value in theirs], theirs),
+            TextColumn("metric", [words.metric_label(self.table, metric) for _, metric in pairs]),
+            TextColumn("published", [f"{value:g}" for value in theirs], theirs),
         ]
         for split in self.splits:
             cells = [self._text(split, *pair) or "none" for pair in pairs]
             values = [self._value(split, *pair) for pair in pairs]
-            columns.append(Column(f"ours: {words.split_label(split.table)}", cells, values))
+            columns.append(TextColumn(f"ours: {words.split_label(split.table)}", cells, values))
         subject = " · ".join(filter(None, [self.part, words.problem_label(self.table)]))
         dataset = words.dataset_label(self.table.record.dataset, self.table.data)
         part = f" ({self.part})" if self.part else ""

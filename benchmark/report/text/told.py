@@ -9,7 +9,7 @@ import numpy as np
 from ...scoring.standings import Standings
 from ...scoring.table import Table
 from . import words
-from .columns import Column, Sheet, figures, shares
+from .columns import Sheet, TextColumn, figures, shares
 from .further import further_sheet, marked_names
 
 MOST_KEPT = 30
@@ -32,8 +32,8 @@ def _told_numbers(standings: Standings, key: str) -> dict[tuple[str, str], list[
     return numbers
 
 
-def _long_columns(table: Table, rows: Collection[tuple[str, str]], title: str) -> list[Column]:
-    return [marked_names(table, (method for method, _ in rows)), Column(title, [name for _, name in rows])]
+def _long_columns(table: Table, rows: Collection[tuple[str, str]], title: str) -> list[TextColumn]:
+    return [marked_names(table, (method for method, _ in rows)), TextColumn(title, [name for _, name in rows])]
 
 
 def held_out_scores(standings: Standings) -> Iterator[Sheet]:
@@ -43,7 +43,7 @@ def held_out_scores(standings: Standings) -> Iterator[Sheet]:
         return
     columns = [
         *_long_columns(table, scores, "part"),
-        Column("metric", [next(iter(_told(table, method, "held_out_metric", str)), "") for method, _ in scores]),
+        TextColumn("metric", [next(iter(_told(table, method, "held_out_metric", str)), "") for method, _ in scores]),
         figures("score", [float(np.mean(own)) for own in scores.values()], words.decimals_of(standings)),
     ]
     note = "Means over the folds, measured inside training. They are not scores on the tested tools."
@@ -76,7 +76,7 @@ def kept_features(standings: Standings) -> Iterator[Sheet]:
         if len(kept) > MOST_KEPT:
             notes.append(f"{method} kept {len(kept) - MOST_KEPT} more in fewer folds: fits.parquet has them all.")
     if rows:
-        folds = Column(
+        folds = TextColumn(
             "kept in folds", [f"{count} of {fits}" for count, fits in counts], [count for count, _ in counts]
         )
         columns = [*_long_columns(table, rows, "feature"), folds]

@@ -18,7 +18,7 @@ from .folders import data_files, find_table
 from .guesses import guess_by, guess_roles, guess_tool_columns
 from .lines import Draft, Told
 from .listing import list_recordings
-from .signals_section import Recordings, draft_signals, find_recordings
+from .signals_section import FoundFiles, draft_signals, find_recordings
 
 NEW_TABLE = "recordings.csv"
 
@@ -82,7 +82,7 @@ def _with_one_column_of_wear(draft: Draft, table: FileTable, files: list[str], t
     return reshape.one_column_of_wear(table, tool_columns, Columns(tool=()))
 
 
-def _recordings(table: FileTable, folder: Path, files: list[str], told: Told) -> tuple[FileTable, Recordings | None]:
+def _recordings(table: FileTable, folder: Path, files: list[str], told: Told) -> tuple[FileTable, FoundFiles | None]:
     """The table with one row for each recording, and where those are."""
     roles = guess_roles(table)
     if found := find_recordings(table, roles, Folder(folder), files):
@@ -93,7 +93,7 @@ def _recordings(table: FileTable, folder: Path, files: list[str], told: Told) ->
     log = Path(table.source)
     table, _ = reshape.one_row_each(table, by, Columns(tool=(), wear=tuple(roles["wear"])))
     template = log.relative_to(folder).as_posix()
-    return table, Recordings(template, [log] * len(table.cells), by, is_own_table=True)
+    return table, FoundFiles(template, [log] * len(table.cells), by, is_own_table=True)
 
 
 def _relative(path: Path, card: Path) -> str:

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ....errors import BenchError
 from ...formats.layout import Layout
-from ...formats.parts import Part
-from ...formats.rates import Rate, Trust
+from ...formats.parts import Excerpt
+from ...formats.rates import Certainty, Rate
 from ...formats.samples import Channels, Wanted
 from ...formats.signal_files import open_samples
 from ...formats.tables import FileTable
@@ -28,7 +28,7 @@ FILES_OF_VARIABLES = (".mat", ".h5", ".hdf5", ".npz", ".tdms")
 
 
 @dataclass(frozen=True)
-class Recordings:
+class FoundFiles:
     """Where the table's recordings appear to be."""
 
     template: str
@@ -37,7 +37,7 @@ class Recordings:
     is_own_table: bool = False
 
 
-def find_recordings(table: FileTable, roles: Roles, folder: Folder, files: list[str]) -> Recordings | None:
+def find_recordings(table: FileTable, roles: Roles, folder: Folder, files: list[str]) -> FoundFiles | None:
     """A file for each row; or files that several rows share, with what tells their recordings apart."""
     others = [name for name in files if folder.root / name != Path(table.source)]
     template = guess_template(table, roles, folder, files) or (others[0] if len(others) == 1 else None)
@@ -47,18 +47,18 @@ def find_recordings(table: FileTable, roles: Roles, folder: Folder, files: list[
     is_timed = roles["start"] and roles["end"]
     has_variables = len(others) == 1 and paths[0].suffix.lower() in FILES_OF_VARIABLES
     if is_timed or has_variables or 2 * len(set(paths)) > len(paths):
-        return Recordings(template, paths)
+        return FoundFiles(template, paths)
     with contextlib.suppress(BenchError):
         names = open_samples(next(filter(Path.is_file, paths)), Wanted(peek=True)).names
         shared = [name for name in [*roles["order"], *roles["unit"]] if named_like([name], names)][:1]
         tool = [name for name in roles["tool"] if named_like([name], names)][:1]
         if shared:
             repeats = table.text(shared[0]).duplicated().any()
-            return Recordings(template, paths, [*tool, *shared] if repeats else shared)
+            return FoundFiles(template, paths, [*tool, *shared] if repeats else shared)
     return None
 
 
-def draft_signals(draft: Draft, prefix: str, found: Recordings, table: FileTable, roles: Roles, told: Told) -> None:
+def draft_signals(draft: Draft, prefix: str, found: FoundFiles, table: FileTable, roles: Roles, told: Told) -> None:
     """`prefix` leads from the card to the folder."""
     draft.add("signals", None)
     draft.add("  files", prefix + found.template, "guess: a name in braces is a column of the table")
@@ -71,7 +71,7 @@ def draft_signals(draft: Draft, prefix: str, found: Recordings, table: FileTable
     rows = {path: row for row, path in reversed(list(enumerate(found.paths))) if path.is_file()}
     by = {name: table.text(name).tolist() for name in found.by}
     places = [
-        Place(path, Layout(), Part(tuple((name, cells[row]) for name, cells in by.items())) if by else None)
+        Place(path, Layout(), Excerpt(tuple((name, cells[row]) for name, cells in by.items())) if by else None)
         for path, row in sorted(rows.items(), key=lambda pair: pair[1])
     ]
     labels = [*roles["wear"], *roles["label"][:1], *roles["rul"]]
@@ -99,7 +99,7 @@ def _without_files_number(channels: Channels, path: Path) -> tuple[str | None, .
     return tuple(channels)
 
 
-def _first_wear(table: FileTable, roles: Roles, found: Recordings) -> list[float]:
+def _first_wear(table: FileTable, roles: Roles, found: FoundFiles) -> list[float]:
     """The wear of the first row that has a file."""
     row = next(row for row, path in enumerate(found.paths) if path.is_file())
     with contextlib.suppress(BenchError):
@@ -127,7 +127,7 @@ def _rate(draft: Draft, own: list[Rate], roles: Roles, told: Told) -> None:
     elif told.rate:
         draft.add("  rate", told.rate, "samples per second")
     elif lowest and all(rate.equals(lowest.hz) for rate in own):
-        start = "samples per second" if lowest.trust is Trust.STATED else "guess"
+        start = "samples per second" if lowest.trust is Certainty.STATED else "guess"
         draft.add("  rate", lowest.hz, f"{start}, by {source_in_files(lowest)}")
     elif lowest:
         draft.add("  resample", lowest.hz, f"each file gives its own rate ({listed}), and all are brought to this")

@@ -11,7 +11,7 @@ from ....registry import register_format
 from ..oddities import Oddity
 from ..samples import Column, Samples, Wanted
 from ..text.delimited import Top, decode, read_top
-from ..text.headers import Block, find_block
+from ..text.headers import SampleBlock, find_block
 from ..text.settings import declared_count, stated_rate
 
 MANY_EMPTY_ROWS = 10  # a spreadsheet leaves a few; more are samples that dropped out
@@ -33,7 +33,9 @@ def read_text(path: Path, wanted: Wanted) -> Samples:
     return Samples(columns, stated_rate(top.rows, block), declared_count(top.rows, block), oddities=oddities)
 
 
-def _columns_by_cell(path: Path, top: Top, block: Block, wanted: Wanted) -> tuple[list[Column], tuple[Oddity, ...]]:
+def _columns_by_cell(
+    path: Path, top: Top, block: SampleBlock, wanted: Wanted
+) -> tuple[list[Column], tuple[Oddity, ...]]:
     from ..text.columns import columns_of
     from ..text.grids import text_grid
 
@@ -47,7 +49,7 @@ def _columns_by_cell(path: Path, top: Top, block: Block, wanted: Wanted) -> tupl
     return columns, (("Rows with no value in any channel, left out", f"{empty:,} rows"),)
 
 
-def _commas_are_decimal(path: Path, top: Top, block: Block, wanted: Wanted) -> bool:
+def _commas_are_decimal(path: Path, top: Top, block: SampleBlock, wanted: Wanted) -> bool:
     """Whether rows such as `1,5` are one number each, and not two."""
     if top.delimiter != "," or wanted.layout.delimiter or wanted.layout.decimal == "." or len(wanted.channels) > 1:
         return False

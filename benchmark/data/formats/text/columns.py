@@ -10,13 +10,13 @@ import pandas as pd
 from ....errors import BenchError
 from ..samples import Column
 from .grids import first_slipped_row, head_rows, without_repeats
-from .headers import FOOTER_ROWS, Block, footer_length
+from .headers import FOOTER_ROWS, SampleBlock, footer_length
 from .numbers import read_numbers
 
 NOT_A_SAMPLE = "Mend the cell, or empty it to mark a gap. If the column is no channel, leave it out of channels:."
 
 
-def columns_of(path: Path, grid: pd.DataFrame, block: Block, decimal: str | None) -> list[Column]:
+def columns_of(path: Path, grid: pd.DataFrame, block: SampleBlock, decimal: str | None) -> list[Column]:
     body = grid.loc[block.first_row :]
     body = body.iloc[: len(body) - footer_length(list(head_rows(body.tail(FOOTER_ROWS + 1)).values()))]
     if block.header:

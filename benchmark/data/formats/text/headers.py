@@ -22,7 +22,7 @@ _TITLE = re.compile(r"(?i).*([:=]|\s\d{3}).*|(run|cut|pass|test|trial|tool|exper
 
 
 @dataclass(frozen=True)
-class Block:
+class SampleBlock:
     """Where the samples lie. Rows count from 1, and places in a row from 0."""
 
     first_row: int
@@ -39,7 +39,7 @@ class Block:
         return _at(self.units, place)
 
 
-def find_block(path: Path, head: Head, wanted: Wanted) -> Block:
+def find_block(path: Path, head: Head, wanted: Wanted) -> SampleBlock:
     if not head:
         raise NoSamples(f"{path} is empty. Replace it with a whole copy.")
     layout = wanted.layout
@@ -64,7 +64,7 @@ def find_block(path: Path, head: Head, wanted: Wanted) -> Block:
         raise BenchError(f"{path} has no rows from row {first_row} on. Mend first_row: in the card's signals.")
     others = set(range(max(map(len, body)))) - set(places)
     text_places = frozenset(place for place in others if any(is_word(_at(cells, place)) for cells in body))
-    return Block(first_row, header, names, units, text_places, index_places)
+    return SampleBlock(first_row, header, names, units, text_places, index_places)
 
 
 def joined_names(rows: Sequence[Sequence[str]]) -> list[str]:

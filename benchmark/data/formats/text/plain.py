@@ -14,13 +14,13 @@ from ....arrays import Array
 from ..samples import Column, Wanted
 from .cells import EITHER
 from .delimited import Top, split_rows
-from .headers import Block, footer_length
+from .headers import SampleBlock, footer_length
 
 _TAIL = 2**13  # bytes in which a footer is looked for
 _NUMBERS_ALONE = re.compile(rb"[ +-]*\d[\d\s+.,;|eE-]*")
 
 
-def plain_columns(path: Path, top: Top, block: Block, wanted: Wanted) -> list[Column] | None:
+def plain_columns(path: Path, top: Top, block: SampleBlock, wanted: Wanted) -> list[Column] | None:
     """The columns; or None unless the rows are all of one length, and each cell a number or where text belongs."""
     if wanted.layout.last_row or block.first_row not in top.starts or block.first_row not in top.rows:
         return None
@@ -50,13 +50,13 @@ def plain_columns(path: Path, top: Top, block: Block, wanted: Wanted) -> list[Co
     return [*columns, *(Column(name, np.full(len(table), np.nan)) for name in unreached if name)]
 
 
-def _kind(place: int, block: Block) -> Any:
+def _kind(place: int, block: SampleBlock) -> Any:
     if block.header and place >= len(block.names):
         return pa.null()  # only a trailing separator may stand past the header
     return pa.string() if place in block.text_places else pa.float64()
 
 
-def _decimal(top: Top, block: Block) -> str:
+def _decimal(top: Top, block: SampleBlock) -> str:
     """A comma only where a cell shows it beyond doubt."""
     cells = (cell for row in range(block.first_row, block.first_row + 5) for cell in top.rows.get(row, ()))
     shown = any(re.fullmatch(r"[+-]?\d+,\d+([eE][+-]?\d+)?", cell) and not re.fullmatch(EITHER, cell) for cell in cells)
@@ -73,7 +73,7 @@ def _footer_bytes(body: Any, delimiter: str) -> int:
     return sum(map(len, lines[filled[-length] :])) if length else 0
 
 
-def _column(cells: Any, place: int, block: Block) -> Column:
+def _column(cells: Any, place: int, block: SampleBlock) -> Column:
     if cells.type == pa.string():
         return Column(block.name(place), None, cells)
     return Column(block.name(place), _numbers(cells), unit=block.unit(place))
