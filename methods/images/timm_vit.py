@@ -15,7 +15,7 @@ HEAD_WIDTH = 64
 EPSILON = 1e-6
 
 
-class Block(nn.Module):
+class EncoderBlock(nn.Module):
     """Self-attention and a two-layer perceptron, each after a layer norm and with a shortcut around it."""
 
     def __init__(self, width: int) -> None:
@@ -51,7 +51,7 @@ class TimmViT(nn.Module):
         self.patch_embed = nn.ModuleDict({"proj": nn.Conv2d(COLOURS, width, patch, patch)})
         self.cls_token = nn.Parameter(torch.zeros(1, 1, width))
         self.pos_embed = nn.Parameter(torch.zeros(1, tokens, width))
-        self.blocks = nn.ModuleList(Block(width) for _ in range(depth))
+        self.blocks = nn.ModuleList(EncoderBlock(width) for _ in range(depth))
         self.norm = nn.LayerNorm(width, EPSILON)
 
     @classmethod

@@ -15,7 +15,7 @@ from .recipes import Blueprint
 RECURRENT: dict[str, type[nn.RNN | nn.GRU | nn.LSTM]] = {"rnn": nn.RNN, "gru": LeanGRU, "lstm": nn.LSTM}
 
 
-class Steps(nn.Module):
+class FeatureSteps(nn.Module):
     """Any example as steps × `width` features. A signal is read a patch at a time, up to its last whole patch."""
 
     def __init__(self, blueprint: Blueprint) -> None:
@@ -77,7 +77,7 @@ class Recurrent(nn.Module):
 
     def __init__(self, blueprint: Blueprint, kind: str, units: list[int]) -> None:
         super().__init__()
-        self.steps = Steps(blueprint)
+        self.steps = FeatureSteps(blueprint)
         self.dropout = nn.Dropout(blueprint.dropout)
         self.layers = nn.ModuleList()
         width = self.steps.width
@@ -102,7 +102,7 @@ class Convolutional(nn.Module):
     def __init__(self, blueprint: Blueprint, depth: int) -> None:
         super().__init__()
         width = blueprint.width
-        self.steps = Steps(blueprint)
+        self.steps = FeatureSteps(blueprint)
         self.layers = nn.Sequential()
         for inputs, outputs in pairwise([self.steps.width, *[width] * depth]):
             convolution = nn.Conv2d(inputs, outputs, (1, 3), padding=(0, 1))
@@ -121,7 +121,7 @@ class EncoderDecoder(nn.Module):
     def __init__(self, blueprint: Blueprint, encoder: str, decoder: str) -> None:
         super().__init__()
         width, dropout = blueprint.width, blueprint.dropout
-        self.steps = Steps(blueprint)
+        self.steps = FeatureSteps(blueprint)
         self.dropout = nn.Dropout(dropout)
         self.projection = nn.Linear(self.steps.width, width)
         units = math.ceil(width / 2) if encoder.startswith("bi") else width

@@ -16,7 +16,7 @@ from .examples import Examples, Scaling, packed
 
 
 @dataclass(frozen=True)
-class Stored:
+class StoredItems:
     """What all the networks of one fit share of its view, whichever of its rows they take."""
 
     device: torch.device
@@ -26,7 +26,7 @@ class Stored:
     spare: Array  # of those that the view added for their event, where it is not
 
     @classmethod
-    def of(cls, rows: Rows, task: Task, device: torch.device) -> Stored:
+    def of(cls, rows: Rows, task: Task, device: torch.device) -> StoredItems:
         view, sensors = task.view, rows.sensors
         nothing = np.empty(0, int)
         if view is None or sensors is None:
@@ -54,7 +54,7 @@ class Encoding:
 
     @classmethod
     def fit(cls, rows: Rows, task: Task, steps: int, scaled: bool = True, events: Array | None = None) -> Encoding:
-        """`events` are those of `Stored`."""
+        """`events` are those of `StoredItems`."""
         beside = Tabular.fit(rows, task, [name for name in task.inputs if name != "sensors"])
         target = None if task.is_classification else TargetScale.fit(rows.y)
         if task.view is None or rows.sensors is None:
@@ -73,7 +73,7 @@ class Encoding:
     def labels(self, y: Array, device: torch.device) -> Tensor:
         return _floats(self.target.apply(y) if self.target else y, device)
 
-    def examples(self, rows: Rows, stored: Stored) -> Examples:
+    def examples(self, rows: Rows, stored: StoredItems) -> Examples:
         """Of these rows, which are among those that were stored."""
         device = stored.device
         beside = self.beside.apply(rows)
@@ -94,7 +94,7 @@ class Encoding:
             transposed=isinstance(self.view, Windows),
         )
 
-    def _sequences(self, rows: Rows, beside: Array, stored: Stored) -> tuple[Array, Array, Array]:
+    def _sequences(self, rows: Rows, beside: Array, stored: StoredItems) -> tuple[Array, Array, Array]:
         """The other inputs join the features of every step, as in the LSTM paper's Model B."""
         if self.channels is None or rows.sensors is None:
             return beside, np.arange(len(rows))[:, None], np.arange(len(rows))
@@ -118,7 +118,7 @@ class Encoding:
         return Scaling(like_an_item(self.channels.mean), like_an_item(self.channels.gain), reach)
 
 
-def _items(view: View, sensors: Ragged, stored: Stored) -> tuple[Tensor, Array, Array]:
+def _items(view: View, sensors: Ragged, stored: StoredItems) -> tuple[Tensor, Array, Array]:
     """A view's items, which of them are these rows' examples, and the row of each."""
     if stored.values is None:
         x, owner = view.examples(sensors)

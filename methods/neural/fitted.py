@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from benchmark import Array, Prediction, Rows, Task, part, pool
 
 from .devices import or_cpu, running_on
-from .encoding import Encoding, Stored
+from .encoding import Encoding, StoredItems
 from .examples import Batch, Examples
 from .network import infer
 
@@ -43,7 +43,7 @@ class Networks:
         return [network.to(examples.items.device) for network in self._built]
 
     def examples(self, rows: Rows, device: torch.device) -> Examples:
-        return self.encoding.examples(rows, Stored.of(rows, self.task, device))
+        return self.encoding.examples(rows, StoredItems.of(rows, self.task, device))
 
     def predict(self, rows: Rows, positions: Array) -> Prediction:
         """For the rows at these rising positions."""

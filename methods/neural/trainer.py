@@ -18,7 +18,7 @@ from benchmark import Array, Rows, Task, evenly
 
 from .catalogue import Backbone
 from .devices import has_bfloat16, keep_contiguous, seed_torch
-from .encoding import Encoding, Stored
+from .encoding import Encoding, StoredItems
 from .examples import Examples
 from .fitted import Buildable
 from .judge import Held, Judge
@@ -38,7 +38,7 @@ class Trainer:
 
     task: Task
     rows: Rows
-    stored: Stored
+    stored: StoredItems
     encoding: Encoding
     backbone: Backbone
     recipe: Recipe

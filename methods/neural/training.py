@@ -15,7 +15,7 @@ from torch import Tensor
 
 from benchmark import Array, HeldOut, Rows, Task, inner_folds
 
-from .encoding import Encoding, Stored
+from .encoding import Encoding, StoredItems
 from .fitted import Networks, predict
 from .frozen import frozen_parameters
 from .judge import Held, Judge, plain_score
@@ -45,7 +45,7 @@ class Training:
     @classmethod
     def of(cls, setup: Setup, task: Task, rows: Rows, device: torch.device) -> Training:
         recipe = setup.recipe(task.budget)
-        stored = Stored.of(rows, task, device)
+        stored = StoredItems.of(rows, task, device)
 
         def course(own: Rows, encoding: Encoding, key: list[int], held: Held | None = None) -> Course:
             rng = np.random.default_rng([task.seed, *key])

@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from benchmark_methods.distillation import Decoder, Encoder
 from benchmark_methods.neural import Blueprint, backbone_named
-from benchmark_methods.neural.backbones import EncoderDecoder, Layer, Parallel, Steps
+from benchmark_methods.neural.backbones import EncoderDecoder, Layer, Parallel, FeatureSteps
 
 
 def blueprint(shape, axis, width=8, budget="quick", patch=None):
@@ -39,7 +39,7 @@ def test_a_summary_is_the_output_at_the_end_of_each_direction(kind):
 
 def test_a_patch_holds_consecutive_samples_of_every_channel():
     x = torch.tensor([[[0, 1, 2, 3, 4], [10, 11, 12, 13, 14]]])
-    assert Steps(blueprint((2, 5), 1, patch=2))(x).tolist() == [[[0, 10, 1, 11], [2, 12, 3, 13]]]
+    assert FeatureSteps(blueprint((2, 5), 1, patch=2))(x).tolist() == [[[0, 10, 1, 11], [2, 12, 3, 13]]]
 
 
 def test_the_fused_convolution_equals_three_separate_ones():
