@@ -7,7 +7,7 @@ from torch.nn import functional
 
 from benchmark_methods.distillation import Decoder, Encoder
 from benchmark_methods.neural import Blueprint, backbone_named
-from benchmark_methods.neural.backbones import EncoderDecoder, Layer, Parallel, FeatureSteps
+from benchmark_methods.neural.backbones import EncoderDecoder, FeatureSteps, Layer, Parallel
 
 
 def blueprint(shape, axis, width=8, budget="quick", patch=None):
