@@ -27,6 +27,6 @@ def test_the_page_gives_all_five_answers_as_typed(data_dir, tmp_path, monkeypatc
 
     assert set(pd.read_csv("results/life/leaderboard.csv")["task"]) == {"rul"}
     assert set(pd.read_csv("results/saving/decisions.csv")["method"]) == {"auto", "clock", "dummy", "fixed"}
-    assert "inspection" in findings("inspections")
-    assert "within 10%" in findings("sensors")
-    assert "training tools" in findings("tools")
+    assert "Inspecting one measurement in 3" in findings("inspections")
+    assert "Which sensors does" in findings("sensors")
+    assert "Would more training tools help" in findings("tools")
