@@ -39,7 +39,7 @@ def listed(given: Any) -> list[Any]:
     """One item or several as a list, with its grids written out. A dictionary gives pairs of a name and an item."""
     if isinstance(given, Mapping):
         return list(given.items())
-    items = []
+    items: list[Any] = []
     for item in split_list(given if isinstance(given, list | tuple) else [given]):
         items += _grid(item) if isinstance(item, str) else [item]
     return items
