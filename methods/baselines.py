@@ -19,7 +19,11 @@ def dummy(task: Task) -> Learner:
 
 
 @register_method(
-    "clock", inputs="clock", optional_inputs="settings", baseline=True, developed_on=("nasa", "vicomtech", "ksf")
+    "clock",
+    inputs="clock",
+    optional_inputs="settings",
+    baseline=True,
+    developed_on=("nasa", "vicomtech", "ksf", "phm2010", "phm2010-features", "femto"),
 )
 def clock(task: Task) -> Learner:
     """The best that a tool's age and settings can do without a sensor: what a sensor method has to beat.

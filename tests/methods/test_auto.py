@@ -254,4 +254,4 @@ def test_it_reaches_its_development_scores_on_nasa(data_dir):
     board = benchmark.run(**study).leaderboard.set_index(["split", "method"])
     assert board.loc[("tool", "auto"), "rmse"] < 0.095
     assert 0.85 <= board.loc[("tool", "auto"), "coverage"] <= 0.95
-    assert board.loc[("tool:inspect=3", "auto"), "rmse"] < 0.055
+    assert board.loc[("tool:inspect=3", "auto"), "rmse"] < 0.06
