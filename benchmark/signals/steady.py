@@ -33,8 +33,8 @@ SETTLED = 0.05  # of the rise: a ramp has ended when there is less still to come
 IN_THE_WORK = 0.3  # the share of the channels that must be above idle
 AGREEMENT = 0.7  # the share of the channels whose ramp must have ended
 FRAGMENT = 0.2  # of the longest span: a shorter one is no pass
-LOUDER = 1.2  # times all that is kept
-BEYOND_CHANCE = 1.5  # in its place for a channel that the cut leaves as it is, whose peaks fall anywhere
+LOUDER = 1.1  # times all that is kept, in half of the channels that follow the cut
+FAR_LOUDER = 2  # in any one channel. Sensors overshoot as they settle, and an idle one's peaks fall anywhere
 
 
 @dataclass(frozen=True)
@@ -96,10 +96,11 @@ def steady_spans(signal: Array) -> list[Span]:
         return [(0, samples)]
     in_passes = kept.copy()
     at_rest = _median(mean[:, idle])[:, None]
-    factors = np.full((len(signal), 1), BEYOND_CHANCE)
-    factors[[envelope.channel for envelope in envelopes]] = LOUDER
+    following = list({envelope.channel for envelope in envelopes})
     for loudness in (np.hypot(spread, mean - at_rest), _peaks(signal, np.arange(count) * size, at_rest)):
-        kept |= (loudness > factors * loudness[:, in_passes].max(axis=1, keepdims=True)).any(axis=0)
+        loudest = loudness[:, in_passes].max(axis=1, keepdims=True)
+        kept |= (loudness > LOUDER * loudest)[following].mean(axis=0) >= 0.5
+        kept |= (loudness > FAR_LOUDER * loudest).any(axis=0)
     if np.count_nonzero(kept & idle) > shortest:  # what seemed idle is loud in another channel
         return [(0, samples)]
     return [(start * size, samples if stop == count else stop * size) for start, stop in _runs(kept)]

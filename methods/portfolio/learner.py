@@ -127,14 +127,10 @@ class Portfolio:
         return choose(products)
 
     def _errors(self, each: Array, rows: Rows, scored: Array) -> Array:
-        """Members × scored rows × outputs. Where tools will be inspected, only what an inspection leaves counts."""
+        """Members × scored rows × outputs."""
         if self.task.is_classification:
             return np.asarray(each[:, scored] - np.eye(len(self.task.classes))[rows.y[scored].astype(int)])
-        errors = each - rows.y[:, None]
-        if self.task.inspect and self.task.kind.from_wear:
-            last = rows.inspecting(self.task.inspect).last_inspection
-            errors = errors - np.where((last >= 0)[:, None], np.nan_to_num(errors[:, last]), 0)
-        return np.asarray(errors[:, scored])
+        return np.asarray(each[:, scored] - rows.y[scored, None])
 
     def _emphasis(self, rows: Rows, scored: Array) -> Array:
         """How much each scored row's error counts."""

@@ -146,5 +146,5 @@ def test_nasa_cuts_agree_with_von_hahns_table(nasa_runs):
     covered, ramp, idle = np.mean(shares, axis=0)
     print(f"\ncovered {covered:.1%}, under 90% load {ramp:.1%}, under 30% load {idle:.1%}")
     assert covered > 0.99
-    assert ramp < 0.12  # most of it holds an impact at the entry or the exit, which is louder than the cut
+    assert ramp < 0.08  # most of it holds an impact at the entry or the exit, which is louder than the cut
     assert idle < 0.03
