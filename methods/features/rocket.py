@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 DILATIONS = (1, 2, 4, 8, 16, 32)
 EVERY = 7  # of the 84 kernels
-WINDOW = 2**15
+WINDOW = 2**16
 STRETCH, STRETCHES = 512, 8  # of a window, these samples are used: a share needs no more
 BIAS = 2.0  # on a standardised window, for kernels that give white noise a spread of 4.2
 
