@@ -78,13 +78,9 @@ def steady_spans(signal: Array) -> list[Span]:
     centred = blocks - mean[..., None]
     spread = np.sqrt(np.vecdot(centred, centred) / size)
     shortest = max(round(SHORTEST_STRETCH * count), -(-FEWEST_SAMPLES // size))
-    offsets = _showing_idle(np.abs(mean), OF_OFFSET, _median(spread), shortest)
-    # Where the offset shows the cut, the spread only shows that offset moving, and is stillest where it is clipped.
-    told = {envelope.channel for envelope in offsets if envelope.is_proof}
-    spreads = _showing_idle(spread, OF_SPREAD, np.zeros(len(signal)), shortest)
-    envelopes = [*offsets, *(envelope for envelope in spreads if envelope.channel not in told)]
-    proofs = [envelope for envelope in envelopes if envelope.is_proof]
-    passes = _passes(proofs, shortest) if proofs else []
+    envelopes = _envelopes(mean, spread, shortest)
+    passes = _passes([envelope for envelope in envelopes if envelope.is_proof], shortest)
+
     idle, kept = np.ones(count, bool), np.zeros(count, bool)
     for start, stop in passes:
         idle[start:stop] = False
@@ -94,13 +90,10 @@ def steady_spans(signal: Array) -> list[Span]:
         kept[start + _ramp(envelopes, inward) : stop - _ramp(envelopes, inward[::-1])] = True
     if not (idle.any() and kept.any()):
         return [(0, samples)]
-    in_passes = kept.copy()
+
     at_rest = _median(mean[:, idle])[:, None]
-    following = list({envelope.channel for envelope in envelopes})
-    for loudness in (np.hypot(spread, mean - at_rest), _peaks(signal, np.arange(count) * size, at_rest)):
-        loudest = loudness[:, in_passes].max(axis=1, keepdims=True)
-        kept |= (loudness > LOUDER * loudest)[following].mean(axis=0) >= 0.5
-        kept |= (loudness > FAR_LOUDER * loudest).any(axis=0)
+    power, peaks = np.hypot(spread, mean - at_rest), _peaks(signal, np.arange(count) * size, at_rest)
+    kept |= _louder(power, kept, envelopes) | _louder(peaks, kept, envelopes)
     if np.count_nonzero(kept & idle) > shortest:  # what seemed idle is loud in another channel
         return [(0, samples)]
     return [(start * size, samples if stop == count else stop * size) for start, stop in _runs(kept)]
@@ -128,6 +121,14 @@ def join_spans(signal: Array, spans: list[Span]) -> Array:
             own = part.mean(axis=1, keepdims=True)
             parts[index] = part + np.where(np.abs(own) < np.abs(level), level - own, 0)
     return np.hstack(parts)
+
+
+def _envelopes(mean: Array, spread: Array, shortest: int) -> list[_Envelope]:
+    offsets = _showing_idle(np.abs(mean), OF_OFFSET, _median(spread), shortest)
+    spreads = _showing_idle(spread, OF_SPREAD, np.zeros(len(spread)), shortest)
+    # Where the offset shows the cut, the spread only shows that offset moving, and is stillest where it is clipped.
+    told = {envelope.channel for envelope in offsets if envelope.is_proof}
+    return [*offsets, *(envelope for envelope in spreads if envelope.channel not in told)]
 
 
 def _showing_idle(levels: Array, evidence: _Evidence, least_step: Array, shortest: int) -> list[_Envelope]:
@@ -162,6 +163,8 @@ def _idle_margin(idle: float, top: float, evidence: _Evidence) -> float:
 
 def _passes(envelopes: list[_Envelope], shortest: int) -> list[Span]:
     """The runs of blocks in which the tool is in the work."""
+    if not envelopes:
+        return []
     by_channel: dict[int, Array] = {}
     for envelope in envelopes:
         by_channel[envelope.channel] = envelope.engaged | by_channel.get(envelope.channel, False)
@@ -186,6 +189,15 @@ def _ramp(envelopes: list[_Envelope], inward: Array) -> int:
             lengths[envelope.channel] = max(own, lengths.get(envelope.channel, 0))
     # Sensors settle at different speeds. The slow ones decide, but not the slowest of many.
     return sorted(lengths.values())[round(AGREEMENT * (len(lengths) - 1))] if lengths else 0
+
+
+def _louder(loudness: Array, kept: Array, envelopes: list[_Envelope]) -> Array:
+    """The blocks that are louder than any that is kept, from channels × blocks."""
+    loudest = loudness[:, kept].max(axis=1, keepdims=True)
+    following = list({envelope.channel for envelope in envelopes})
+    in_half = (loudness > LOUDER * loudest)[following].mean(axis=0) >= 0.5
+    louder: Array = in_half | (loudness > FAR_LOUDER * loudest).any(axis=0)
+    return louder
 
 
 def _peaks(signal: Array, starts: Array, at_rest: Array) -> Array:
