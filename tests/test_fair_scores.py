@@ -30,7 +30,7 @@ TABLES = {
 }
 
 # The only refusals that are expected. Any other fails, or a method that refused everything would pass.
-NEED_A_TARGET = {"source-only", "target-only", "finetune", "progressive", "dann", "coral"}
+NEED_A_TARGET = {"target-only", "finetune", "progressive", "dann", "coral"}
 
 
 def is_refused(method, split):
