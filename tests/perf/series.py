@@ -55,7 +55,8 @@ def compare(name, data, split, python, folder):
     ours = benchmark.run(datasets=data, methods=method, **study).predictions.query("method == @method")
     our_seconds = children_seconds() - before
 
-    view, cut = benchmark.Scalograms(most=WINDOWS, events=False), benchmark.Windowing(data.signals.rate, WINDOW, WINDOW // 2)
+    view = benchmark.Scalograms(most=WINDOWS, events=False)
+    cut = benchmark.Windowing(data.signals.rate, WINDOW, WINDOW // 2)
     source = dict(zip(data.table["recording"], data.signals.sources, strict=True))
     x = np.stack([view.windows(survey_recording(data.signals, source[each])[0], cut) for each in ours["recording"]])
     y = ours["y_true"].to_numpy()
