@@ -131,7 +131,7 @@ def test_bosch_windows_of_one_recording_share_a_capture(load, tmp_path):
 def test_vicomtech_has_its_counts_and_its_labels_are_seen_to_be_interpolated(load, data_dir):
     dataset = load("vicomtech", data_dir)
     assert (dataset.table["tool"].nunique(), dataset.features.shape) == (13, (2054, 152))
-    assert dataset.features.isna().sum(axis=None) == 1142
+    assert dataset.features.isna().to_numpy().sum() == 1142
     assert any("interpolated" in finding.text for finding in findings(dataset, None))
 
 
