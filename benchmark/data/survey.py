@@ -17,6 +17,8 @@ SHORTEST_BLOCK = 16  # samples
 SHORTEST_STILL = 32  # samples
 MOST_PAUSES = 2  # beside the longest, in a sensor that dropped out
 SKETCH = 32  # samples that are kept to recognise a near copy
+NOISE_LAGS = 12  # this many samples in a row explain an offset and five tones
+LEAST_NOISE = 0.03  # as a share of the samples' range
 GLIMPSES = 200  # samples that are looked at to recognise a time
 RISING_STEPS = 0.95  # the share of a time's steps that don't go back; the rest may be bad stamps
 OFF_THE_LINE = 0.15  # how far a time may typically lie from a straight line, as a share of its rise
@@ -40,7 +42,7 @@ class Survey:
     mean: list[float]  # of the part that is used
     spread: list[float]  # its standard deviation there
 
-    landmark: str = ""  # a digest of the samples at its highest peak, which a trimmed copy shares
+    landmark: str = ""  # a digest of the samples at its highest peak, which a trimmed or rescaled copy shares
     oddities: list[list[str]] = field(default_factory=list)  # what the file's reader noticed, and a detail of each
 
     @property
@@ -107,7 +109,19 @@ def _landmark(signal: Array) -> str:
     """Empty where those samples are so plain that another recording could have them too."""
     start = max(0, int(signal[0].argmax()) - SKETCH // 2)
     around = signal[:, start : start + SKETCH]
-    return content_digest(around) if len(np.unique(around[0])) > SKETCH / 2 else ""
+    if len(np.unique(around[0])) <= SKETCH / 2:
+        return ""
+    first = around[0].astype(float)
+    shape = (first - first.min()) / np.ptp(first)
+    return content_digest(shape.round(2) if _is_noisy(shape) else around)
+
+
+def _is_noisy(shape: Array) -> bool:
+    """Ramps and tones have one shape in many recordings. Noise does not: it follows from no earlier samples."""
+    if len(shape) < SKETCH or not np.isfinite(shape).all():
+        return False
+    stretches = np.lib.stride_tricks.sliding_window_view(shape, NOISE_LAGS)
+    return bool(np.linalg.svd(stretches, compute_uv=False)[-1] > LEAST_NOISE)
 
 
 def _sketch(signal: Array) -> Array:

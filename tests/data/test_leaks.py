@@ -297,14 +297,32 @@ def test_a_flag_for_one_class_among_three_is_a_proven_leak():
     assert found.level == "leak"
 
 
-def test_a_copy_that_was_trimmed_is_a_duplicate():
+COPIES = {
+    "trimmed": lambda signal: signal[:, 7:-1],
+    "in another unit": lambda signal: signal * 9.81,
+    "with an offset": lambda signal: signal + 2.5,
+    "as a converter's counts": lambda signal: np.round(signal * 3000),
+}
+
+
+@pytest.mark.parametrize("copy", COPIES.values(), ids=COPIES)
+def test_a_copy_in_another_form_is_a_duplicate(copy):
     frame = lives(2, (4, 5)).groupby("tool").head(3)
     signals = list(np.random.default_rng(0).normal(size=(6, 2, 3000)))
-    signals[4] = signals[1][:, 7:-1]
+    signals[4] = copy(signals[1])
     dataset = with_signals(frame, signals)
     contents = duplicates(dataset, surveys_of(dataset))
     assert contents[1] == contents[4]
     assert len(set(contents)) == 5
+
+
+@pytest.mark.parametrize("noise", [0, 1e-3, 1e-2, 0.1])
+def test_tones_that_differ_only_in_loudness_are_no_copies(noise):
+    frame, rng, time = lives(), np.random.default_rng(0), np.arange(500)
+    tone = np.sin(0.9 * time) + np.sin(0.23 * time)
+    signals = [(rng.uniform(1, 2) * tone + rng.normal(0, noise, 500))[None] for _ in range(len(frame))]
+    dataset = with_signals(frame, signals)
+    assert len(set(duplicates(dataset, surveys_of(dataset)))) == len(frame)
 
 
 def test_zeros_for_wear_that_was_not_measured_are_refused():

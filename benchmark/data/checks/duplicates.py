@@ -1,4 +1,4 @@
-"""Recordings that are copies of one another, exactly or with fewer digits."""
+"""Recordings that are copies of one another, exactly, with fewer digits, trimmed or rescaled."""
 
 from collections.abc import Iterator
 
@@ -82,7 +82,7 @@ def _joint_contents(one: Surveyed, other: Surveyed) -> Array:
 
 
 def _of_signals(surveys: list[Survey], tools: Array) -> Array:
-    """Within a tool, recordings may overlap on purpose. Across tools, a shared landmark shows a trimmed copy."""
+    """Within a tool, recordings may overlap on purpose. Across tools, a shared landmark shows a copy."""
     marked = pd.DataFrame({"landmark": [survey.landmark for survey in surveys], "tool": tools}).reset_index()
     marked = marked[marked["landmark"] != ""]
     first = marked.groupby("landmark").transform("first")
