@@ -17,6 +17,7 @@ MARGIN = 1 - 1e-9  # without it, wear of 0.2 that was interpolated or converted 
 ON_A_LINE = 0.02  # the bend, as a share of the step, that still counts as straight
 MOST_ROUNDING = 0.21  # of a step
 FEWEST_BENDS = 12  # with fewer, measurements lie on a line by chance
+FEWEST_SPLINE_BENDS = 60
 
 
 def reaches(wear: Array, limit: float) -> Array:
@@ -47,7 +48,17 @@ def measurements(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def looks_interpolated(table: pd.DataFrame) -> bool:
-    return share_on_a_line(table) > 0.5
+    return share_on_a_line(table) > 0.5 or _on_a_spline(table)
+
+
+def _on_a_spline(table: pd.DataFrame) -> bool:
+    """Measured labels bend to and fro at each row, and a formula's hardly ever. A spline turns every few rows."""
+    measured = measurements(table)
+    tools = measured["tool"]
+    bends = measured["wear"].groupby(tools).diff().groupby(tools).diff().round(9)
+    turns = bends * bends.groupby(tools).shift()
+    onward, back = (turns > 0).sum(), (turns < 0).sum()
+    return bool(onward >= FEWEST_SPLINE_BENDS and onward > 1.5 * back and back > 2 * tools.nunique())
 
 
 def share_on_a_line(table: pd.DataFrame) -> float:

@@ -79,6 +79,15 @@ def test_labels_are_seen_to_be_interpolated_even_after_rounding(decimals):
     assert not Dataset.build(frame.round(2)).labels_interpolated
 
 
+@pytest.mark.parametrize("spline", ["pchip", "cubic"])
+def test_labels_on_a_spline_are_seen_to_be_interpolated(spline):
+    frame = pd.DataFrame({"tool": np.repeat(list("ABCDEFGH"), 31), "order": np.tile(np.arange(31), 8)})
+    measured = 0.1 + 0.01 * frame["order"] + np.random.default_rng(0).normal(0, 0.01, len(frame))
+    between = measured.where(frame["order"] % 5 == 0).groupby(frame["tool"]).transform(pd.Series.interpolate, spline)
+    assert Dataset.build(frame.assign(wear=between)).labels_interpolated
+    assert not Dataset.build(frame.assign(wear=measured)).labels_interpolated
+
+
 def test_a_machines_hour_meter_is_counted_from_each_tools_first_reading():
     table = pd.DataFrame({"tool": list("AAABBBCCC"), "clock": [20, 21, 23.5, 24, 26, 27, 30, 30.5, 32]})
     assert Dataset.build(table).table["clock"].tolist() == [0, 1, 3.5, 0, 2, 3, 0, 0.5, 2]

@@ -62,12 +62,14 @@ def _unlike_wear(dataset: Dataset) -> Iterator[Finding]:
 
 
 def _interpolated_wear(dataset: Dataset) -> Iterator[Finding]:
-    share = share_on_a_line(dataset.table) if dataset.labels_interpolated else 0
-    if share:
-        yield Finding(
-            f"The wear labels look interpolated or smoothed: {share:.0%} lie on the straight line between their "
-            "neighbours. They are scored as given, so an error here is not an error against a measurement."
-        )
+    if not dataset.labels_interpolated:
+        return
+    share = share_on_a_line(dataset.table)
+    shown = f": {share:.0%} lie on the straight line between their neighbours" if share > 0.5 else ""
+    yield Finding(
+        f"The wear labels look interpolated or smoothed{shown}. "
+        "They are scored as given, so an error here is not an error against a measurement."
+    )
 
 
 def _classes(dataset: Dataset) -> Iterator[Finding]:
