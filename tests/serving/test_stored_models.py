@@ -23,11 +23,22 @@ LIVES = {
 
 @pytest.mark.parametrize("path", LIVES, ids=lambda path: f"{path.parent.name}-{path.stem}")
 def test_a_stored_model_predicts_a_life_as_it_did_when_it_was_saved(path):
+    if path.stem.endswith("xgboost"):
+        pytest.importorskip("xgboost", "3.1")
+    if path == FORMAT_1 / "plugin.model":  # it names scikit-learn's classes as they were when it was saved
+        pytest.importorskip("sklearn", "1.9")
     with using([STORED / "stored_plugin.py"]):
         model = benchmark.load(path)
         found = pd.DataFrame(model.predict_one(cut, tool="T", clock=at, settings=given) for cut, at, given in life())
     for column, expected in LIVES[path].items():
         np.testing.assert_allclose(found[column], expected, rtol=1e-4, atol=1e-6, err_msg=column)
+
+
+def test_an_xgboost_too_old_for_the_model_is_refused(monkeypatch):
+    monkeypatch.setattr("xgboost.__version__", "3.0.5")
+    cut, at, given = next(life())
+    with pytest.raises(benchmark.BenchError, match="upgrade xgboost"):
+        benchmark.load(FORMAT_1 / "xgboost.model").predict_one(cut, tool="T", clock=at, settings=given)
 
 
 @pytest.mark.parametrize(("name", "expected"), json.loads((FORMAT_1 / "expected.json").read_bytes()).items())

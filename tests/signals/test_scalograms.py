@@ -1,4 +1,5 @@
 import functools
+import inspect
 
 import numpy as np
 import pytest
@@ -14,6 +15,8 @@ DARK_BLUE, WHITE = (0, 0, 128), (255, 255, 255)
 @functools.cache
 def reference(scales):
     """PyWavelets reads its wavelet from a table. At the default precision, the steps show at long scales."""
+    if "precision" not in inspect.signature(pywt.cwt).parameters:
+        pytest.skip("this PyWavelets has no choice of precision")
     return pywt.cwt(NOISE[0], scales, "cmor1.5-1.0", method="fft", precision=22)[0]
 
 

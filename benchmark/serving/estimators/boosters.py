@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,8 +10,12 @@ from typing import Any
 import numpy as np
 
 from ...arrays import Array
+from ...errors import BenchError
 from ...learning.parts import part
 from .outputs import ProbabilityClassifier, Regressor
+
+# From 3.1, XGBoost saves its intercept as a list. Earlier versions silently read that as 0.5.
+LISTED_INTERCEPT = re.compile(rb"base_scoreSL.{8}\[", re.DOTALL)
 
 
 @part("xgboost")
@@ -20,9 +25,11 @@ class XGBoost:
 
     @cached_property
     def booster(self) -> Any:
-        from xgboost import Booster
+        import xgboost
 
-        return Booster({"nthread": 1}, model_file=bytearray(self.ubj))
+        if LISTED_INTERCEPT.search(self.ubj) and tuple(map(int, xgboost.__version__.split(".")[:2])) < (3, 1):
+            raise BenchError("This model was saved with XGBoost 3.1 or later. Run: pip install --upgrade xgboost")
+        return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.ubj))
 
     def scores(self, x: Array) -> Array:
         return np.asarray(self.booster.inplace_predict(x)).reshape(len(x), -1)
