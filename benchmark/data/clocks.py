@@ -22,7 +22,7 @@ def runs_on(values: pd.Series, tools: pd.Series) -> bool:
     steps = values.groupby(tools).diff()
     lives = values.groupby(tools).agg(["min", "max", "size"])
     lives["step"] = steps[steps > 0].groupby(tools).median()
-    if lives["size"].median() < 2:  # most tools were seen once, so there is nothing to count
+    if values.isna().all() or lives["size"].median() < 2:  # there is nothing to count
         return False
     longest = (lives["max"] - lives["min"]).max()
     if lives["min"].median() > max(FAR_FROM_ZERO, 2 * longest) and not _start_new(lives):
