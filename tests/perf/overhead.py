@@ -21,7 +21,7 @@ def measure(jobs, workers, cache):
     import psutil
 
     import benchmark
-    from benchmark import api
+    from benchmark.api import runs
 
     def cpu():
         return sum(os.times()[:4])
@@ -30,7 +30,7 @@ def measure(jobs, workers, cache):
         trained.append(psutil.Process().memory_info().rss / 1e6)
         return collect(*arguments)
 
-    trained, collect, api.collect = [], api.collect, note_memory
+    trained, collect, runs.collect = [], runs.collect, note_memory
     wall, used = time.perf_counter(), cpu()
     results = benchmark.run(
         datasets=_unordered_demo(), methods="dummy", seeds=jobs // FOLDS, jobs=workers, cache_dir=cache
