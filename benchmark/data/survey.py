@@ -84,6 +84,7 @@ def steady_part(
     pauses = _rows((lows == highs).any(axis=1) & ~dead, picked)
     at_an_extreme = np.maximum(_counts(stored == low), _counts(stored == high))
     with np.errstate(over="ignore", invalid="ignore"):  # corrupt samples may be huge
+        mean, spread = _mean_and_spread(steady)
         survey = Survey(
             samples=samples,
             spans=[[int(start), int(stop)] for start, stop in spans],
@@ -95,14 +96,21 @@ def steady_part(
             clipped=_rows(np.where(dead, 0, at_an_extreme / samples), picked).tolist(),
             still=[_stillness(channel) if pause else [0, 0] for channel, pause in zip(whole, pauses, strict=True)],
             ticking=_ticking(whole).tolist(),
-            mean=np.nan_to_num(steady.mean(axis=1)).tolist(),
-            spread=np.nan_to_num(steady.std(axis=1)).tolist(),
+            mean=np.nan_to_num(mean).tolist(),
+            spread=np.nan_to_num(spread).tolist(),
         )
     return steady, survey
 
 
 def _rows(values: Array, positions: Sequence[int] | None) -> Array:
     return values if positions is None else values[list(positions)]
+
+
+def _mean_and_spread(signal: Array) -> tuple[Array, Array]:
+    """A channel at a time, so that no copy of a long recording is made."""
+    means = signal.mean(axis=1)
+    departures = (channel - mean for channel, mean in zip(signal, means, strict=True))
+    return means, np.sqrt(np.array([each @ each for each in departures]) / signal.shape[1])
 
 
 def _landmark(signal: Array) -> str:

@@ -17,7 +17,7 @@ from ..signals.features import Statistics
 from ..signals.windows import cut_windows, window_starts
 from .windowing import Windowing
 
-CHUNK = 2**16  # samples at a time, so that windows and their intermediate results stay in the CPU's cache
+CHUNK = 2**17  # samples at a time, so that windows and their intermediate results stay in the CPU's cache
 DEFAULT = "default"
 ALL_CHANNELS = "all"  # stands for the channel in the name of a statistic that has one value for them all
 POOLS: dict[str, Callable[..., Array]] = {"mean": np.mean, "highest": np.max, "lowest": np.min}

@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from ..arrays import Array
 
@@ -47,7 +46,7 @@ def window_features(windows: Array, rate: float, names: Sequence[str]) -> Array:
 
 
 def _ratio(top: Array | float, bottom: Array) -> Array:
-    ratio: Array = np.divide(top, bottom, out=np.zeros_like(bottom), where=bottom > 0)
+    ratio: Array = np.divide(top, bottom, out=np.zeros(bottom.shape), where=bottom > 0)
     return ratio
 
 
@@ -155,27 +154,40 @@ class _Chunk:
     @cached_property
     def bands(self) -> Array:
         """Energy per sample in each wavelet packet band, lowest first. They add up to the variance."""
+        return self._lowest_bands(BANDS)
+
+    @cached_property
+    def detail_energy(self) -> Array:
+        """Of all bands but the lowest. What that one leaves of the variance is far quicker found than their sum."""
+        return np.asarray(np.maximum(self.std**2 - self._lowest_bands(1)[..., 0], 0))
+
+    def _lowest_bands(self, count: int) -> Array:
         steps = -(-self.length // BANDS)
         period = self.standard
         if self.length % BANDS:
             period = np.pad(period, [(0, 0), (0, 0), (0, -self.length % BANDS)])
-        around = np.arange(-REACH, period.shape[-1] + -period.shape[-1] % BLOCK + REACH) % period.shape[-1]
-        blocks = sliding_window_view(period.take(around, axis=-1), BLOCK + 2 * REACH, axis=-1)[..., ::BLOCK, :]
-        # One product for each window: a single large one would round differently with a window's place in it.
-        packets = (np.ascontiguousarray(blocks) @ _packet_filters()).reshape(*period.shape[:-1], -1, BANDS)
-        packets = packets[..., :steps, :]
-        energy = np.ones(steps) @ np.square(packets)
+        around = np.arange(-BLOCK, period.shape[-1] + -period.shape[-1] % BLOCK + BLOCK) % period.shape[-1]
+        blocks = period.take(around, axis=-1).reshape(*period.shape[:-1], -1, BLOCK)
+        before, own, after = _packet_filters(count)
+        # Products for each window: a single large one would round differently with a window's place in it.
+        packets = blocks[..., 1:-1, :] @ own
+        packets += blocks[..., :-2, -REACH:] @ before
+        packets += blocks[..., 2:, :REACH] @ after
+        packets = packets.reshape(*period.shape[:-1], -1, count)[..., :steps, :]
+        energy = np.ones(steps) @ np.square(packets, out=packets)
         return np.asarray(energy * (self.std**2 / self.length)[..., None])
 
 
 @cache
-def _packet_filters() -> Array:
-    """The matrix from a block of samples, with its margins, to its packet coefficients: BANDS for each time step."""
+def _packet_filters(count: int) -> list[Array]:
+    """The matrices from the samples before, in and after a block to its coefficients in so many of the lowest bands."""
     import pywt
 
     tree = pywt.WaveletPacket(np.eye(BLOCK + 2 * REACH), WAVELET, "periodization", LEVELS)
-    responses = np.stack([node.data for node in tree.get_level(LEVELS, "freq")], axis=-1)
-    return np.ascontiguousarray(responses.reshape(len(responses), -1)[:, REACH:-REACH])
+    responses = np.stack([node.data for node in tree.get_level(LEVELS, "freq")[:count]], axis=-1)
+    margin = REACH // BANDS
+    matrix = np.ascontiguousarray(responses[:, margin:-margin].reshape(len(responses), -1))
+    return np.split(matrix, [REACH, REACH + BLOCK])
 
 
 def _band(index: int) -> Callable[[_Chunk], Array]:
@@ -207,6 +219,6 @@ _STATISTICS: dict[str, Callable[[_Chunk], Array]] = {
     "spectral_kurtosis": lambda x: x.spectrum[3],
     "mean_square_frequency": lambda x: x.mean_square_frequency,
     "rms_frequency": lambda x: np.sqrt(x.mean_square_frequency),
-    "wavelet_energy": lambda x: x.bands[..., 1:].sum(axis=-1),
+    "wavelet_energy": lambda x: x.detail_energy,
     **{name: _band(index) for index, name in enumerate(BAND_NAMES)},
 }
