@@ -6,7 +6,7 @@ The batch is the last axis of everything else, so that each gate is one contiguo
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -24,91 +24,110 @@ def linear_abreast(x: Tensor, weights: Tensor) -> Tensor:
     return products.sum(dim=3) + weights[:, None, :, -1]
 
 
-def lstm_abreast(x: Tensor, weights: Tensor) -> Tensor:
-    """`nn.LSTM`'s states for steps × members × features × batch, in the precision of its arguments."""
-    states: Tensor = _LSTM.apply(x, weights)  # type: ignore[no-untyped-call]
-    return states
+class _Step(NamedTuple):
+    """The parts of a layer's arrays that belong to one step of the sequences."""
 
-
-class _Cell(NamedTuple):
-    """What the backward pass needs of one step."""
-
-    gates: Tensor  # after the sigmoid
+    read: Tensor  # the inputs, the last state, and ones for the two biases
+    sums: Tensor  # of all gates. They become the gates, and on the way back the sums' gradient
+    enter: Tensor
+    forget: Tensor
     candidate: Tensor
+    leave: Tensor
+    switches: Tensor  # the first two gates
+    inner: Tensor  # the three that act on the cell
     entered: Tensor  # the input gate times the candidate
     retained: Tensor  # the forget gate times the last cell
     squashed: Tensor  # the new cell's tanh
     state: Tensor
+    d_read: Tensor
+    d_recalled: Tensor  # its part for the last state
 
 
-class _LSTM(torch.autograd.Function):
-    """Its own backward pass spares autograd's copies."""
+class LSTMAbreast:
+    """`nn.LSTM` and its gradients, for steps × members × features × batch, in the precision of that sample.
 
-    @staticmethod
-    def forward(context: Any, x: Tensor, weights: Tensor) -> Tensor:
-        steps, members, features, batch = x.shape
-        units = weights.shape[1] // GATES
-        read = x.new_empty(steps + 1, members, weights.shape[2], batch)
-        inputs, states, ones = torch.split(read, [features, units, 2], dim=2)
-        inputs[:steps] = x
-        states[0] = 0
-        ones.fill_(1)  # for the two biases
-
-        cell = x.new_zeros(members, units, batch)
-        kept = []
-        for step in range(steps):
-            gates = torch.bmm(weights, read[step]).view(members, GATES, units, batch)
-            enter, forget, raw_candidate, leave = gates.unbind(dim=1)
-            candidate = _tanh(raw_candidate)
-            gates.sigmoid_()
-            entered = enter * candidate
-            retained = forget * cell
-            cell = entered + retained
-            squashed = _tanh(cell)
-            state = torch.mul(leave, squashed, out=states[step + 1])
-            kept.append(_Cell(gates, candidate, entered, retained, squashed, state))
-        context.kept = weights, read[:steps], kept, features
-        return states[1:]
-
-    @staticmethod
-    def backward(context: Any, *given: Tensor) -> tuple[Tensor | None, Tensor]:
-        weights, read, kept, features = context.kept
-        steps, members, units, batch = given[0].shape
-        inputs = features if context.needs_input_grad[0] else 0
-        back = weights[:, :, features - inputs : features + units].contiguous().mT
-        d_read = read.new_empty(steps, members, inputs + units, batch)
-        d_cell = read.new_zeros(members, units, batch)
-        d_sums = []
-        for step in reversed(range(steps)):
-            d_state = given[0][step]
-            if step + 1 < steps:
-                d_state = d_state + d_read[step + 1, :, inputs:]
-            d_sums.append(_through_cell(kept.pop(), d_state, d_cell))
-            if step or inputs:
-                torch.bmm(back, d_sums[-1], out=d_read[step])
-        d_weights = torch.bmm(torch.cat(d_sums[::-1], dim=2), torch.cat(read.unbind(), dim=2).mT)
-        return d_read[:, :, :inputs] if inputs else None, d_weights
-
-
-def _through_cell(cell: _Cell, d_state: Tensor, d_cell: Tensor) -> Tensor:
-    """The gradient of the gates' sums, written over the gates. `d_cell` becomes that of the step before.
-
-    A sigmoid s has the slope s − s², and a tanh t has 1 − t². Each `addcmul(a, b, c, value=-1)` is a − b × c.
+    It works in place on arrays that are laid out once, since making and slicing them takes as long as small sums do.
+    So each result holds only until the next call.
     """
-    enter, forget, d_candidate, leave = cell.gates.unbind(dim=1)
-    by_state = torch.addcmul(leave, cell.state, cell.squashed, value=-1)
-    whole = torch.addcmul(d_cell, d_state, by_state)
-    torch.mul(whole, forget, out=d_cell)
-    torch.addcmul(enter, cell.entered, cell.candidate, value=-1, out=d_candidate)
-    torch.addcmul(cell.entered, cell.entered, enter, value=-1, out=enter)
-    torch.addcmul(cell.retained, cell.retained, forget, value=-1, out=forget)
-    torch.addcmul(cell.state, cell.state, leave, value=-1, out=leave)
-    cell.gates[:, :3].mul_(whole.unsqueeze(1))
-    leave.mul_(d_state)
-    return cell.gates.flatten(1, 2)
 
+    def __init__(self, sample: Tensor, weights: Tensor, gradient: Tensor) -> None:
+        """`forward` reads the weights as they then are, and `backward` sets their gradient."""
+        steps, members, features, batch = sample.shape
+        units, columns = weights.shape[1] // GATES, weights.shape[2]
+        self.weights = weights
+        self.gradient = gradient
+        self._rounded = sample.new_empty(weights.shape)
 
-def _tanh(x: Tensor) -> Tensor:
-    """NumPy's, which takes a tenth of the time of PyTorch's."""
-    wide = x.float() if x.dtype == torch.bfloat16 else x
-    return torch.from_numpy(np.tanh(wide.numpy())).to(x.dtype)
+        read = sample.new_ones(steps + 1, members, columns, batch)
+        states = read[:, :, features:-2]
+        states[0] = 0
+        self._inputs = read[:steps, :, :features]
+        self.states = states[1:]
+
+        d_read = sample.new_empty(steps, members, columns, batch)
+        self.d_inputs = d_read[:, :, :features]
+
+        self._cell = sample.new_empty(members, units, batch)  # on the way back, its gradient
+        self._spare = torch.empty_like(self._cell)
+        self._wide = torch.empty_like(self._cell, dtype=torch.promote_types(sample.dtype, torch.float32))
+        self._steps = []
+        for step in range(steps):
+            gates = sample.new_empty(members, GATES, units, batch)
+            parts = (gates.flatten(1, 2), *gates.unbind(dim=1), gates[:, :2], gates[:, :3])
+            products = sample.new_empty(3, members, units, batch)
+            backward = d_read[step], d_read[step, :, features:-2]
+            self._steps.append(_Step(read[step], *parts, *products, self.states[step], *backward))
+
+    def forward(self, x: Tensor) -> Tensor:
+        """The state after each step."""
+        self._inputs.copy_(x)
+        self._rounded.copy_(self.weights)
+        cell = self._cell.zero_()
+        for step in self._steps:
+            torch.bmm(self._rounded, step.read, out=step.sums)
+            step.switches.sigmoid_()
+            step.leave.sigmoid_()
+            self._tanh(step.candidate, out=step.candidate)
+            torch.mul(step.enter, step.candidate, out=step.entered)
+            torch.mul(step.forget, cell, out=step.retained)
+            torch.add(step.entered, step.retained, out=cell)
+            self._tanh(cell, out=step.squashed)
+            torch.mul(step.leave, step.squashed, out=step.state)
+        return self.states
+
+    def backward(self, d_states: Tensor, *, to_inputs: bool) -> None:
+        """Once after each `forward`. It overwrites `d_states`, and with `to_inputs` it also sets `d_inputs`."""
+        back = self._rounded.mT
+        self._cell.zero_()
+        later = None
+        for step, d_state in reversed(list(zip(self._steps, d_states, strict=True))):
+            if later:
+                d_state.add_(later.d_recalled)
+            self._through_cell(step, d_state)
+            if to_inputs or step is not self._steps[0]:
+                torch.bmm(back, step.sums, out=step.d_read)
+            later = step
+        d_sums = torch.cat([step.sums for step in self._steps], dim=2)
+        read = torch.cat([step.read for step in self._steps], dim=2)
+        self.gradient.copy_(torch.bmm(d_sums, read.mT))
+
+    def _through_cell(self, step: _Step, d_state: Tensor) -> None:
+        """Write the gradient of the gates' sums over the gates. The cell's becomes that of the step before.
+
+        A sigmoid s has the slope s − s², and a tanh t has 1 − t². Each `addcmul(a, b, c, value=-1)` is a − b × c.
+        """
+        by_state = torch.addcmul(step.leave, step.state, step.squashed, value=-1, out=self._spare)
+        d_cell = torch.addcmul(self._cell, d_state, by_state, out=self._spare)
+        torch.mul(d_cell, step.forget, out=self._cell)
+        torch.addcmul(step.enter, step.entered, step.candidate, value=-1, out=step.candidate)
+        torch.addcmul(step.entered, step.entered, step.enter, value=-1, out=step.enter)
+        torch.addcmul(step.retained, step.retained, step.forget, value=-1, out=step.forget)
+        torch.addcmul(step.state, step.state, step.leave, value=-1, out=step.leave)
+        step.inner.mul_(d_cell.unsqueeze(1))
+        step.leave.mul_(d_state)
+
+    def _tanh(self, x: Tensor, out: Tensor) -> None:
+        """NumPy's, which is quicker than PyTorch's, copies included."""
+        wide = self._wide.copy_(x).numpy()
+        np.tanh(wide, out=wide)
+        out.copy_(self._wide)

@@ -8,15 +8,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
+from itertools import groupby
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from .abreast import linear_abreast, lstm_abreast
+from .abreast import LSTMAbreast, linear_abreast
 from .adam import adam_step
 from .backbones import Recurrent
-from .losses import ClassLoss, NumberLoss
+from .losses import ClassLoss, NumberLoss, Objective
 from .network import Network
 from .schedule import Schedule
 from .stage import Stage
@@ -87,35 +88,61 @@ def _run_abreast(stages: list[Stage]) -> list[float]:
     x = nn.utils.rnn.pad_sequence([_padded(drawn[number].x).to(precision) for number in order])
     x = x.permute(0, 3, 1, 4, 2)  # training steps × sequence steps × members × features × batch
     y = nn.utils.rnn.pad_sequence([drawn[number].y for number in order])
-    layers = [torch.stack(own) for own in zip(*(_matrices(stage.network) for stage in ranked), strict=True)]
-    weights = [layer.unbind() for layer in layers]
-    moments = [
-        [stage.moments_of(number, own) for stage, own in zip(ranked, layer, strict=True)]
-        for number, layer in enumerate(weights)
-    ]
+    matrices = [_matrices(stage.network) for stage in ranked]
+    shapes = [matrix.shape for matrix in matrices[0]]
+    weights = torch.stack([torch.cat([matrix.flatten() for matrix in own]) for own in matrices])
+    moments = [stage.moments_of(0, own) for stage, own in zip(ranked, weights, strict=True)]
 
     totals = torch.zeros(len(ranked))
-    for step in range(lengths[0]):
-        active = sum(length > step for length in lengths)
-        leaves = [layer[:active].to(precision) for layer in layers[:-1]] + [layers[-1][:active]]
-        losses = _losses([leaf.requires_grad_() for leaf in leaves], x[step, :, :active], y[step, :active], ranked[0])
-        gradients = torch.autograd.grad(losses.sum(), leaves)
-        for own, gradient, remembered in zip(weights, gradients, moments, strict=True):
-            adam_step(own[:active], gradient.float().contiguous().unbind(), remembered[:active], recipe.rate, recipe.l2)
-        totals[:active] += losses.detach()
+    for active, steps in groupby(range(lengths[0]), lambda step: sum(length > step for length in lengths)):
+        gradients = torch.empty_like(weights[:active])
+        stack = _Stack(x[0, :, :active], _by_layer(weights[:active], shapes), _by_layer(gradients, shapes))
+        of_members = weights[:active].unbind(), gradients.unbind(), moments[:active]
+        for step in steps:
+            totals[:active] += stack.differentiate(x[step, :, :active], y[step, :active], ranked[0].objective)
+            adam_step(*of_members, recipe.rate, recipe.l2)
 
-    for stage, matrices in zip(ranked, zip(*weights, strict=True), strict=True):
-        _write_back(stage.network, matrices)
+    for stage, *own in zip(ranked, *_by_layer(weights, shapes), strict=True):
+        _write_back(stage.network, own)
     means = {number: total / length for number, total, length in zip(order, totals.tolist(), lengths, strict=True)}
     return [means[number] for number in range(len(stages))]
 
 
-def _losses(layers: list[Tensor], x: Tensor, y: Tensor, like: Stage) -> Tensor:
-    """Each member's loss on its own batch."""
-    for weights in layers[:-1]:
-        x = lstm_abreast(x, weights)
-    values = linear_abreast(x[-1].float(), layers[-1])
-    if isinstance(like.objective, NumberLoss):
+class _Stack:
+    """The members' LSTMs and heads, for batches like this sample. It reads and writes each layer's arrays in place."""
+
+    def __init__(self, sample: Tensor, weights: Sequence[Tensor], gradients: Sequence[Tensor]) -> None:
+        self.head = weights[-1]
+        self.d_head = gradients[-1]
+        self.lstms: list[LSTMAbreast] = []
+        for own, gradient in zip(weights[:-1], gradients[:-1], strict=True):
+            self.lstms.append(LSTMAbreast(sample, own, gradient))
+            sample = self.lstms[-1].states
+
+    def differentiate(self, x: Tensor, y: Tensor, objective: Objective) -> Tensor:
+        """Set the gradients, and return each member's loss on its own batch."""
+        for lstm in self.lstms:
+            x = lstm.forward(x)
+        last_state, head = x[-1].float().requires_grad_(), self.head.detach().requires_grad_()
+        losses = _losses(linear_abreast(last_state, head), y, objective)
+        d_last_state, d_head = torch.autograd.grad(losses.sum(), [last_state, head])
+        self.d_head.copy_(d_head)
+        d_states = x.new_zeros(x.shape)
+        d_states[-1] = d_last_state
+        for lstm in reversed(self.lstms):
+            lstm.backward(d_states, to_inputs=lstm is not self.lstms[0])
+            d_states = lstm.d_inputs
+        return losses.detach()
+
+
+def _by_layer(values: Tensor, shapes: Sequence[torch.Size]) -> list[Tensor]:
+    """Views of members × values, as each layer's members × outputs × columns."""
+    parts = torch.split(values, [shape.numel() for shape in shapes], dim=1)
+    return [part.view(-1, *shape) for part, shape in zip(parts, shapes, strict=True)]
+
+
+def _losses(values: Tensor, y: Tensor, objective: Objective) -> Tensor:
+    if isinstance(objective, NumberLoss):
         return (values[:, :, 0] - y).square().mean(dim=1)
     each = functional.cross_entropy(values.flatten(0, 1), y.flatten().long(), reduction="none")
     return each.view_as(y).mean(dim=1)

@@ -6,7 +6,7 @@ import torch
 
 from benchmark.learning.model import Model
 from benchmark_methods.neural import together
-from benchmark_methods.neural.abreast import lstm_abreast
+from benchmark_methods.neural.abreast import LSTMAbreast
 
 
 def fit_together(given):
@@ -25,12 +25,19 @@ def test_states_and_gradients_match_pytorchs_lstm():
     torch.manual_seed(0)
     layers = [torch.nn.LSTM(3, 5, batch_first=True).double() for _ in range(2)]
     x, mix = torch.randn(2, 6, 4, 3).double().requires_grad_(), torch.randn(2, 6, 4, 5)
-    weights = torch.stack([torch.column_stack(list(layer.parameters())) for layer in layers])
-    found = lstm_abreast(x.permute(2, 0, 3, 1), weights).permute(1, 3, 0, 2)
     expected = torch.stack([layer(own)[0] for layer, own in zip(layers, x, strict=True)])
-    torch.testing.assert_close(found, expected)
-    leaves = [x, *(weight for layer in layers for weight in layer.parameters())]
-    torch.testing.assert_close(*(torch.autograd.grad((states * mix).sum(), leaves) for states in (found, expected)))
+    (expected * mix).sum().backward()
+
+    def stacked(part):
+        return torch.stack([torch.column_stack([part(weight) for weight in layer.parameters()]) for layer in layers])
+
+    weights, steps = stacked(torch.detach), x.detach().permute(2, 0, 3, 1)
+    lstm = LSTMAbreast(steps, weights, torch.empty_like(weights))
+    for _ in range(2):  # the second pass meets what the first left in its arrays
+        torch.testing.assert_close(lstm.forward(steps).permute(1, 3, 0, 2), expected)
+        lstm.backward(mix.double().permute(2, 0, 3, 1), to_inputs=True)
+        torch.testing.assert_close(lstm.d_inputs.permute(1, 3, 0, 2), x.grad)
+        torch.testing.assert_close(lstm.gradient, stacked(lambda weight: weight.grad))
 
 
 @pytest.mark.parametrize("task", ["wear", "state"])
