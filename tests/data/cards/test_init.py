@@ -210,3 +210,27 @@ def test_variables_that_are_named_after_their_file_become_patterns(tmp_path):
     (tmp_path / "index.csv").write_text("file,bearing,fault\n97.mat,A,normal\n105.mat,B,inner\n")
     assert drafted(tmp_path, rate=100)[0]["signals"]["channels"] == ["X*_DE", "X*_FE"]
     assert load_dataset(tmp_path / "card.yaml", None, tmp_path).signal("105.mat")[:, 0].tolist() == [105, 105]
+
+
+def test_the_sheet_with_the_wear_is_found_among_notes(tmp_path):
+    record(tmp_path, "{tool}_{cut}.csv")
+    log = pd.DataFrame(CUTS, columns=["tool", "cut"]).assign(VB=0.1)
+    with pd.ExcelWriter(tmp_path / "trial.xlsx") as book:
+        pd.DataFrame({"Machine": ["DMU 50"], "Operator": ["early shift"]}).to_excel(book, sheet_name="Notes")
+        log.to_excel(book, sheet_name="May", index=False)
+    card, tasks = drafted(tmp_path, unit="mm", rate=100)
+    assert (card["sheet"], card["signals"]["files"], tasks) == ("May", "{tool}_{cut}.csv", "")
+
+    (tmp_path / "card.yaml").unlink()
+    with pd.ExcelWriter(tmp_path / "trial.xlsx", mode="a") as book:
+        log.to_excel(book, sheet_name="June", index=False)
+    with pytest.raises(BenchError, match=r"May, June\. Name one with --sheet"):
+        drafted(tmp_path)
+
+
+def test_files_are_found_by_whole_numbers_that_were_written_with_decimals(tmp_path):
+    record(tmp_path, "Insert {tool[1]}/Pass {cut:02d}.csv")
+    (tmp_path / "log.csv").write_text("Insert,Pass,VB\n" + "".join(f"{t[1]}.0,{cut}.0,0.{cut}\n" for t, cut in CUTS))
+    card, _ = write_card(tmp_path, None, Told("mm", rate=100))
+    names = load_dataset(card, None, tmp_path).table["recording"].tolist()
+    assert names == [f"Insert {tool[1]}/Pass 0{cut}.csv" for tool, cut in CUTS]

@@ -14,7 +14,7 @@ from .. import reshape
 from ..card import Columns
 from ..paths import Folder
 from .columns_section import draft_columns
-from .folders import data_files, find_table
+from .folders import data_files, find_table, guess_sheet
 from .guesses import guess_by, guess_roles, guess_tool_columns
 from .lines import Draft, Told
 from .listing import list_recordings
@@ -42,9 +42,10 @@ def write_card(source: Path, out: Path | None, told: Told) -> tuple[Path, list[s
         _write_listing(draft, path, folder, files)
     draft.add("name", source.resolve().stem)
     draft.add("table", _relative(path, card), "guess" if source.is_dir() else "")
-    if told.sheet:
-        draft.add("sheet", told.sheet)
-    table = read_table(path, layout=Layout(sheet=told.sheet))
+    sheet = told.sheet or guess_sheet(path)
+    if sheet:
+        draft.add("sheet", sheet, "" if told.sheet else "guess")
+    table = read_table(path, layout=Layout(sheet=sheet))
     if table.header_hint:
         draft.ask("# header", None, table.header_hint)
     table = _with_one_column_of_wear(draft, table, files, told)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 from collections import Counter
@@ -13,9 +14,12 @@ from ....errors import BenchError
 from ...formats.built_in.workbook import WORKBOOKS
 from ...formats.catalogue import known_suffixes
 from ...formats.layout import Layout
+from ...formats.reading import reading
 from ...formats.tables import FileTable, read_table
+from ...formats.text.grids import sheet_names
 from ...formats.timing import is_named_as_time
 from ...names import natural, words
+from ...wording import some
 from ..paths import Folder, fill
 from ..role_names import NUMBER
 from .guesses import FEWEST_SAMPLES, Roles, guess_by, guess_roles, guess_tool_columns
@@ -60,7 +64,8 @@ def find_table(folder: Path, files: list[str], sheet: str | None, *, rate_is_tol
     for name in tables[:TABLES_TRIED]:
         is_unique = kinds[name_kind(name)] == 1
         try:
-            table = read_table(folder / name, layout=Layout(sheet=sheet, last_row=ROWS_TRIED))
+            layout = Layout(sheet=sheet or guess_sheet(folder / name), last_row=ROWS_TRIED)
+            table = read_table(folder / name, layout=layout)
         except BenchError:
             if len(files) == 1 or (is_unique and not name.endswith((".csv", ".txt"))):
                 raise
@@ -70,6 +75,24 @@ def find_table(folder: Path, files: list[str], sheet: str | None, *, rate_is_tol
             is_log = bool(guess_by(table, roles, rate_is_told=rate_is_told))
             scores[folder / name] = (not is_log, sum(map(bool, roles.values())))
     return max(scores, key=scores.__getitem__, default=None)
+
+
+def guess_sheet(path: Path) -> str | None:
+    """The one sheet with labels, in a workbook that also has notes or the like. None where there is no choice."""
+    if path.suffix.lower() not in WORKBOOKS:
+        return None
+    with reading(path):
+        names = sheet_names(path)
+    if len(names) == 1:
+        return None
+    roles = {}
+    for name in names:
+        with contextlib.suppress(BenchError):  # it holds no table
+            roles[name] = guess_roles(read_table(path, layout=Layout(sheet=name, last_row=ROWS_TRIED)))
+    candidates = [name for name in roles if _has_labels(roles[name])] or list(roles)
+    if len(candidates) > 1:
+        raise BenchError(f"{path}: the table could be on any of the sheets {some(candidates)}. Name one with --sheet.")
+    return candidates[0] if candidates else None
 
 
 def guess_template(table: FileTable, roles: Roles, folder: Folder, files: list[str]) -> str | None:
@@ -97,11 +120,15 @@ def _is_numbered_without_suffix(path: Path) -> bool:
 def _describes_recordings(table: FileTable, roles: Roles, folder: Folder, files: list[str]) -> bool:
     if guess_tool_columns(table, roles, files):
         return True
-    if roles["wear"] or roles["label"] or roles["rul"]:
+    if _has_labels(roles):
         return not _is_recording(table, roles)
     # With no labels, it may be an index of something else.
     has_tools = bool(roles["tool"] or roles["unit"]) and not _is_recording(table, roles)
     return has_tools and (len(files) <= 2 or guess_template(table, roles, folder, files) is not None)
+
+
+def _has_labels(roles: Roles) -> bool:
+    return bool(roles["wear"] or roles["label"] or roles["rul"])
 
 
 def _is_recording(table: FileTable, roles: Roles) -> bool:
@@ -135,12 +162,23 @@ def _by_number(table: FileTable, roles: Roles, files: list[str]) -> Iterator[str
     plain_numbers = [name for name in table.unique_names if re.fullmatch(NUMBER, words(name))]
     tools = [*roles["tool"], *roles["unit"]][:2]
     for column in [*roles["order"], *plain_numbers, *roles["unit"]][:3]:
-        for row, number in table.text(column).tail(10).items():
-            pattern = re.compile(rf"(.*\D|)(0*{re.escape(number)})(\D*\.\w+)")
+        for row, cell in table.text(column).tail(10).items():
+            pattern = re.compile(rf"(.*\D|)(0*{re.escape(_without_decimals(cell))})(\D*\.\w+)")
             for found in filter(None, map(pattern.fullmatch, files)):
                 start, digits, end = found.groups()
-                field = f"{{{column}}}" if digits == number else f"{{{column}:0{len(digits)}d}}"
+                field = f"{{{column}}}" if digits == cell else f"{{{column}:0{len(digits)}d}}"
                 yield start + field + end
                 for tool in tools:
-                    around = re.split(rf"(?<!\d){re.escape(table.text(tool)[row])}(?!\d)", start)
-                    yield f"{{{tool}}}".join(around) + field + end
+                    yield _with_tool_field(start, tool, table.text(tool)[row]) + field + end
+
+
+def _with_tool_field(path: str, column: str, cell: str) -> str:
+    """The start of a path, with the column in braces wherever it has this tool's name."""
+    name = _without_decimals(cell)
+    field = f"{{{column}}}" if name == cell else f"{{{column}:d}}"
+    return field.join(re.split(rf"(?<!\d){re.escape(name)}(?!\d)", path))
+
+
+def _without_decimals(cell: str) -> str:
+    """An export may write the cut 12 as 12.0."""
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", cell)

@@ -47,12 +47,7 @@ def text_grid(path: Path, layout: Layout, markers: Sequence[str] = (), text: str
 
 def workbook_grid(path: Path, layout: Layout, markers: Sequence[str] = ()) -> pd.DataFrame:
     """The cells of the sheet that the card names, or else of the one with the most `markers` in a row."""
-    from python_calamine import CalamineWorkbook
-
-    if zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            refuse_oversized(path, archive.infolist(), MAX_BYTES)
-    with CalamineWorkbook.from_path(path) as book:
+    with _open_workbook(path) as book:
         names = book.sheet_names
         listed = f"Its sheets are {', '.join(names)}."
         chosen = names if layout.sheet is None else [names[place] for place in matches(layout.sheet, names)]
@@ -63,6 +58,20 @@ def workbook_grid(path: Path, layout: Layout, markers: Sequence[str] = ()) -> pd
     if max(scores) >= 0 and scores.count(max(scores)) > 1:
         raise BenchError(f"{path}: more than one sheet could be meant. {listed} Name one in the card with sheet:.")
     return _filled(path, grids[scores.index(max(scores))], layout)
+
+
+def sheet_names(path: Path) -> list[str]:
+    with _open_workbook(path) as book:
+        return list(book.sheet_names)
+
+
+def _open_workbook(path: Path) -> CalamineWorkbook:
+    from python_calamine import CalamineWorkbook
+
+    if zipfile.is_zipfile(path):
+        with zipfile.ZipFile(path) as archive:
+            refuse_oversized(path, archive.infolist(), MAX_BYTES)
+    return CalamineWorkbook.from_path(path)
 
 
 def head_rows(grid: pd.DataFrame, count: int = HEAD_ROWS) -> Head:
