@@ -57,7 +57,8 @@ def wear(value: Any) -> float:
 
 def settings(given: Mapping[str, Any], needs: Needs, ranges: Ranges) -> dict[str, float | str]:
     """Those that training had. One that the model does not read is only checked, and may be absent or empty."""
-    require("setting", needs.settings, given)
+    flags = " ".join(f'"{name}=VALUE"' for name in needs.settings)
+    require("setting", needs.settings, given, remedy=f"On the command line, add --set {flags}.")
     typed: dict[str, float | str] = {}
     for name, seen in ranges.items():
         if name == CLOCK or name not in given:

@@ -48,10 +48,9 @@ class Needs:
         require("channel", self.steady_from, given, " to find the steady cut")
 
 
-def require(noun: str, needed: Iterable[str], given: Collection[Any], purpose: str = "") -> None:
+def require(noun: str, needed: Iterable[str], given: Collection[Any], purpose: str = "", remedy: str = "") -> None:
     for name in needed:
         if name not in given:
             has = ", ".join(list(map(str, given))[:20]) or "none"
-            raise BenchError(
-                f'The model needs the {noun} "{name}"{purpose}, which the new recordings lack. They have: {has}.'
-            )
+            lack = f'The model needs the {noun} "{name}"{purpose}, which the new recordings lack. They have: {has}.'
+            raise BenchError(f"{lack} {remedy}".strip())
