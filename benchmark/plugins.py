@@ -111,10 +111,15 @@ def _forget_files() -> None:
     in_use = {Path(entry.source).parent for registry in REGISTRIES for entry in registry.entries.values()}
     for folder in _folders.keys() - in_use:
         added, before = _folders.pop(folder)
-        new = {n: getattr(sys.modules[n], "__dict__", {}) for n in sys.modules.keys() - before if "." not in n}
-        places = {name: next(iter(each.get("__path__", ())), each.get("__file__")) for name, each in new.items()}
-        beside = {name for name, place in places.items() if place and Path(place).parent == folder}
+        beside = {name for name in sys.modules.keys() - before if "." not in name and _lies_in(folder, name)}
         for name in [name for name in sys.modules if name.partition(".")[0] in beside]:
             del sys.modules[name]
         if added and str(folder) in sys.path:
             sys.path.remove(str(folder))
+
+
+def _lies_in(folder: Path, module: str) -> bool:
+    """Whether an imported module's file, or a package's folder, is directly in this folder."""
+    attributes = getattr(sys.modules[module], "__dict__", {})  # not getattr, which a lazy module answers by importing
+    place = next(iter(attributes.get("__path__", ())), attributes.get("__file__"))
+    return bool(place) and Path(place).parent == folder
