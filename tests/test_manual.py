@@ -1,24 +1,21 @@
-"""Runs the manual's pages as typed: each YAML block is saved under the name in its first comment."""
+"""The manual's pages work as typed, and their links lead somewhere."""
 
 import re
 import shlex
 from argparse import ArgumentParser
-from pathlib import Path
 
 import pytest
 
 import benchmark
 from benchmark import registry
 from benchmark.cli import run
-from benchmark.cli.main import main
 from benchmark.engine.planning.choices import MethodChoice
 from benchmark.engine.planning.folds import SplitChoice
 from benchmark.options import parse
 from benchmark.plugins import load_installed
 from benchmark.study import Study
+from tests.manual_pages import ROOT, blocks_of, follow
 
-ROOT = Path(__file__).parent.parent
-BLOCK = re.compile(r"^```(yaml|bash|sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 EARLIER_RUNS = {"outputs": {"results/local": "linear", "monday": "linear", "tuesday": "knn"}}  # that a page speaks of
 
@@ -39,15 +36,7 @@ def test_a_page_works_as_typed(page, tmp_path, monkeypatch):
     monkeypatch.setenv("BENCH_CACHE", str(tmp_path / "cache"))  # one page empties it
     for folder, method in EARLIER_RUNS.get(page, {}).items():
         benchmark.run(methods=method, splits="tool:test=T1", trials=0, jobs=1, out=folder)
-    blocks, scope = BLOCK.findall((ROOT / f"docs/{page}.md").read_text("utf-8")), {}
-    assert blocks
-    for language, text in blocks:
-        if language == "yaml":
-            Path(text.split()[1]).write_text(text)
-        elif language in ("bash", "sh"):
-            assert not any(main(shlex.split(line, comments=True)[1:]) for line in text.splitlines())
-        else:
-            exec(text, scope)
+    follow(blocks_of(page))
 
 
 def test_every_study_on_a_command_line_names_what_exists():
@@ -72,3 +61,17 @@ def test_every_link_leads_to_a_file_and_the_readme_lists_every_page():
     links = {page: re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8")) for page in PAGES}
     assert [(page.name, link) for page in PAGES for link in links[page] if not (page.parent / link).exists()] == []
     assert {f"docs/{page.name}" for page in PAGES[1:]} <= set(links[PAGES[0]])
+
+
+def test_every_link_to_a_section_finds_its_heading():
+    def anchors(page):
+        headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+        return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+    broken = [
+        (page.name, file, anchor)
+        for page in [*PAGES, ROOT / "CHANGELOG.md"]
+        for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", page.read_text("utf-8"))
+        if anchor not in anchors(page.parent / (file or page.name))
+    ]
+    assert broken == []
