@@ -18,6 +18,7 @@ HeldOut = Literal["tools", "later recordings", "cases", "recordings", "windows",
 TABLE_KEY = ["dataset", "task", "split"]
 ROW_KEY = [*TABLE_KEY, "method"]
 FIT_KEY = [*ROW_KEY, "seed", "repeat", "fold"]
+SHIPPED_REFERENCE = "reference"  # what --against calls the one in the package
 FIXED = "fixed"  # in the replay, the method that changes every tool at one age
 
 # The columns of a run's frames. Class probabilities follow a prediction as p_0, p_1, ...
@@ -32,6 +33,11 @@ REPLAY_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "clock", "wear", "end"
 CENSORED_COLUMNS = [*FIT_KEY, "recording", "tool", "order", "at_least", "y_pred"]
 # `group` is "channel" or "input". `increase` is that of the RMSE, or of 1 − macro-F1, over all folds.
 IMPORTANCE_COLUMNS = [*ROW_KEY, "seed", "repeat", "group", "name", "increase"]
+# All that a published row keeps: sums for each tool, and for each class if there are any. `loss` is the squared error,
+# or the rows of that class that were missed. `predicted` counts the rows that were given that class.
+TOTAL_COLUMNS = [*FIT_KEY, "tool", "label", "rows", "loss", "predicted"]
+
+Sketch = tuple[float, ...]  # a few sums of many numbers, which rounding hardly moves
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,8 +45,9 @@ class PartRecord:
     """One part of a study file."""
 
     name: str = ""
-    left_out: bool = False  # at this budget
+    left_out: bool = False  # at this budget, or for its tier
     published: dict[str, dict[str, float]] = field(default_factory=dict)  # by method and metric
+    quoted: dict[str, dict[str, float]] = field(default_factory=dict)  # the same, of methods that were not run
     datasets: tuple[str, ...] = ()
     tasks: tuple[str, ...] = ()
     splits: tuple[str, ...] = ()
@@ -64,6 +71,7 @@ class StudyRecord:
     jobs: int | str = 1
     noise: tuple[float, ...] = ()
     parts: tuple[PartRecord, ...] = ()
+    tiers: int | str | None = None  # how many were run, where not all
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -71,6 +79,9 @@ class DatasetRecord:
     """A data set as it was run."""
 
     checksum: str
+    run_as: str = ""  # the text that loads it again, where a study gave it another name
+    source: str = ""  # a digest, equal for variants of one data set
+    inputs: dict[str, Sketch] = field(default_factory=dict)  # of each channel, the features, the settings and the clock
     files: dict[str, str] = field(default_factory=dict)  # each one's SHA-256
     simulated: bool = False
     unit: str = ""  # of wear
@@ -106,10 +117,13 @@ class TableRecord:
     leak: str = ""
     advice: str = ""  # what would remove that leak
     folds: str = ""  # a digest, equal for tables whose folds hold the same rows
+    fingerprint: str = ""  # of its folds' tools and rows, the same on every system
+    labels: Sketch = ()
     holds_out: HeldOut = ""
     inspect: int | None = None
     train: int | None = None
     variant_of: str = ""  # the split without `inspect` and `train`, where it has one of them
+    pooled_as: str = ""  # the split without `folds`, where it has that: such tables share an overall ranking
     by: str = ""  # the column whose groups of several tools are held out, such as "condition"
     official: bool = False  # it is the publisher's own partition
     unlabelled: int = 0  # rows of the data set that go unscored for want of a label
@@ -118,6 +132,7 @@ class TableRecord:
     censored_tools: int = 0  # tested tools that were not seen to reach their end, in a table with an end of life
     late_cost: float | None = None  # in tools; None where the table was not replayed
     not_replayed: str = ""  # why, where life has an end and yet there is no replay
+    unlike_reference: tuple[str, ...] = ()  # the inputs that are not those which its published rows had
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -135,6 +150,15 @@ class Hyperparameters:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReferenceRow:
+    """The figures of a published row that do not follow from its totals."""
+
+    name: str  # in the reference. A run that has a row of that name shows it under another
+    metrics: dict[str, float]  # the built-in ones that are defined
+    costs: dict[str, float]  # those that are known
+
+
+@dataclass(frozen=True, kw_only=True)
 class EntryRecord:
     """One row of the leaderboard."""
 
@@ -142,6 +166,7 @@ class EntryRecord:
     task: str
     split: str
     method: str
+    run_as: str = ""  # its method and options as they were typed; empty for an estimator
     status: Status = "ok"
     reason: str = ""
     inputs: tuple[str, ...] = ()
@@ -164,6 +189,7 @@ class EntryRecord:
     hyperparameters: tuple[Hyperparameters, ...] = ()
     metrics: dict[str, float | None] = field(default_factory=dict)  # of plugins
     metric_errors: dict[str, str] = field(default_factory=dict)
+    reference: ReferenceRow | None = None  # set where the row was published, and not run here
 
     @property
     def table_key(self) -> tuple[str, str, str]:
@@ -184,6 +210,16 @@ class JobCounts:
 
 
 @dataclass(frozen=True, kw_only=True)
+class ReferenceRecord:
+    """The reference that a run joined."""
+
+    name: str
+    release: str  # of wearbench, when its rows were run
+    by_hand: tuple[str, ...] = ()  # its data sets that cannot be downloaded
+    lacking: dict[str, str] = field(default_factory=dict)  # those that could not be loaded here, and why
+
+
+@dataclass(frozen=True, kw_only=True)
 class RunRecord:
     """All of run.json, but for its format and the list of outputs."""
 
@@ -196,6 +232,7 @@ class RunRecord:
     datasets: dict[str, DatasetRecord]
     tables: tuple[TableRecord, ...]
     entries: tuple[EntryRecord, ...]
+    reference: ReferenceRecord | None = None
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

@@ -22,7 +22,7 @@ DEFAULT_METHODS = ("linear", "knn", "svm", "forest", "xgboost", "lightgbm")
 MAX_GRID = 10_000
 RESULT_FLAGS = (
     "datasets", "tasks", "splits", "methods", "trials", "seeds", "noise", "lost_sensor", "gain_drift", "importance",
-    "late_cost", "budget", "device", "plugins",
+    "late_cost", "budget", "device", "plugins", "against", "tiers",
 )  # fmt: skip
 EACH_SENSOR = "each"  # in a sensor fault: one at a time
 ALL_SENSORS = "all"  # at once
@@ -111,7 +111,9 @@ class Part(pydantic.BaseModel):
     gain_drift: Annotated[tuple[tuple[str, Positive], ...], pydantic.BeforeValidator(_drifts)] = ()
     importance: bool = False  # by permutation, of each channel and input
     only_at: Annotated[tuple[Budget, ...], Listed] = ()  # left out at any other budget
+    tier: Count = 1  # a dearer part has a later one
     published: dict[str, dict[str, float]] = {}  # by method and metric
+    quoted: dict[str, dict[str, float]] = {}  # the same, of rivals that the paper quotes and that are not run here
 
 
 class Study(Part):
@@ -119,6 +121,8 @@ class Study(Part):
 
     about: str = ""
     parts: tuple[Part, ...] = ()  # where there are any, they run in its place
+    tiers: Count | None = None  # parts of a later tier are left out
+    against: str | Path | None = None  # the reference whose rows are added
     plugins: Annotated[tuple[Path, ...], Listed] = ()
     late_cost: Annotated[float, pydantic.Field(ge=1, le=1e6)] = LATE_COST  # in tools
     budget: Budget = "standard"
@@ -156,7 +160,8 @@ class Study(Part):
             if empty := [name for name in ("datasets", "splits", "methods") if not getattr(part, name)]:
                 raise BenchError(f"{where}The study lists no {empty[0]}.")
         if not any(map(study.runs, study.all_parts)):
-            raise BenchError(f"{where}No part of the study runs at the budget {study.budget}.")
+            tiers = f", in the first {study.tiers} of its tiers" if study.tiers else ""
+            raise BenchError(f"{where}No part of the study runs at the budget {study.budget}{tiers}.")
         study._command = _command(file, given)
         if path and "methods" not in given:
             study._methods_folder = path.parent
@@ -177,7 +182,7 @@ class Study(Part):
         return self._methods_folder
 
     def runs(self, part: Part) -> bool:
-        return self.budget in (part.only_at or (self.budget,))
+        return self.budget in (part.only_at or (self.budget,)) and part.tier <= (self.tiers or part.tier)
 
 
 def _overridden(fields: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
@@ -186,8 +191,38 @@ def _overridden(fields: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]
     def of_parts(settings: dict[str, Any]) -> dict[str, Any]:
         return {name: value for name, value in settings.items() if name in Part.model_fields and name != "name"}
 
-    parts = [of_parts(fields) | part | of_parts(given) for part in fields.get("parts", ())]
+    fields = dict(fields)
+    tables = _chosen(fields.pop("tables"), given) if "tables" in fields else []
+    parts = []
+    for part in fields.get("parts") or ([{}] if tables else []):
+        own = of_parts(fields) | part | of_parts(given)
+        parts += [own | table for table in tables] if tables and "datasets" not in part else [own]
     return fields | given | {"parts": parts}
+
+
+def _chosen(tables: list[dict[str, Any]], given: dict[str, Any]) -> list[dict[str, Any]]:
+    """A file's tables, of which data sets and tasks that are given pick some. A further data set gets its own."""
+
+    def name_of(item: Any) -> Any:
+        return item[0] if isinstance(item, tuple) else item if isinstance(item, str) else None
+
+    asked = _datasets(given.get("datasets", ()))
+    names = [item for item in asked if isinstance(item, str)]
+    chosen = []
+    for table in tables:
+        own = table | {"datasets": [item for item in table["datasets"] if not asked or name_of(item) in names]}
+        if "tasks" in given:
+            own["tasks"] = [task for task in listed(given["tasks"]) if task in listed(table.get("tasks", task))]
+        if "splits" in given:
+            own["splits"] = given["splits"]
+        if own["datasets"] and own.get("tasks") != []:
+            chosen.append(own)
+    known = [name_of(item) for table in tables for item in table["datasets"]]
+    if further := [item for item in asked if not (isinstance(item, str) and item in known)]:
+        chosen.append({"datasets": further})
+    if not chosen:
+        raise BenchError("The study has no table with these data sets and tasks.")
+    return chosen
 
 
 def _explained(problem: Mapping[str, Any]) -> str:

@@ -11,6 +11,7 @@ from .data.cards.card import read_yaml
 from .data.load import CARD_SUFFIXES
 from .errors import BenchError, did_you_mean
 from .options import parse, split_list
+from .records import SHIPPED_REFERENCE
 
 VARIANTS = {"datasets": ("dataset", "name"), "methods": ("method", "name", "published"), "splits": ()}
 
@@ -28,6 +29,10 @@ def read_study(path: Path) -> dict[str, Any]:
     fields = _part(path, content)
     if "parts" in fields:
         fields["parts"] = [_part(path, part) for part in _items(fields["parts"])]
+    if "tables" in fields:
+        fields["tables"] = [_table(path, table) for table in _items(fields["tables"])]
+    if fields.get("against", SHIPPED_REFERENCE) != SHIPPED_REFERENCE:
+        fields["against"] = _beside(path, fields["against"])
     fields["plugins"] = [_beside(path, each) for each in _items(fields.get("plugins", []))]
     return fields | {name: _beside(path, fields[name]) for name in ("data_dir", "cache_dir", "out") if name in fields}
 
@@ -56,6 +61,13 @@ def _part(path: Path, content: Any) -> dict[str, Any]:
     for kind in VARIANTS:
         if kind in fields:
             fields[kind] = [_variant(path, kind, item) for item in _items(fields[kind])]
+    return fields
+
+
+def _table(path: Path, content: Any) -> dict[str, Any]:
+    fields = _part(path, content)
+    if "datasets" not in fields or not set(fields) <= {"datasets", "tasks", "splits"}:
+        raise BenchError(f"{path}: each of the tables lists datasets:, and may list tasks: and splits:, but no more.")
     return fields
 
 

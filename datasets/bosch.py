@@ -18,6 +18,7 @@ CLASSES = ("good", "bad")
     conditions="15 operations, on 3 machines",
     tasks="fault: good, bad",
     unit="none",
+    download="by hand, from github.com/boschresearch/CNC_Machining",
     licence="CC BY 4.0",
     citation="M.-A. Tnani, M. Feil and K. Diepold (2022). CNC machining data set.",
 )

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from benchmark import Array, Dataset, Remote, Signals, Source, download, read_channels, register_dataset, some
+from benchmark import Array, Count, Dataset, Remote, Signals, Source, download, read_channels, register_dataset, some
 
 from .checksums import CWRU
 
@@ -48,9 +48,10 @@ FAULTY: dict[tuple[str, str, int], list[Series]] = {
 }
 
 
-def read(path: Path, rate: int) -> Array:
+def read(path: Path, rate: int, samples: int | None = None) -> Array:
     """Variables are chosen by the file's number, since 99.mat also holds those of 98."""
-    return read_channels(path, [f"X{int(path.stem):03d}_{end}_time" for end in CHANNELS], rate=rate, to_rate=RATE)
+    variables = [f"X{int(path.stem):03d}_{end}_time" for end in CHANNELS]
+    return read_channels(path, variables, rate=rate, to_rate=RATE)[:, :samples]
 
 
 @register_dataset(
@@ -77,20 +78,24 @@ def cwru(folder: Path) -> Dataset:
     tasks="fault: ball, inner, outer",
     **FACTS,
 )
-def cwru_faults(folder: Path) -> Dataset:
+def cwru_faults(folder: Path, *, seconds: Count | None = None) -> Dataset:
     """Motor bearings with seeded faults at the drive end or the fan end: 97 vibration recordings at 12 kHz.
 
     Each class has six bearings, so all can be tested on unseen ones. An outer fault's positions count as one bearing.
+
+    seconds: use only the start of each recording.
     """
     listed = [
         (f"{end}-{fault}-{size:03d}", end, fault, series)
         for (end, fault, size), positions in FAULTY.items()
         for series in positions
     ]
-    return _dataset(folder, listed, classes=("ball", "inner", "outer"))
+    return _dataset(folder, listed, classes=("ball", "inner", "outer"), samples=seconds and seconds * RATE)
 
 
-def _dataset(folder: Path, listed: list[tuple[str, str, str, Series]], classes: tuple[str, ...]) -> Dataset:
+def _dataset(
+    folder: Path, listed: list[tuple[str, str, str, Series]], classes: tuple[str, ...], samples: int | None = None
+) -> Dataset:
     """Of the series that are listed, each with its bearing, end and label."""
     import pandas as pd
 
@@ -110,7 +115,7 @@ def _dataset(folder: Path, listed: list[tuple[str, str, str, Series]], classes: 
 
     table = table[present]
     sources = [
-        Source(read, paths[row.recording], (HEALTHY_RATE if row.label == "normal" else RATE,))
+        Source(read, paths[row.recording], (HEALTHY_RATE if row.label == "normal" else RATE, samples))
         for row in table.itertuples()
     ]
     speeds = [SPEEDS[load] for load in table["load"]]

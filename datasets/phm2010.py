@@ -18,6 +18,7 @@ WHERE = "Get the data set rabahba/phm-data-challenge-2010 from Kaggle, and unpac
     conditions="1",
     tasks="wear, state, rul",
     unit="µm",
+    download="by hand, from Kaggle",
     licence="none stated; published for the challenge",
     citation="PHM Society (2010). 2010 PHM Society Conference Data Challenge.",
 )

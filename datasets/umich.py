@@ -33,6 +33,7 @@ def read_reliable(path: Path) -> Array:
     conditions="feed rate and clamp pressure",
     tasks="fault: unworn, worn",
     unit="none",
+    download="by hand, from Kaggle",
     licence="CC0, as reported by mirrors",
     citation="System-level Manufacturing and Automation Research Testbed (SMART), University of Michigan (2018).",
 )

@@ -20,11 +20,14 @@ from ..engine.planning.plan import Plan, make_plan
 from ..engine.rehearsal import rehearse
 from ..engine.running.calls import Executor
 from ..engine.running.workers import LocalExecutor
+from ..errors import BenchError
 from ..folder import check_writable
 from ..plugins import using
+from ..report.figures.kept import bundling
 from ..report.write import write_report
 from ..results import Results
 from ..study import Study
+from .joining import Joining
 
 
 def run(
@@ -42,7 +45,8 @@ def run(
     datasets: names, cards, DataFrames or `Dataset`s.
     methods: names or scikit-learn estimators, or a dictionary of them by row name.
     settings: as on the command line: trials, seeds, budget, late_cost, noise, lost_sensor, gain_drift, importance,
-        device, jobs, timeout, memory, cluster, plugins, data_dir, cache_dir and out.
+        against, tiers, device, jobs, timeout, memory, cluster, plugins, data_dir, cache_dir and out.
+        With against="reference", only the methods are trained, and they are ranked among the published rows.
         The report is written only where `out` is given.
     """
     return run_study(Study.resolve(study, datasets=datasets, tasks=tasks, splits=splits, methods=methods, **settings))
@@ -51,15 +55,20 @@ def run(
 def run_study(study: Study, amend: Callable[[Plan, Results], Results] | None = None) -> Results:
     """`amend` may add to the results, before they are written."""
     started = time.perf_counter()
+    if amend and study.against:
+        raise BenchError("Only a method that is trained here can join a reference. Register yours as a plugin.")
     if study.out is not None:
         check_writable(study.out)
     with workers(study) as local, contextlib.closing(_job_executor(study, local)) as executor:
-        plan = make_plan(study, local, trainers=executor)
-        if executor is not local:
-            local.close()
-        jobs = execute(plan, executor)
+        with bundling(study.cache_dir) if study.out and study.jobs > 1 else contextlib.nullcontext():
+            plan, joining = _planned(study, local, trainers=executor)
+            if executor is not local:
+                local.close()
+            jobs = execute(plan, executor)
         executor.close()
         results = collect(plan, jobs, time.perf_counter() - started)
+        if joining:
+            results = joining.completed(results)
         if amend:
             results = amend(plan, results)
         if study.plugins:
@@ -72,7 +81,7 @@ def run_study(study: Study, amend: Callable[[Plan, Results], Results] | None = N
 def dry_run(study: Study) -> Plan:
     """The study's contenders and their fits, with the outcomes that the cache already has. Nothing is trained."""
     with workers(study) as executor:
-        plan = make_plan(study, executor, with_views=False)
+        plan, _ = _planned(study, executor, with_views=False)
         from_cache(plan)
         rehearse(plan, executor)
     return plan
@@ -93,6 +102,13 @@ def workers(study: Study) -> Iterator[Executor]:
     """Hold the study's plugins and its cache, and give workers on this machine."""
     with using(study.plugins), Cache(study.cache_dir).in_use(), contextlib.closing(LocalExecutor(study.jobs)) as local:
         yield local
+
+
+def _planned(study: Study, executor: Executor, **how: Any) -> tuple[Plan, Joining | None]:
+    if study.against is None:
+        return make_plan(study, executor, **how), None
+    joining = Joining.of(study)
+    return joining.checked(make_plan(joining.study, executor, **how)), joining
 
 
 def _job_executor(study: Study, local: Executor) -> Executor:

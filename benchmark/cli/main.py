@@ -17,6 +17,7 @@ COMMANDS = {
     "show": ("show", "say what a name is, with its options and its source"),
     "report": ("report", "write the report of stored runs again, or merge them"),
     "compare": ("compare", "compare methods across data sets, from any table of scores"),
+    "reference": ("reference", "show the published leaderboard, pack results into one, or check it"),
     "init": ("init", "write a card for your own table or folder"),
     "check": ("check", "check a card or a plugin"),
     "fit": ("fit", "train one method on all the data, and save the model"),
@@ -64,7 +65,7 @@ def _terminate(number: int, frame: object) -> NoReturn:
 def _dispatch(words: list[str]) -> int:
     if not words or words[0] in ("-h", "--help", "help"):
         print("usage: bench COMMAND [options]\n\nWhich method works on a tool that it has never seen?\n\ncommands:")
-        print("\n".join(f"  {name:9}{summary}" for name, (_, summary) in COMMANDS.items()))
+        print("\n".join(f"  {name:11}{summary}" for name, (_, summary) in COMMANDS.items()))
         print("\n`bench COMMAND --help` shows a command's options.")
         return 0
     if words[0] == "--version":

@@ -28,6 +28,10 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("study", nargs="?", metavar="STUDY.yaml", help="a study file, which the options override")
     for name, text in LISTS.items():
         parser.add_argument(f"--{name}", nargs="+", action="extend", metavar="NAME", help=text)
+    parser.add_argument(
+        "--against", metavar="reference", help="rank the methods among the published rows, on their data sets and folds"
+    )
+    parser.add_argument("--tiers", type=int, metavar="N", help="run only the first N tiers of a study file's parts")
     add_training(parser)
     parser.add_argument("--seeds", type=int, metavar="N", help="training seeds (default: 1)")
     parser.add_argument("--late-cost", type=float, metavar="N", help="what a late change costs, in tools (default: 5)")

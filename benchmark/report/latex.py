@@ -58,9 +58,8 @@ def latex_of(content: Content) -> str:
     for passage in content.data_notes:
         blocks.append(rf"\paragraph{{Notes on {escaped(passage.subject)}.}} {escaped(' '.join(passage.sentences))}")
     sheets = [sheet for board in content.boards for sheet in (_leaderboard(board), *board.further)]
-    floats = (
-        block for sheet in (*sheets, *content.sizes, *content.ranks, *content.published) for block in _floats(sheet)
-    )
+    sheets = [*content.joined, *content.overall, *sheets, *content.sizes, *content.ranks, *content.published]
+    floats = (block for sheet in sheets for block in _floats(sheet))
     for number, block in enumerate(floats, 1):
         blocks.append(block)
         if number % FLOATS_HELD == 0:

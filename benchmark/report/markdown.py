@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from .figures.figure import Figure
 from .text.columns import DETAIL, Sheet, TextColumn
 from .text.content import Content
 from .text.findings import Passage
 from .text.words import printable
 
+Pictures = Mapping[str, Sequence[str]]  # the lines that show figures, by their subject
 ENTITIES = str.maketrans({"<": "&lt;", ">": "&gt;", "&": "&amp;"})
 
 
@@ -16,14 +18,23 @@ def escaped(text: str) -> str:
     return re.sub(r"[\\`*_\[\]|~$#]", r"\\\g<0>", printable(text)).translate(ENTITIES)
 
 
-def markdown_of(content: Content) -> str:
+def markdown_of(content: Content, files: Mapping[str, Figure]) -> str:
+    """`files` are the figures that lie beside it, by their paths. Each is shown under the table of its subject."""
+    pictures: dict[str, list[str]] = {}
+    for path, figure in files.items():
+        pictures.setdefault(figure.subject, []).append(f"![{escaped(f'{figure.title}: {figure.subject}')}]({path})")
+    subjects = {sheet.subject for sheet in (*content.overall, *content.sizes, *content.ranks)}
+    subjects |= {board.sheet.subject for board in content.boards}
     paragraph, references = content.methods
     sections = {
+        "Against the reference": _sheets(content.joined),
+        "Overall ranking": _sheets(content.overall, pictures),
         "Findings": _passages(content.findings),
         "Beside the published figures": _sheets(content.published),
-        "Leaderboards": _boards(content),
-        "More training tools": _sheets(content.sizes),
-        "Mean ranks": _sheets(content.ranks),
+        "Split by split": (picture for subject, own in pictures.items() if subject not in subjects for picture in own),
+        "Leaderboards": _boards(content, pictures),
+        "More training tools": _sheets(content.sizes, pictures),
+        "Mean ranks": _sheets(content.ranks, pictures),
         "What the names stand for": [_definitions(content.legend)],
         "What the words mean": [_definitions(content.glossary)],
         "Notes on the data": _passages(content.data_notes),
@@ -37,18 +48,20 @@ def markdown_of(content: Content) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _boards(content: Content) -> Iterator[str]:
+def _boards(content: Content, pictures: Pictures) -> Iterator[str]:
     for board in content.boards:
         columns = [column for column in board.sheet.columns if column.level < DETAIL]
         main = replace(board.sheet, columns=columns, notes=[*board.sheet.notes, *board.absences])
-        yield from _sheets([main, *board.further])
+        yield from _sheets([main], pictures)
+        yield from _sheets(board.further)
 
 
-def _sheets(sheets: Iterable[Sheet]) -> Iterator[str]:
+def _sheets(sheets: Iterable[Sheet], pictures: Pictures | None = None) -> Iterator[str]:
     for sheet in sheets:
         yield f"### {escaped(sheet.heading)}"
         yield _table(sheet.columns)
         yield _bullets(sheet.notes)
+        yield from (pictures or {}).get(sheet.subject, ())
 
 
 def _passages(passages: Iterable[Passage]) -> Iterator[str]:

@@ -22,7 +22,7 @@ from .text.verdicts import table_sentences
 if TYPE_CHECKING:
     from ..results import Results
 
-MOST_DETAILED = 600  # leaderboard rows with figures of their own; past that, each table's leaders get them
+MOST_DETAILED = 200  # leaderboard rows with figures of their own; past that, each table's leaders get them
 MOST_UNPACKED = 100  # past so many rows, the figures of all but each table's leader are stored compressed
 
 
@@ -51,7 +51,7 @@ def page_of(content: Content, cache_dir: Path | None = None) -> str:
     return _template("page.html").render(
         content=content,
         sections=sections,
-        overview={kind: list(draw(content.results.standings)) for kind, draw in catalogue.OF_RUN.items()},
+        overview={kind: list(draw(content.results.tables)) for kind, draw in catalogue.OF_RUN.items()},
         large=sum(len(section.details) for section in sections) > MOST_UNPACKED,
         packed=_packed,
         figure_html=figure_html,
@@ -66,6 +66,7 @@ def notebook_html(results: Results) -> str:
 
 def _template(name: str) -> jinja2.Template:
     templates = jinja2.Environment(
+        bytecode_cache=jinja2.FileSystemBytecodeCache(),  # compiling would be a tenth of a cached rerun
         loader=jinja2.FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -83,13 +84,14 @@ def _packed(html: str) -> str:
 def _sections(content: Content) -> Iterator[PageSection]:
     boards = content.boards
     said = {sentence for finding in content.findings for sentence in finding.sentences}
-    scored = sum(bool(board.standings.methods) for board in boards)
+    scored = sum(bool(board.standings.table.scored) for board in boards)
     most = max(MOST_DETAILED // max(scored, 1), 1)
     for board in boards:
         standings = board.standings
+        with_predictions = [method for method in standings.methods if method in standings.table.scored]
         details = [
             Detail(method, " ".join(meaning_of(standings, method)), *catalogue.of_method(standings.table, method))
-            for method in list(standings.methods)[:most]
+            for method in with_predictions[:most]
         ]
         sentences = table_sentences(standings)
         unsaid = [*sentences[:1], *(sentence for sentence in sentences[1:] if sentence not in said)]

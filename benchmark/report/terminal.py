@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
@@ -27,16 +27,27 @@ PLAIN = str.maketrans({"µ": "u", "μ": "u", "²": "2", "·": "|", "–": "-", "
 
 
 def print_leaderboard(results: Results, console: Console) -> None:
-    """Print each table, any published figures, what the checks found in the data, and then the findings."""
+    """Print each table, any published figures, what the checks found, the findings, and then the overall rankings.
+
+    What matters most comes last, where a terminal leaves it in view.
+    """
     content = Content(results)
     for board in content.boards:
         _print_board(board, console)
-    for sheet in (*content.sizes, *content.published):
-        _print_sheet(sheet, console)
+    print_sheets([*content.sizes, *content.published], console)
     for passage in content.data_notes:
         _print_passage(replace(passage, subject=f"Data checks: {passage.subject}"), console)
     for passage in content.findings:
         _print_passage(replace(passage, subject=f"Findings: {passage.subject}"), console)
+    print_sheets([*content.overall, *content.joined], console)
+
+
+def print_sheets(sheets: Iterable[Sheet], console: Console) -> None:
+    for sheet in sheets:
+        _print_heading(sheet, console)
+        for columns in in_parts(sheet.columns, _room(console)):
+            _print_columns(console, columns, sheet.starred)
+        _print_notes(sheet, console)
 
 
 def print_ranking(ranking: Ranking, datasets: int, console: Console, *, lower_is_better: bool) -> None:
@@ -82,15 +93,7 @@ def _print_board(board: Board, console: Console) -> None:
     for absence in board.absences:
         say(console, absence, "yellow")
     _print_notes(sheet, console)
-    for further in board.of_tests:
-        _print_sheet(further, console)
-
-
-def _print_sheet(sheet: Sheet, console: Console) -> None:
-    _print_heading(sheet, console)
-    for columns in in_parts(sheet.columns, _room(console)):
-        _print_columns(console, columns)
-    _print_notes(sheet, console)
+    print_sheets(board.of_tests, console)
 
 
 def _print_heading(sheet: Sheet, console: Console) -> None:

@@ -28,18 +28,18 @@ def write_report(
 ) -> list[Path]:
     """Save the results and their report in place of the folder's last run, and return the files.
 
-    figures: the formats in which to write every figure. Without any, the main figures are written as SVG.
+    figures: the formats in which to write every figure. The main ones are always written as SVG.
     """
     frames = _frames(results)
     content = Content(results)
+    main = {f"figures/{name}.svg": figure for name, figure in _by_name(to_save(results, every=False)).items()}
     texts = {
-        "leaderboard.md": markdown_of(content),
+        "leaderboard.md": markdown_of(content, main),
         "leaderboard.tex": latex_of(content),
         "leaderboard.html": page_of(content, cache_dir),
+        **{path: kept_svg(figure, cache_dir) for path, figure in main.items()},
     }
-    drawn = _by_name(to_save(results, every=bool(figures)))
-    if not figures:
-        texts |= {f"figures/{name}.svg": kept_svg(figure, cache_dir) for name, figure in drawn.items()}
+    drawn = _by_name(to_save(results, every=True)) if figures else {}
 
     def write(draft: Path) -> None:
         (draft / "figures").mkdir()
@@ -62,6 +62,7 @@ def _frames(results: Results) -> dict[str, pd.DataFrame]:
     }
     ranks, pairs = across_frames(results.across)
     with_rows = {
+        "overall": results.overall,
         "decisions": results.decisions,
         "inspections": results.inspections,
         "per_class": results.per_class,
@@ -76,5 +77,6 @@ def _frames(results: Results) -> dict[str, pd.DataFrame]:
 def _by_name(figures: Iterable[Figure]) -> dict[str, Figure]:
     named: dict[str, Figure] = {}
     for figure in figures:
-        named[f"{figure.name}-{len(named)}" if figure.name in named else figure.name] = figure
+        names = itertools.chain([figure.name], (f"{figure.name}-{number}" for number in itertools.count(2)))
+        named[next(name for name in names if name not in named)] = figure
     return named

@@ -12,9 +12,10 @@ import pandas as pd
 
 from ..records import RunRecord
 from ..scoring import frames
-from ..scoring.across import Across, across_datasets
+from ..scoring.across import Across
 from ..scoring.standings import Standings
 from ..scoring.table import tables_of
+from ..scoring.tables import Tables
 from . import stored
 
 if TYPE_CHECKING:
@@ -33,6 +34,7 @@ class Results:
     replay: pd.DataFrame = field(default_factory=pd.DataFrame)
     censored: pd.DataFrame = field(default_factory=pd.DataFrame)
     importances: pd.DataFrame = field(default_factory=pd.DataFrame)
+    totals: pd.DataFrame = field(default_factory=pd.DataFrame)  # of the published rows
 
     def __repr__(self) -> str:
         return f"<Results: {len(self.record.entries)} leaderboard rows, {len(self.predictions)} predictions>"
@@ -53,9 +55,19 @@ class Results:
         return [Standings.of(table) for table in tables_of(self.record, self.frames)]
 
     @cached_property
+    def tables(self) -> Tables:
+        """What follows from several tables together."""
+        return Tables(self.standings)
+
+    @property
     def across(self) -> list[Across]:
         """The mean ranks of each task and split that was run on several data sets."""
-        return across_datasets(self.standings)
+        return self.tables.across
+
+    @cached_property
+    def overall(self) -> pd.DataFrame:
+        """Each method's skill and win rate over the data sets of each task; empty for a run on one."""
+        return frames.overall(self.tables.rankings)
 
     @cached_property
     def leaderboard(self) -> pd.DataFrame:

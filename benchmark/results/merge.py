@@ -12,6 +12,7 @@ from ..errors import BenchError
 from ..records import FIXED, ROW_KEY, DatasetRecord, EntryRecord, RunRecord, TableRecord
 from ..scoring.table import FAULT_KEY, grouped
 from . import Results
+from .joined import apart, with_published
 
 Key = tuple[str, ...]
 STATUSES = ("ok", "failed", "skipped")  # of one row in several runs, the earliest status is kept
@@ -20,6 +21,22 @@ OF_A_ROW = ("predictions", "fits", "noisy", "replay", "censored", "importances")
 
 def merge(runs: Mapping[str, Results]) -> Results:
     """One report's results from runs by name. A row that differs between two is kept twice, with its run's name."""
+    taken_apart = {name: apart(run) for name, run in runs.items()}
+    merged = _merge_own({name: own for name, (own, _, _) in taken_apart.items()})
+    entries: dict[Key, EntryRecord] = {}
+    totals: dict[Key, pd.DataFrame] = {}
+    for name, (_, published, sums) in taken_apart.items():
+        for entry in published:
+            if entries.setdefault(entry.key, entry) != entry:
+                raise BenchError(
+                    f"Cannot rank {name} with the others: it joined another reference, in which {', '.join(entry.key)} "
+                    "differs. Run all against one, which trains nothing again."
+                )
+        totals = grouped(sums, ROW_KEY) | totals
+    return with_published(merged, list(entries.values()), _stacked(totals.values())) if entries else merged
+
+
+def _merge_own(runs: Mapping[str, Results]) -> Results:
     datasets = _datasets(runs)
     tables = _tables(runs)
     rows = _Rows()
@@ -140,7 +157,9 @@ def _tables(runs: Mapping[str, Results]) -> tuple[TableRecord, ...]:
                 )
             if not known.folds or (known.late_cost is None and table.late_cost is not None):
                 found[table.key] = name, table
-    return tuple(table for _, table in found.values())
+    every = (table for run in runs.values() for table in run.record.tables)
+    unlike = {table.key: table.unlike_reference for table in every if table.unlike_reference}
+    return tuple(replace(table, unlike_reference=unlike.get(key, ())) for key, (_, table) in found.items())
 
 
 def _provenance(runs: Mapping[str, Results]) -> RunRecord:
@@ -155,7 +174,8 @@ def _provenance(runs: Mapping[str, Results]) -> RunRecord:
         "seconds": sum(record.seconds for record in records),
         "jobs": {name: sum(counts[name] for counts in jobs) for name in jobs[0]},
     }
-    return RunRecord.from_json(joined | {"datasets": {}, "tables": [], "entries": []})
+    reference = next((record.reference for record in records if record.reference), None)
+    return replace(RunRecord.from_json(joined | {"datasets": {}, "tables": [], "entries": []}), reference=reference)
 
 
 def _joined(records: list[dict[str, Any]]) -> dict[str, Any]:

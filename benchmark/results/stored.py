@@ -16,7 +16,7 @@ from .refusals import damaged, not_of_this_run
 
 FORMAT = 2
 ALWAYS = ("predictions", "fits", "folds")  # the others are stored where they have rows
-FRAMES = (*ALWAYS, "noisy", "replay", "censored", "importances")
+FRAMES = (*ALWAYS, "noisy", "replay", "censored", "importances", "totals")
 
 
 def save(

@@ -10,8 +10,8 @@ import pandas as pd
 
 from ..arrays import Array
 from .intervals import ALPHA
+from .pools import Pool
 from .standings import Standings
-from .table import Table
 
 MOST_EXACT = 200  # data sets; beyond, the exact distribution is slow to count, and as good as normal
 
@@ -54,9 +54,7 @@ class Ranking:
 
 def rank_methods(methods: Sequence[str], losses: Array) -> Ranking:
     """Rank from data sets × methods, where lower is better."""
-    # These take most of a second to import, which a report on one data set is spared.
-    from scipy import stats
-    from statsmodels.stats.multitest import multipletests
+    from scipy import stats  # half a second to import, which a report on one data set is spared
 
     datasets, count = losses.shape
     centred = stats.rankdata(losses, axis=1) - (count + 1) / 2
@@ -65,7 +63,7 @@ def rank_methods(methods: Sequence[str], losses: Array) -> Ranking:
     critical = stats.studentized_range.ppf(1 - ALPHA, count, np.inf) * np.sqrt(count * (count + 1) / (12 * datasets))
     first, second = (side.tolist() for side in np.triu_indices(count, 1))
     p = _signed_rank_p(losses[:, first].T, losses[:, second].T)
-    p_holm = multipletests(p, method="holm")[1]
+    p_holm = _holm(p)
     return Ranking(
         dict(zip(methods, (centred.mean(axis=0) + (count + 1) / 2).tolist(), strict=True)),
         float(statistic),
@@ -76,6 +74,14 @@ def rank_methods(methods: Sequence[str], losses: Array) -> Ranking:
             for n, (a, b) in enumerate(zip(first, second, strict=True))
         ],
     )
+
+
+def _holm(p: Array) -> Array:
+    """Holm's correction: the smallest p is multiplied by their number, the next by one less, and so on."""
+    order = np.argsort(p)
+    corrected = np.empty(len(p))
+    corrected[order] = np.minimum(np.maximum.accumulate(p[order] * np.arange(len(p), 0, -1)), 1)
+    return corrected
 
 
 def _signed_rank_p(a: Array, b: Array) -> Array:
@@ -98,29 +104,24 @@ def _signed_rank_p(a: Array, b: Array) -> Array:
 class Across:
     """One task and split on several data sets, all clean or all leaky."""
 
-    members: Sequence[Standings]
+    pool: Pool
     left_out: Sequence[str]  # methods that lack a score on some of them, or have a leak of their own there
     ranking: Ranking
 
     @property
-    def table(self) -> Table:
-        """The first of its tables, for what they share."""
-        return self.members[0].table
+    def members(self) -> Sequence[Standings]:
+        return self.pool.members
 
 
-def across_datasets(every: Iterable[Standings]) -> list[Across]:
-    alike: dict[tuple[str, str, bool | None], list[Standings]] = {}
-    for standings in every:
-        record = standings.table.record
-        if standings.methods:
-            alike.setdefault((record.task, record.split, record.leaky), []).append(standings)
+def across_datasets(pools: Iterable[Pool]) -> list[Across]:
     found = []
-    for members in alike.values():
+    for pool in pools:
+        members = pool.members
         listed = dict.fromkeys(method for member in members for method in member.table.entries)
         shared = [method for method in listed if all(method in member.fair for member in members)]
         if len(members) > 1 and len(shared) > 1:
             left_out = [method for method in listed if method not in shared]
-            found.append(Across(members, left_out, rank_methods(shared, _losses(members, shared))))
+            found.append(Across(pool, left_out, rank_methods(shared, _losses(members, shared))))
     return found
 
 
@@ -138,9 +139,9 @@ def across_frames(found: Iterable[Across]) -> tuple[pd.DataFrame, pd.DataFrame]:
     ranks = []
     pairs = []
     for across in found:
-        table = across.table.record
+        pool = across.pool
         ranking = across.ranking
-        named = {"task": table.task, "split": table.split, "leaky": table.leaky, "datasets": len(across.members)}
+        named = {"task": pool.task, "split": pool.split, "leaky": pool.leaky, "datasets": len(across.members)}
         tests = {"friedman": ranking.statistic, "p": ranking.p, "critical_difference": ranking.critical_difference}
         best = ranking.groups[0]
         ranks += [

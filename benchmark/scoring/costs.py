@@ -15,7 +15,8 @@ class Cost:
 
 
 def costs_of(table: Table) -> dict[str, Cost]:
-    costs = dict.fromkeys(table.scored, Cost())
+    published = {method: table.entries[method].reference for method in table.tested}
+    costs = {method: Cost(**row.costs) if row else Cost() for method, row in published.items()}
     if table.fits.empty:
         return costs
     fits = table.fits.reindex(columns=["fit_seconds", "predict_seconds", "view_seconds", "predicted"]).astype(float)

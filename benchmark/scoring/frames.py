@@ -10,6 +10,7 @@ import pandas as pd
 from ..records import ROW_KEY, TABLE_KEY, EntryRecord
 from .inspections import inspection_gains
 from .lives import shortfalls
+from .overall import Overall
 from .standings import Standing, Standings
 
 Row = dict[str, Any]
@@ -21,26 +22,37 @@ LEADERBOARD = [
     *ROW_KEY,
     *["status", "reason", "rank", "leaky", "inputs", "n"],
     *[*METRICS, "ci_low", "ci_high", *OF_INTERVALS, "fit_seconds", "predict_ms"],
-    *["trials", "seeds", "warnings", "audited", *OF_LIFE],
+    *["trials", "seeds", "warnings", "audited", *OF_LIFE, "developed_here", "published"],
 ]
 COMPARISONS = [
     *ROW_KEY,
     *["leaky", "metric", "score", "ci_low", "ci_high", "rank", "tools", "best_group", "mean_tool_error"],
     *["seed_sd", "repeat_sd", "clock_difference", "clock_low", "clock_high", "wins", "ties", "losses", "versus_clock"],
-    *["note", "passed_limit", "never_reached", "censored_tools", "fell_short"],
+    *["note", "passed_limit", "never_reached", "censored_tools", "fell_short", "developed_here"],
 ]
 DUELS = [*TABLE_KEY, "a", "b", "difference", "low", "high", "p", "verdict"]
 DECISIONS = [*ROW_KEY, "tools", "late", "life_used", "cost", "saving", "saving_low", "saving_high"]
-INSPECTIONS = [*ROW_KEY, "leaky", "metric", "score", "uninspected", "difference", "low", "high", "p", "verdict"]
-PER_TOOL = [*ROW_KEY, "leaky", "tool", "n", "rmse", "error_rate"]
-PER_CLASS = [*ROW_KEY, "leaky", "class", "n", "precision", "recall"]
-ROBUSTNESS = [*ROW_KEY, "snr_db", "leaky", "n", *METRICS, "ci_low", "ci_high", "change", "fault", "channel", "amount"]
+INSPECTIONS = [
+    *ROW_KEY,
+    *["leaky", "metric", "score", "uninspected", "difference", "low", "high", "p", "verdict", "developed_here"],
+]
+PER_TOOL = [*ROW_KEY, "leaky", "tool", "n", "rmse", "error_rate", "developed_here"]
+PER_CLASS = [*ROW_KEY, "leaky", "class", "n", "precision", "recall", "developed_here"]
+ROBUSTNESS = [
+    *ROW_KEY,
+    *["snr_db", "leaky", "n", *METRICS, "ci_low", "ci_high", "change", "fault", "channel", "amount", "developed_here"],
+]
+OVERALL = [
+    *["task", "split", "method", "datasets", "skill", "ci_low", "ci_high", "win_rate", "win_low", "win_high", "rank"],
+    *["fit_seconds", "missing", "developed_on", "suspected_on", "audited", "published", "simulated", "leaky"],
+]
 TYPES = {
     **dict.fromkeys([*ROW_KEY, "status", "reason", "inputs", "warnings", "metric", "note", "tool", "class"], "str"),
     **dict.fromkeys(["a", "b", "verdict", "versus_clock", "fault", "channel"], "str"),
+    **dict.fromkeys(["missing", "developed_on", "suspected_on"], "str"),
     **dict.fromkeys(["rank", "n", "tools", "wins", "ties", "losses", "trials", "seeds"], "Int64"),
-    **dict.fromkeys(["passed_limit", "censored_tools"], "Int64"),
-    **dict.fromkeys(["leaky", "best_group", "audited"], "boolean"),
+    **dict.fromkeys(["passed_limit", "censored_tools", "datasets"], "Int64"),
+    **dict.fromkeys(["leaky", "best_group", "audited", "developed_here", "published", "simulated"], "boolean"),
 }
 
 
@@ -58,7 +70,7 @@ def _column(values: list[Any], dtype: str | None) -> Any:
 
 
 def _named(entry: EntryRecord) -> Row:
-    return dict(zip(ROW_KEY, entry.key, strict=True), leaky=entry.leaky)
+    return dict(zip(ROW_KEY, entry.key, strict=True), leaky=entry.leaky, developed_here=entry.developed_here)
 
 
 def _scores(standing: Standing) -> Row:
@@ -92,12 +104,28 @@ def _leaderboard_rows(standings: Standings) -> Iterator[Row]:
             "reason": entry.reason,
             "inputs": "+".join(entry.inputs),
             "warnings": " ".join(entry.warnings),
+            "published": entry.reference is not None,
         }
         if standing := standings.methods.get(method):
             row |= {**_scores(standing), **metric_values(standing)}
             row |= {"trials": entry.trials, "seeds": entry.seeds, "audited": entry.audited}
             row |= {"fit_seconds": costs[method].fit_seconds, "predict_ms": costs[method].predict_ms}
         yield row
+
+
+def overall(rankings: Iterable[Overall]) -> pd.DataFrame:
+    """Each method's skill and win rate over the data sets of each task and split, best first."""
+    rows = []
+    for ranking in rankings:
+        pool = ranking.pool
+        named = {"task": pool.task, "split": pool.split, "simulated": pool.simulated, "leaky": pool.leaky}
+        for method, own in ranking.methods.items():
+            row = named | {"method": method, "datasets": own.datasets, "rank": own.rank, "fit_seconds": own.fit_seconds}
+            row |= {"skill": own.skill.value, "ci_low": own.skill.low, "ci_high": own.skill.high}
+            row |= {"win_rate": own.win_rate.value, "win_low": own.win_rate.low, "win_high": own.win_rate.high}
+            row |= {name: ", ".join(getattr(own, name)) for name in ("missing", "developed_on", "suspected_on")}
+            rows.append(row | {"audited": own.audited, "published": own.published})
+    return _frame(rows, OVERALL)
 
 
 def comparisons(every: Iterable[Standings]) -> pd.DataFrame:
@@ -137,7 +165,7 @@ def duels(every: Iterable[Standings]) -> pd.DataFrame:
     rows = []
     for standings in every:
         table = standings.table
-        methods = sorted(table.scored, key=lambda method: table.entries[method].baseline)
+        methods = sorted(table.tested, key=lambda method: table.entries[method].baseline)
         for a, b in itertools.combinations(methods, 2):
             duel = standings.duel(a, b)
             gap = duel.difference

@@ -12,6 +12,8 @@ from .table import Scored, Table
 
 
 def built_in_metrics(table: Table, method: str) -> dict[str, float]:
+    if published := table.entries[method].reference:
+        return published.metrics
     suited = [metric for metric in registry.metrics.entries.values() if metric.is_built_in and metric.does(table.kind)]
     return {metric.name: _measured(metric, table.scored[method], table.classes) for metric in suited}
 

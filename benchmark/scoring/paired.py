@@ -71,7 +71,13 @@ class Difference:
         """Two-sided: the level at which the interval touches 0."""
         if self.value == 0:
             return 1.0
-        freedom = self._error_and_freedom[1]
+        return float(2 * special.stdtr(self._error_and_freedom[1], -self._touching_t()))
+
+    def _touching_t(self) -> float:
+        """The standard errors at which the interval reaches 0."""
+        error, freedom = self._error_and_freedom
+        if not self.a.is_error:
+            return min(abs(self.value) / error, LARGEST_T) if error else LARGEST_T
         usual = quantile(freedom)
         short, long = (usual, LARGEST_T) if self._leaves_out_zero(usual) else (0.0, usual)
         for _ in range(HALVINGS):
@@ -80,7 +86,7 @@ class Difference:
                 short = middle
             else:
                 long = middle
-        return float(2 * special.stdtr(freedom, -(short + long) / 2))
+        return (short + long) / 2
 
     def _leaves_out_zero(self, t: float) -> bool:
         down, up = self._arms(t)

@@ -83,7 +83,7 @@ class Standings:
     def of(cls, table: Table) -> Standings:
         totals = {
             method: ToolTotals.of(scored, len(table.tools), len(table.classes))
-            for method, scored in table.scored.items()
+            for method, scored in table.tested.items()
         }
         metrics = {method: built_in_metrics(table, method) for method in totals}
         losses = {method: table.kind.sign * own[table.kind.metric] for method, own in metrics.items()}
@@ -104,7 +104,7 @@ class Standings:
 
     @cached_property
     def replay(self) -> Replay | None:
-        return Replay.of(self.table) if len(self.table.replay) and self.methods else None
+        return Replay.of(self.table) if len(self.table.replay) and self.table.scored else None
 
     @cached_property
     def costs(self) -> dict[str, Cost]:
@@ -119,8 +119,9 @@ class Standings:
         if self.table.noisy.empty:
             return []
         levels = self.table.noisy.groupby(FAULT_KEY, sort=False, dropna=False)
+        own = replace(self.table, totals=self.table.totals.iloc[:0])  # published rows were tested without faults
         return [
-            Faulty(fault, snr_db, channel, amount, Standings.of(replace(self.table, predictions=rows)))
+            Faulty(fault, snr_db, channel, amount, Standings.of(replace(own, predictions=rows)))
             for (fault, snr_db, channel, amount), rows in levels
         ]
 
@@ -187,7 +188,7 @@ class Standings:
 
 
 def _standing(table: Table, method: str, rank: int, metrics: Mapping[str, float], totals: ToolTotals) -> Standing:
-    scored = table.scored[method]
+    scored = table.tested[method]
     score = Estimate(metrics[table.kind.metric])
     if len(table.tools) >= FEWEST_TOOLS:
         interval = share_interval if table.kind.is_classification else rmse_interval
@@ -198,7 +199,7 @@ def _standing(table: Table, method: str, rank: int, metrics: Mapping[str, float]
         rank=rank,
         score=score,
         metrics=metrics,
-        rows=round(len(scored.run) / len(first)),
+        rows=round(totals.rows.sum() / len(first)),
         totals=totals,
         seed_sd=_spread(totals.run_scores, scored.seed[first]),
         repeat_sd=_spread(totals.run_scores, scored.repeat[first]),

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -27,21 +27,13 @@ def grouped(frame: pd.DataFrame, names: list[str]) -> dict[tuple[Any, ...], pd.D
 
 
 @dataclass(frozen=True)
-class Scored:
-    """One method's test rows in one table. `tool` indexes the table's tools, and classes are whole numbers."""
+class Tested:
+    """Where each of one method's stored rows stands in a table. `tool` indexes the table's tools."""
 
     seed: Array
     repeat: Array
     fold: Array
-    recording: Array
     tool: Array
-    order: Array
-    y_true: Array
-    y_pred: Array
-    y_low: Array
-    y_high: Array
-    probabilities: Array
-    y_uninspected: Array  # NaN without inspections
 
     @cached_property
     def run(self) -> Array:
@@ -52,6 +44,33 @@ class Scored:
     def runs(self) -> list[Array]:
         """The positions of each run's rows."""
         return np.split(np.argsort(self.run, kind="stable"), np.bincount(self.run).cumsum()[:-1])
+
+
+@dataclass(frozen=True)
+class Scored(Tested):
+    """A method's test rows. Classes are whole numbers."""
+
+    recording: Array
+    order: Array
+    y_true: Array
+    y_pred: Array
+    y_low: Array
+    y_high: Array
+    probabilities: Array
+    y_uninspected: Array  # NaN without inspections
+
+
+@dataclass(frozen=True)
+class Summed(Tested):
+    """A published method's totals, as `TOTAL_COLUMNS` describes them."""
+
+    label: Array
+    rows: Array
+    loss: Array
+    predicted: Array
+
+
+Form = TypeVar("Form", bound=Tested)
 
 
 @dataclass(frozen=True)
@@ -68,6 +87,7 @@ class Table:
     replay: pd.DataFrame
     censored: pd.DataFrame
     importances: pd.DataFrame
+    totals: pd.DataFrame
 
     @property
     def kind(self) -> TaskKind:
@@ -80,18 +100,37 @@ class Table:
     @cached_property
     def tools(self) -> tuple[str, ...]:
         """Those with scored rows."""
-        return tuple(sorted(self.predictions["tool"].unique(), key=natural)) if len(self.predictions) else ()
+        rows = self.totals if len(self.totals) else self.predictions
+        return tuple(sorted(rows["tool"].unique(), key=natural)) if len(rows) else ()
 
     @cached_property
     def scored(self) -> dict[str, Scored]:
         """The methods that have predictions, in the study's order."""
-        found = self._by_method() if len(self.predictions) else {}
-        return {name: found[name] for name, entry in self.entries.items() if entry.status == "ok" and name in found}
+        return self._by_method(self.predictions, Scored, self._predicted()) if len(self.predictions) else {}
+
+    @cached_property
+    def tested(self) -> dict[str, Scored | Summed]:
+        """The methods that have a score, in the study's order: those with predictions, and the published ones."""
+        found: dict[str, Scored | Summed] = dict(self.scored)
+        if len(self.totals):
+            sums = {name: self.totals[name].to_numpy() for name in ("label", "rows", "loss", "predicted")}
+            found |= self._by_method(self.totals, Summed, sums)
+        return {name: found[name] for name in self.entries if name in found}
+
+    @property
+    def layout(self) -> Tested:
+        """The first method's rows, for the folds and tools that all share."""
+        return next(iter(self.tested.values()))
+
+    @cached_property
+    def is_joined(self) -> bool:
+        """Whether it has published rows."""
+        return any(entry.reference for entry in self.entries.values())
 
     @cached_property
     def blocks(self) -> Array | None:
         """See `blocks_of`."""
-        rows = next(iter(self.scored.values()))
+        rows = self.layout
         first = rows.runs[0]
         return blocks_of(rows.tool[first], rows.fold[first], len(self.tools))
 
@@ -125,25 +164,32 @@ class Table:
         return told
 
     def _baselines(self) -> Iterator[tuple[str, EntryRecord]]:
-        return ((name, self.entries[name]) for name in self.scored if self.entries[name].baseline)
+        return ((name, self.entries[name]) for name in self.tested if self.entries[name].baseline)
 
-    def _by_method(self) -> dict[str, Scored]:
+    def _predicted(self) -> dict[str, Array]:
         rows = self.predictions
         label = int if self.kind.is_classification else float
-        columns = {
-            "tool": pd.Index(self.tools).get_indexer(rows["tool"]),
-            "fold": pd.factorize(rows["fold"])[0],
+        return {
             "recording": rows["recording"].to_numpy(),
             "y_true": rows["y_true"].to_numpy(label),
             "y_pred": rows["y_pred"].clip(-LARGEST, LARGEST).to_numpy(label),
             "y_uninspected": rows.reindex(columns=[UNINSPECTED]).to_numpy(float)[:, 0].clip(-LARGEST, LARGEST),
             "probabilities": rows.reindex(columns=[f"p_{index}" for index in range(len(self.classes))]).to_numpy(float),
-            **{name: rows[name].to_numpy(int) for name in ("seed", "repeat")},
             **{name: rows[name].to_numpy(float) for name in ("order", "y_low", "y_high")},
         }
+
+    def _by_method(self, rows: pd.DataFrame, form: type[Form], further: dict[str, Array]) -> dict[str, Form]:
+        tool, names = pd.factorize(rows["tool"])
+        columns = further | {
+            "tool": pd.Index(self.tools).get_indexer(names)[tool],
+            "fold": pd.factorize(rows["fold"])[0],
+            **{name: rows[name].to_numpy(int) for name in ("seed", "repeat")},
+        }
+        positions = rows.groupby("method", sort=False).indices
         return {
-            method: Scored(**{name: column[positions] for name, column in columns.items()})
-            for method, positions in rows.groupby("method", sort=False).indices.items()
+            method: form(**{name: column[positions[method]] for name, column in columns.items()})
+            for method, entry in self.entries.items()
+            if entry.status == "ok" and method in positions
         }
 
 

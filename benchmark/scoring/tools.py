@@ -11,7 +11,7 @@ from ..arrays import Array
 from .intervals import influence_of
 from .metrics import macro_average
 from .paired import Score
-from .table import Scored
+from .table import Scored, Summed
 
 LEAST_FREEDOM = 4
 
@@ -25,13 +25,16 @@ class ToolTotals:
     predicted: Array | None  # rows by their predicted class; None for numbers
 
     @classmethod
-    def of(cls, scored: Scored, tools: int, classes: int) -> ToolTotals:
+    def of(cls, scored: Scored | Summed, tools: int, classes: int) -> ToolTotals:
         shape = (len(scored.runs), tools, max(classes, 1))
 
         def total(by_class: Array | int, weights: Array | None = None) -> Array:
             cell = (scored.run * tools + scored.tool) * shape[2] + by_class
             return np.bincount(cell, weights, minlength=np.prod(shape)).reshape(shape)
 
+        if isinstance(scored, Summed):
+            predicted = total(scored.label, scored.predicted) if classes else None
+            return cls(total(scored.label, scored.rows), total(scored.label, scored.loss), predicted)
         if not classes:
             return cls(total(0), total(0, (scored.y_true - scored.y_pred) ** 2), None)
         return cls(total(scored.y_true), total(scored.y_true, scored.y_true != scored.y_pred), total(scored.y_pred))
@@ -69,6 +72,15 @@ class ToolTotals:
         if self.predicted is None:
             return Score(value, influence, is_error=True)
         return Score(value, influence, is_error=False, freedom=self._class_freedom)
+
+    def resampled(self, counts: Array) -> Array:
+        """The ranking metric in each draw of the tools. `counts` is draws × tools: how often each was drawn."""
+        predicted = None if self.predicted is None else counts @ self.predicted
+        with np.errstate(invalid="ignore"):
+            by_run = _ranking_metric(counts @ self.rows, counts @ self.loss, predicted)
+        # A run that tested few tools may have none in a draw.
+        scores: Array = np.where(np.isnan(by_run), self.run_scores[:, None], by_run).mean(axis=0)
+        return scores
 
     @property
     def _class_freedom(self) -> float:

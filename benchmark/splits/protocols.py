@@ -32,12 +32,19 @@ def folds_of_cases(recordings: Recordings, *, folds: Folds = 5) -> Iterator[Fold
 
 
 @register_split("tool")
-def leave_one_tool_out(recordings: Recordings, *, test: tuple[str, ...] = ()) -> Iterator[Fold]:
+def leave_one_tool_out(
+    recordings: Recordings, *, test: tuple[str, ...] = (), folds: Folds | None = None
+) -> Iterator[Fold]:
     """Test on each tool in turn, or on those that `test` names.
 
     Above twenty tools, or where each tool has a single class, several tools share a fold, balanced by class.
+    `folds` sets their number, where one for each tool would cost too much.
     """
     tools = recordings.groups("tool")
+    if test and folds:
+        raise NotApplicable('The option "test" gives one fold, so "folds" would change nothing. Leave it out.')
+    if folds:
+        return _dealt(recordings, "tool", folds)
     if test:
         _require(tools, test)
         return iter([Fold("+".join(test), train=~tools.isin(test), test=tools.isin(test))])

@@ -42,7 +42,7 @@ def printed(results, width=80, encoding="utf-8"):
 def every_text(results):
     """The terminal, Markdown, LaTeX and the page."""
     content = Content(results)
-    return printed(results), markdown_of(content), latex_of(content), html.unescape(page_of(content))
+    return printed(results), markdown_of(content, {}), latex_of(content), html.unescape(page_of(content))
 
 
 @pytest.mark.parametrize(
@@ -235,7 +235,7 @@ def with_published(**study):
 
 
 def markdown_rows(results):
-    lines = markdown_of(Content(results)).splitlines()
+    lines = markdown_of(Content(results), {}).splitlines()
     return [line[2:-2].split(" | ") for line in lines if line.startswith("|")]
 
 

@@ -19,6 +19,7 @@ from ...cache import digest
 from ...data.checks.finding import Finding
 from ...data.checks.review import findings
 from ...learning.views import Sequences
+from ...options import rewritten
 from ...records import (
     FIXED,
     ROW_KEY,
@@ -41,6 +42,7 @@ from ..planning.plan import Plan
 from ..running.gpus import gpu_models
 from .frames import Finished
 from .marks import leak_of, warnings_of
+from .sketches import folds_fingerprint, input_sketches, labels_sketch
 
 
 def run_record(plan: Plan, done: Sequence[Finished], jobs: JobCounts, seconds: float) -> RunRecord:
@@ -53,6 +55,9 @@ def run_record(plan: Plan, done: Sequence[Finished], jobs: JobCounts, seconds: f
         entry_record(each, found[each.store.dataset.name], plan.study.budget, outcomes.get(id(each), ()))
         for each in plan.contenders
     ]
+    datasets = {store.dataset.name: dataset_record(store, found[store.dataset.name]) for store in plan.stores}
+    pairs = (given for part in plan.study.all_parts for given in part.datasets if isinstance(given, tuple))
+    renamed = {name: text for name, text in pairs if isinstance(text, str)}
     return RunRecord(
         command=plan.study.command,
         study=_study_record(plan),
@@ -60,7 +65,7 @@ def run_record(plan: Plan, done: Sequence[Finished], jobs: JobCounts, seconds: f
         hardware=_hardware(plan),
         seconds=round(seconds, 1),
         jobs=jobs,
-        datasets={store.dataset.name: dataset_record(store, found[store.dataset.name]) for store in plan.stores},
+        datasets={name: replace(data, run_as=renamed.get(name, "")) for name, data in datasets.items()},
         tables=tuple(_table_record(members, plan.study.late_cost) for members in _tables(plan).values()),
         entries=tuple(entries),
     )
@@ -79,6 +84,8 @@ def dataset_record(store: ViewStore, found: Sequence[Finding]) -> DatasetRecord:
     classes = {task: dataset.class_names(task) for task in dataset.tasks}
     return DatasetRecord(
         checksum=digest(labels, store.digests, dataset.states, signals and signals.channels),
+        source=digest(dataset.source) if dataset.source else "",
+        inputs=input_sketches(dataset, store.surveys),
         files=_files(store),
         simulated=dataset.simulated,
         unit=dataset.unit,
@@ -113,6 +120,7 @@ def entry_record(
         task=contender.kind.name,
         split=contender.split.name,
         method=method.name,
+        run_as=method.text,
         status=contender.status,
         reason=f"{reason} Log: {contender.log}" if contender.log else reason,
         inputs=method.inputs(dataset),
@@ -158,6 +166,7 @@ def _table_record(members: list[Contender], late_cost: float) -> TableRecord:
         inspect=split.common.inspect,
         train=split.common.train,
         variant_of=split.variant_of,
+        pooled_as=rewritten(split.name, {"folds": None}) if "folds" in split.options else "",
     )
     if contest is None:
         return record
@@ -176,6 +185,8 @@ def _table_record(members: list[Contender], late_cost: float) -> TableRecord:
         leak=contest.leak.text if contest.leak else "",
         advice=contest.leak.advice if contest.leak else "",
         folds=contest.folds_digest,
+        fingerprint=folds_fingerprint(contest),
+        labels=labels_sketch(contest),
         holds_out=contest.holds_out,
         by=_grouped_by(contest),
         official=any(fold.official for fold in contest.folds),
@@ -231,9 +242,15 @@ def _files(store: ViewStore) -> dict[str, str]:
 def _study_record(plan: Plan) -> StudyRecord:
     study = plan.study
     parts = [
-        PartRecord(name=part.name, left_out=not study.runs(part), published=part.published, **_listing(contenders))
-        for part, contenders in plan.parts
-        if study.parts or part.published
+        PartRecord(
+            name=part.name,
+            left_out=not study.runs(part),
+            published=part.published,
+            quoted=part.quoted,
+            **_listing(members),
+        )
+        for part, members in plan.parts
+        if study.parts or part.published or part.quoted
     ]
     return StudyRecord(
         name=study.name,
@@ -245,6 +262,7 @@ def _study_record(plan: Plan) -> StudyRecord:
         jobs=study.jobs,
         noise=tuple(dict.fromkeys(ratio for part, _ in plan.parts if study.runs(part) for ratio in part.noise)),
         parts=tuple(parts),
+        tiers=study.tiers,
         **_listing(plan.contenders),
     )
 

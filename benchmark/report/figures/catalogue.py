@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from ...errors import BenchError, did_you_mean
 from ...scoring.standings import Standings
 from ...scoring.table import Table
+from ...scoring.tables import Tables
 from ..text import words
 from ..text.content import in_reading_order
 from .confusion import confusion
@@ -19,6 +20,7 @@ from .epochs import epochs
 from .figure import Figure
 from .fit_times import fit_times
 from .folds import folds
+from .grid import grid
 from .importances import own_importances, permutation_importances
 from .lives import lives
 from .mean_ranks import mean_ranks
@@ -26,6 +28,7 @@ from .robustness import robustness
 from .roc import roc
 from .savings import savings
 from .scores import scores
+from .skill import skill, skill_against_time
 from .splits import splits
 from .tool_errors import tool_errors
 from .training_tools import training_tools
@@ -34,14 +37,17 @@ from .tuning import tuning
 if TYPE_CHECKING:
     from ...results import Results
 
-OF_RUN: dict[str, Callable[[Sequence[Standings]], Iterator[Figure]]] = {
-    "splits": splits,
-    "training-tools": training_tools,
-    "mean-ranks": mean_ranks,
+OF_RUN: dict[str, Callable[[Tables], Iterator[Figure]]] = {
+    "skill": lambda tables: map(skill, tables.rankings),
+    "skill-time": lambda tables: (figure for ranking in tables.rankings for figure in skill_against_time(ranking)),
+    "splits": lambda tables: splits(tables.standings),
+    "training-tools": lambda tables: training_tools(tables.standings),
+    "mean-ranks": lambda tables: map(mean_ranks, tables.across),
 }
 OF_TABLE: dict[str, Callable[[Standings], Iterator[Figure]]] = {
     "scores": scores,
     "savings": savings,
+    "grid": grid,
     "fit-times": fit_times,
     "tool-errors": tool_errors,
     "robustness": robustness,
@@ -57,7 +63,7 @@ OF_METHOD: dict[str, Callable[[Table, str], Iterator[Figure]]] = {
     "epochs": epochs,
     "embeddings": embeddings,
 }
-SAVED = ("scores", "savings")  # of a table's figures, those that every run writes as files
+SAVED = ("scores", "savings", "grid")  # of a table's figures, those that every run writes as files
 
 
 def of_table(standings: Standings, kinds: Sequence[str] = ()) -> list[Figure]:
@@ -68,7 +74,7 @@ def of_method(table: Table, method: str, kinds: Sequence[str] = ()) -> tuple[lis
     """The figures, and a sentence where some could not be drawn."""
     figures: list[Figure] = []
     trouble = ""
-    for kind in kinds or OF_METHOD:
+    for kind in (kinds or OF_METHOD) if method in table.scored else ():  # a published row has no predictions
         try:
             figures += OF_METHOD[kind](table, method)
         except (AttributeError, LookupError, TypeError, ValueError) as error:  # a plugin may return any diagnostics
@@ -79,7 +85,7 @@ def of_method(table: Table, method: str, kinds: Sequence[str] = ()) -> tuple[lis
 def to_save(results: Results, *, every: bool) -> Iterator[Figure]:
     """The main figures, or all."""
     for draw in OF_RUN.values():
-        yield from draw(results.standings)
+        yield from draw(results.tables)
     for standings in results.standings:
         yield from of_table(standings, () if every else SAVED)
         for method in standings.methods if every else ():
@@ -100,15 +106,19 @@ def plot(results: Results, kind: str, wanted: Mapping[str, str | None], method: 
         _check_name("method", method, [name for each in tables for name in each.methods])
         tables = [each for each in tables if method in each.methods]
     if kind in OF_RUN:
-        figures = list(OF_RUN[kind](tables))
+        figures = list(OF_RUN[kind](Tables(tables)))
     elif kind in OF_TABLE:
         figures = [figure for each in tables for figure in of_table(each, [kind])]
     else:
-        leaders = [(each.table, method or (each.fair or list(each.methods))[0]) for each in tables]
-        figures = [figure for table, name in leaders for figure in of_method(table, name, [kind])[0]]
+        figures = [figure for each in tables for figure in of_method(each.table, method or _leader(each), [kind])[0]]
     if not figures:
         raise BenchError(f'These results have no figure "{kind}". docs/outputs.md says what each figure needs.')
     return figures[0] if len(figures) == 1 else Figure.stacked(figures)
+
+
+def _leader(standings: Standings) -> str:
+    """The best of the rows that have predictions to draw."""
+    return next((name for name in (*standings.fair, *standings.methods) if name in standings.table.scored), "")
 
 
 def _check_name(part: str, name: str, known: Sequence[str]) -> None:

@@ -1,13 +1,10 @@
 """Mean ranks across data sets, with the critical difference."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 
-from ...scoring.across import Across, across_datasets
+from ...scoring.across import Across
 from ...scoring.intervals import ALPHA
-from ...scoring.standings import Standings
-from ..text.ranks import across_label
+from ..text.ranks import across_label, marked_across
 from .charts import quantity, ranges
 from .figure import Figure
 from .theme import BLUE, FAINT
@@ -15,15 +12,11 @@ from .theme import BLUE, FAINT
 BEST, OTHERS = "cannot be told from the best", "worse"
 
 
-def mean_ranks(every: Sequence[Standings]) -> Iterator[Figure]:
-    return map(_figure, across_datasets(every))
-
-
-def _figure(across: Across) -> Figure:
+def mean_ranks(across: Across) -> Figure:
     ranking = across.ranking
     ranks = np.array([ranking.mean_ranks[method] for method in ranking.ranked])
     columns = {
-        "method": ranking.ranked,
+        "method": [marked_across(across, method) for method in ranking.ranked],
         "low": ranks - ranking.critical_difference / 2,
         "value": ranks,
         "high": ranks + ranking.critical_difference / 2,

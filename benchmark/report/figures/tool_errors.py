@@ -19,7 +19,8 @@ def tool_errors(standings: Standings) -> Iterator[Figure]:
     hardest = np.sort(np.argsort(-np.median(errors, axis=0), kind="stable")[:MOST_TOOLS])
     errors = errors[:, hardest]
     darkest = float(np.quantile(errors, 0.95)) or 1.0
-    decimals = 2 if table.kind.is_classification else max(words.decimals_for(darkest) - 1, 0)
+    typical = max(float(np.median(errors, axis=1).min()), darkest / 100)  # of the best method
+    decimals = 2 if table.kind.is_classification else max(words.decimals_for(typical) - 1, 0)
     labels = np.array([words.number(error, decimals) for error in errors.ravel().tolist()])
     methods = [words.method_label(table, method) for method in standings.methods]
     name = words.tool_error_label(table)

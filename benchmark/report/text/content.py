@@ -15,8 +15,11 @@ from .columns import Sheet
 from .findings import Passage, findings_of
 from .further import OF_TESTS
 from .glossary import glossary_of
+from .grids import grid_sheets
+from .joined import duel_sheets, joined_sheets, reference_facts
 from .leaderboard import leaderboard_sheet
 from .notes import absences
+from .overall import overall_sheet
 from .protocol import data_summary, hardware_summary, methods_paragraph
 from .published import reruns_of
 from .ranks import ranks_sheet
@@ -28,7 +31,7 @@ if TYPE_CHECKING:
 
 BUDGETS = {
     "quick": "quick, a smoke test whose scores are not to be quoted",
-    "standard": "standard, which limits the networks' widths, windows and epochs, unlike the budget paper",
+    "standard": "standard. Networks are smaller, and train for less long, than in their papers",
     "paper": "paper, with the networks' published sizes and epochs",
 }
 MOST_IN_LEGEND = 6
@@ -42,7 +45,7 @@ class Board:
     sheet: Sheet
     absences: Sequence[str]
     of_tests: Sequence[Sheet]
-    of_training: Sequence[Sheet]
+    of_training: Sequence[Sheet]  # and others that the terminal leaves out
 
     @classmethod
     def of(cls, standings: Standings) -> Board:
@@ -53,8 +56,8 @@ class Board:
             standings,
             leaderboard_sheet(standings),
             absences(standings.table),
-            sheets(OF_TESTS),
-            sheets(OF_TRAINING),
+            sheets((grid_sheets, *OF_TESTS)),
+            sheets((duel_sheets, *OF_TRAINING)),
         )
 
     @property
@@ -75,13 +78,26 @@ class Content:
         study = self.record.study
         return [
             *([f"Study: “{study.name}”, as run by wearbench."] if study.name else []),
-            f"Budget: {BUDGETS.get(study.budget, study.budget)}.",
-            f"Hardware: {hardware_summary(self.record.hardware)}.",
+            *reference_facts(self.results),
             *(
                 f"Data set {words.dataset_label(name, data)}: {data_summary(data)}."
                 for name, data in self.record.datasets.items()
             ),
+            *([f"Budget: {BUDGETS.get(study.budget, study.budget)}."] if self._budget_matters else []),
+            f"Hardware: {hardware_summary(self.record.hardware)}.",
         ]
+
+    @property
+    def _budget_matters(self) -> bool:
+        return self.record.study.budget != "standard" or any(entry.network for entry in self.record.entries)
+
+    @cached_property
+    def joined(self) -> list[Sheet]:
+        return list(joined_sheets(self.results))
+
+    @cached_property
+    def overall(self) -> list[Sheet]:
+        return [overall_sheet(ranking) for ranking in self.results.tables.rankings]
 
     @cached_property
     def findings(self) -> list[Passage]:
@@ -105,7 +121,8 @@ class Content:
 
     @cached_property
     def glossary(self) -> dict[str, str]:
-        return glossary_of([*(sheet for board in self.boards for sheet in (board.sheet, *board.further)), *self.ranks])
+        of_tables = [sheet for board in self.boards for sheet in (board.sheet, *board.further)]
+        return glossary_of([*self.overall, *of_tables, *self.ranks])
 
     @cached_property
     def legend(self) -> dict[str, str]:

@@ -11,7 +11,8 @@ from ...scoring.standings import Standings
 from ...scoring.table import Table
 from ...scoring.training_sizes import training_sizes
 from . import words
-from .notes import absences, leak_notes
+from .joined import standing_sentences
+from .notes import absences, leak_notes, unlike_notes
 from .published import reruns_of
 from .ranks import across_label, across_sentences
 from .shop import end_of_life_sentences, saving_sentences
@@ -42,7 +43,7 @@ def findings_of(results: Results) -> list[Passage]:
         published = [sentence for rerun in own for sentence in rerun.sentences()]
         found.append(Passage(words.table_label(_main(splits).table), [*_of_splits(splits, tried), *published]))
     for across in results.across:
-        if not across.table.record.leaky:
+        if not across.pool.leaky:
             found.append(Passage(across_label(across), across_sentences(across)))
     if missing := list(_missing(results)):
         found.append(Passage("Missing from this run", missing))
@@ -81,6 +82,8 @@ def _of_splits(splits: Sequence[Standings], tried: Sequence[Table]) -> Iterator[
         yield from table_sentences(main)
         return
     yield from leak_notes(main)
+    yield from unlike_notes(main.table)
+    yield from standing_sentences(main)
     yield from saving_sentences(main)
     yield from table_sentences(main)
     yield from end_of_life_sentences(main)
@@ -123,13 +126,14 @@ def _gap(leaky: Standings, clean: Standings) -> Iterator[str]:
 def _missing(results: Results) -> Iterator[str]:
     study = results.record.study
     entries = results.record.entries
-    if failed := [entry.method for entry in entries if entry.status == "failed"]:
+    if failed := [entry.method for entry in entries if entry.status == "failed" and not entry.reference]:
         named = words.listing(dict.fromkeys(failed), words.MOST_NAMED)
         yield f"{counted(len(failed), 'row')} failed, and went unranked: {named}. The tables give the reasons."
     if any(entry.network and entry.budget == "quick" for entry in entries):
         yield "The quick budget is a smoke test: it shows that networks run, and not what they can do."
-    if parts := [f"“{part.name}”" for part in study.parts if part.left_out]:
-        yield f"The {study.budget} budget leaves out these parts of the study: {words.listing(parts)}."
+    if parts := dict.fromkeys(f"“{part.name}”" for part in study.parts if part.left_out):
+        limit = f"The {study.budget} budget" + (f", with --tiers {study.tiers}," if study.tiers else "")
+        yield f"{limit} leaves out these parts of the study: {words.listing(parts)}."
     errors: dict[str, str] = {}
     for standings in results.standings:
         for standing in standings.methods.values():

@@ -56,7 +56,7 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
         TextColumn(
             "95% interval",
             [
-                "" if np.isnan(each.low) else f"{words.percent(each.low)} to {words.percent(each.high)}"
+                f"{words.percent(each.low)} to {words.percent(each.high)}" if each.low < each.high else ""
                 for each in savings
             ],
             [saving.low for saving in savings],

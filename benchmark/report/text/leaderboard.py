@@ -18,7 +18,8 @@ from .notes import STAR, notes_of, suspicions
 LEVELS = dict.fromkeys(("precision", "recall", "kappa", "auroc"), DETAIL) | dict.fromkeys(OF_LIFE, ESSENTIAL)
 MARKS = (
     "LEAKY: this row has a leak of its own. Not audited: its predictions were made elsewhere. Developed here: the "
-    "method was designed on this data set, so expect less of it on others. Plugin: it ran in place of a built-in."
+    "method was designed on this data set, so expect less of it on others. Plugin: it ran in place of a built-in. "
+    "Run here: the other rows of its table are published ones."
 )
 
 
@@ -43,7 +44,7 @@ def leaderboard_sheet(standings: Standings) -> Sheet:
 
 
 def fold_count(table: Table) -> int:
-    rows = next(iter(table.scored.values()))
+    rows = table.layout
     return len(np.unique(rows.fold[rows.runs[0]]))
 
 
@@ -85,6 +86,8 @@ def _warnings(entry: EntryRecord, every: Sequence[str]) -> str:
 
 
 def _marks(table: Table, entry: EntryRecord) -> Iterator[str]:
+    if table.is_joined and not entry.reference:
+        yield words.RUN_HERE
     if not table.is_fair(entry.method):
         yield "LEAKY"
     if not entry.audited:

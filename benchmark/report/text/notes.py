@@ -11,12 +11,14 @@ from ...scoring.standings import Standings
 from ...scoring.table import Table, tested_in
 from . import words
 
+UNLIKE = "Not the reference's signals"
 STAR = "* marks the best, and those close behind that cannot be told from it, allowing for the number of methods."
-ALARMS = ("LEAKY", "Suspected leak")  # how the notes start that a reader must not miss
+ALARMS = ("LEAKY", "Suspected leak", UNLIKE)  # how the notes start that a reader must not miss
 
 
 def notes_of(standings: Standings) -> Iterator[str]:
     yield from leak_notes(standings)
+    yield from unlike_notes(standings.table)
     yield from _size(standings)
     yield from _statistics(standings)
     yield from _origins(standings)
@@ -45,11 +47,19 @@ def leak_notes(standings: Standings) -> Iterator[str]:
         yield f"{name}, which may flatter {words.listing(methods, words.MOST_NAMED)}. {warning}"
 
 
+def unlike_notes(table: Table) -> Iterator[str]:
+    if unlike := table.record.unlike_reference:
+        yield (
+            f"{UNLIKE}: {table.record.dataset} has its folds and labels, but differs in {words.listing(unlike, 6)}. "
+            "A gap to a published row may come from that."
+        )
+
+
 def absences(table: Table) -> list[str]:
     """Why methods have no score, with those that share a reason in one sentence."""
     by_reason: dict[tuple[str, str], list[str]] = {}
     for method, entry in table.entries.items():
-        if method not in table.scored:
+        if method not in table.tested:
             by_reason.setdefault((entry.status, entry.reason), []).append(method)
     return [f"{status.capitalize()}: {words.listing(names)}. {why}" for (status, why), names in by_reason.items()]
 
@@ -90,7 +100,7 @@ def _statistics(standings: Standings) -> Iterator[str]:
 
 def _shared_models(table: Table) -> Iterator[str]:
     """Tools that one trained model scored can err together, and are then less evidence than they seem."""
-    rows = next(iter(table.scored.values()))
+    rows = table.layout
     first = rows.runs[0]
     tool, fold = tested_in(rows.tool[first], rows.fold[first])
     tools = len(np.unique(tool))
@@ -107,6 +117,8 @@ def _shared_models(table: Table) -> Iterator[str]:
 
 def _origins(standings: Standings) -> Iterator[str]:
     entries = [standing.entry for standing in standings.methods.values()]
+    if standings.table.is_joined:
+        yield f"Rows without the note “{words.RUN_HERE}” are published ones, and their times are from another machine."
     if outside := [entry.method for entry in entries if not entry.audited]:
         yield (
             f"Not audited: the predictions of {words.listing(outside)} were made elsewhere, so nothing shows that "

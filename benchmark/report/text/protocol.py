@@ -72,7 +72,7 @@ def _data(name: str, data: DatasetRecord) -> str:
 def _splits(tables: Sequence[Table]) -> Iterator[str]:
     problems: dict[str, list[str]] = {}
     for table in tables:
-        repeats = len(set(next(iter(table.scored.values())).repeat))
+        repeats = len(set(table.layout.repeat))
         drawn = f", drawn {repeats} times" if repeats > 1 else ""
         tested = "leaky" if table.record.leaky else words.tested_on(table)
         split = f"{table.record.split} ({counted(fold_count(table), 'scored fold')}{drawn}; {tested})"
@@ -134,6 +134,14 @@ def _further(results: Results, tables: Sequence[Table]) -> Iterator[str]:
         yield (
             "Tool changes were replayed on the tested tools' whole lives, with safety margins and a fixed interval "
             f"chosen on training tools, and a late change costing {words.listing(f'{cost:g}' for cost in costs)} tools."
+        )
+    if reference := results.record.reference:
+        yield f"The other rows were published with wearbench {reference.release}, on the same folds and labels."
+    if results.tables.rankings:
+        yield (
+            "Skill is 1 − the geometric mean, over data sets, of a method's error divided by the baseline's, each "
+            "ratio clipped to between 0.01 and 100. Its interval is Student's t, on the larger of the variances from "
+            "resampling the data sets and from resampling their tools."
         )
     if results.across:
         yield "Across data sets we used Friedman's test, then Nemenyi's, at 5% (Demšar 2006)."

@@ -33,6 +33,7 @@ class Rerun:
 
     part: str
     published: Mapping[str, Mapping[str, float]]  # by method and metric
+    quoted: Mapping[str, Mapping[str, float]]  # the same, of rivals that were not run here
     splits: Sequence[Standings]
     rows: Mapping[tuple[str, ...], Mapping[str, Any]]  # of the leaderboard
     budget: str
@@ -45,15 +46,16 @@ class Rerun:
     @property
     def sheet(self) -> Sheet:
         """A row for each published figure, and a column for each split."""
-        pairs = [(method, metric) for metric in self._metrics for method in self._methods(metric)]
-        theirs = [self.published[method][metric] for method, metric in pairs]
+        every = {**self.published, **self.quoted}
+        pairs = [(method, metric) for metric in self._metrics for method in every if metric in every[method]]
+        theirs = [every[method][metric] for method, metric in pairs]
         columns = [
             names(method for method, _ in pairs),
             TextColumn("metric", [words.metric_label(self.table, metric) for _, metric in pairs]),
             TextColumn("published", [f"{value:g}" for value in theirs], theirs),
         ]
         for split in self.splits:
-            cells = [self._text(split, *pair) or "none" for pair in pairs]
+            cells = [self._text(split, *pair) or ("not run" if pair[0] in self.quoted else "none") for pair in pairs]
             values = [self._value(split, *pair) for pair in pairs]
             columns.append(TextColumn(f"ours: {words.split_label(split.table)}", cells, values))
         subject = " · ".join(filter(None, [self.part, words.problem_label(self.table)]))
@@ -64,7 +66,9 @@ class Rerun:
 
     def sentences(self) -> Iterator[str]:
         """The method that the paper found best by the ranking metric, with our figures for it."""
-        metric = self._metrics[0]
+        metric = next((metric for metric in self._metrics if self._methods(metric)), None)
+        if metric is None:
+            return
         kind = self.table.kind
         sign = kind.sign if metric == kind.metric else 0  # by any other metric, the first that is listed
         method = min(self._methods(metric), key=lambda name: sign * self.published[name][metric])
@@ -80,7 +84,7 @@ class Rerun:
     @property
     def _metrics(self) -> list[str]:
         """The ranking metric first."""
-        metrics = dict.fromkeys(itertools.chain(*self.published.values()))
+        metrics = dict.fromkeys(itertools.chain(*self.published.values(), *self.quoted.values()))
         return sorted(metrics, key=lambda name: name != self.table.kind.metric)
 
     def _methods(self, metric: str) -> list[str]:
@@ -91,7 +95,8 @@ class Rerun:
 
     def _text(self, split: Standings, method: str, metric: str) -> str:
         text = words.number(self._value(split, method, metric), words.decimals_of(split, metric))
-        return f"{text} (LEAKY)" if text and not split.table.is_fair(method) else text
+        mark = words.mark_of(split.table, method) if text else ""
+        return f"{text} ({mark})" if mark else text
 
 
 def _under(table: Table) -> str:
@@ -102,7 +107,7 @@ def _under(table: Table) -> str:
 
 def reruns_of(results: Results) -> list[Rerun]:
     study = results.record.study
-    parts = [part for part in study.parts if part.published and not part.left_out]
+    parts = [part for part in study.parts if (part.published or part.quoted) and not part.left_out]
     rows = results.leaderboard.set_index(ROW_KEY).to_dict("index") if parts else {}
     scored = {standings.table.record.key: standings for standings in results.standings if standings.methods}
     reruns = []
@@ -110,5 +115,5 @@ def reruns_of(results: Results) -> list[Rerun]:
         for dataset, task in itertools.product(part.datasets, part.tasks):
             keys = [(dataset, task, split) for split in part.splits]
             if splits := [scored[key] for key in keys if key in scored]:
-                reruns.append(Rerun(part.name, part.published, splits, rows, study.budget))
+                reruns.append(Rerun(part.name, part.published, part.quoted, splits, rows, study.budget))
     return reruns

@@ -1,12 +1,10 @@
 """Mean ranks across data sets, in words and as a table."""
 
-import itertools
-
 from ...scoring.across import Across, Ranking
 from ...scoring.intervals import ALPHA
-from ...scoring.table import Table
 from . import words
 from .columns import Sheet, figures, names
+from .overall import apart_sentences
 
 FEW_DATASETS = 6
 
@@ -18,7 +16,8 @@ def across_label(across: Across) -> str:
         named = f"{len(tables)} data sets"
         if simulated := sum(table.data.simulated for table in tables):
             named += f" ({simulated} simulated)"
-    return f"Across {named} · {across.table.record.task} · {words.split_label(across.table)}"
+    pool = across.pool
+    return f"Across {named} · {pool.task} · {pool.split}{' (LEAKY)' if pool.leaky else ''}"
 
 
 def ranking_sentence(ranking: Ranking, datasets: int) -> str:
@@ -44,15 +43,15 @@ def across_sentences(across: Across) -> list[str]:
     if across.left_out:
         left_out = words.listing(across.left_out)
         sentences.append(f"Left out, for lack of a fair score on at least one of these data sets: {left_out}.")
-    if any(_related(a.table, b.table) for a, b in itertools.combinations(across.members, 2)):
+    if len(across.pool.families) < len(across.members):
         sentences.append("Some of these data sets are variants of one, so the tests overstate the evidence.")
-    return sentences
+    return [*sentences, *apart_sentences(across.pool)]
 
 
-def _related(a: Table, b: Table) -> bool:
-    """Whether two data sets are variants of one. A study may rename them, but they still read the same files."""
-    same_name = a.record.dataset.partition(":")[0] == b.record.dataset.partition(":")[0]
-    return same_name or not set(a.data.files.values()).isdisjoint(b.data.files.values())
+def marked_across(across: Across, method: str) -> str:
+    """A row's name, marked if some of its scores are development scores."""
+    developed = [each.table.record.dataset for each in across.members if each.table.entries[method].developed_here]
+    return f"{method} (developed on {words.listing(developed, words.MOST_NAMED)})" if developed else method
 
 
 def ranks_sheet(across: Across) -> Sheet:
@@ -60,12 +59,15 @@ def ranks_sheet(across: Across) -> Sheet:
     ranked = across.ranking.ranked
     mean_ranks = [across.ranking.mean_ranks[method] for method in ranked]
     meaning = "A method's rank on each data set, averaged. 1 is best."
-    columns = [names(ranked), figures("mean rank", mean_ranks, 2, meaning=meaning)]
+    columns = [
+        names(marked_across(across, method) for method in ranked),
+        figures("mean rank", mean_ranks, 2, meaning=meaning),
+    ]
     for member in across.members:
         title = f"{words.metric_label(member.table)} on {member.table.record.dataset}"
         scores = [member.methods[method].score.value for method in ranked]
         columns.append(figures(title, scores, words.decimals_of(member)))
-    table = across.table
+    table = across.pool.table
     caption = (
         f"Mean ranks over {len(across.members)} data sets for the {table.kind.noun}, {words.circumstances(table)}."
     )

@@ -38,7 +38,8 @@ def saving_sentences(standings: Standings) -> Iterator[str]:
         f"{best} {_usage(replay, best)}; the fixed interval {_usage(replay, FIXED)}. A late change is counted as "
         f"{replay.late_cost:g} tools."
     )
-    if sensing := [method for method in tried if senses(table.entries[method])]:
+    sensing = [method for method in tried if senses(table.entries[method])]
+    if sensing and not table.is_joined:  # a published clock is not replayed, so the cheapest other way is not known
         yield _sensors(standings, replay, sensing)
 
 

@@ -20,6 +20,7 @@ METRIC_NAMES = {
 }
 IN_UNIT_OF_LABELS = ("rmse", "mae", "width")
 MOST_NAMED = 4
+RUN_HERE = "run here"  # marks a row among published ones
 HELD_OUT = {
     "tools": "unseen tools",
     "later recordings": "later recordings of known tools",
@@ -137,14 +138,17 @@ def table_label(table: Table) -> str:
 
 def method_label(table: Table, method: str) -> str:
     """A row's name, marked where it stands apart from its table's warnings, as in a figure or a further table."""
-    entry = table.entries.get(method)
-    if entry is None:
-        return method
+    mark = mark_of(table, method) if method in table.entries else ""
+    return f"{method} ({mark})" if mark else method
+
+
+def mark_of(table: Table, method: str) -> str:
+    """Why a row's score may be too good; empty where nothing is known against it."""
+    entry = table.entries[method]
     if not table.is_fair(method):
-        return f"{method} (LEAKY)"
-    if entry.warnings:
-        return f"{method} (suspected leak)"
-    return method if entry.audited else f"{method} (not audited)"
+        return "LEAKY"
+    doubt = "suspected leak" if entry.warnings else "" if entry.audited else "not audited"
+    return ", ".join(filter(None, [doubt, "developed here" if entry.developed_here else ""]))
 
 
 def tested_on(table: Table) -> str:
