@@ -85,6 +85,8 @@ class Joining:
     def of(cls, study: Study) -> Joining:
         assert study.against is not None
         copies = Copies(Reference.find(study.against), study)
+        if not any(entry.baseline for entry in copies.reference.record.entries):
+            raise BenchError(f"{study.against} has no baseline: it holds only the rows that one run added to another.")
         parts, tables = [], {}
         for part in study.all_parts:
             for narrowed, published in _narrowed(part, copies) if study.runs(part) else [(part, {})]:

@@ -120,7 +120,7 @@ def _check_scores(folder: Path, record: RunRecord, frames: Frames) -> None:
         written = board.set_index(ROW_KEY)[["n", "rmse", "macro_f1"]].astype(float).to_dict("index")
     except (OSError, KeyError, ValueError):
         return
-    every_frame = dict.fromkeys(("noisy", "replay", "censored", "importances"), pd.DataFrame()) | frames
+    every_frame = dict.fromkeys(("noisy", "replay", "censored", "importances", "totals"), pd.DataFrame()) | frames
     for table in tables_of(record, every_frame):
         for method, standing in Standings.of(table).methods.items():
             then = written.get(standing.entry.key)

@@ -20,8 +20,8 @@ def inspection_gains(standings: Standings) -> dict[str, Inspected]:
     table = standings.table
     gains = {}
     for method, standing in standings.methods.items():
-        scored = table.scored[method]
-        if not np.isnan(scored.y_uninspected).any():
+        scored = table.scored.get(method)  # a published row has none
+        if scored and not np.isnan(scored.y_uninspected).any():
             uninspected = replace(scored, y_pred=scored.y_uninspected.astype(scored.y_pred.dtype))
             without = ToolTotals.of(uninspected, len(table.tools), len(table.classes))
             gains[method] = Inspected(without.score.value, Duel.of(standing.totals, without, table.blocks))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -115,12 +114,12 @@ def _skill(log_ratio: float, arm: float) -> Estimate:
 
 def _win_rate(share: float, arm: float, datasets: int) -> Estimate:
     """A method that won or lost everywhere shows no spread. The limits leave room for data sets that were not met."""
-    if math.isnan(arm):
+    if datasets == 1:  # then it only restates a rank
         return Estimate(float(share))
-    unmet = 0 if datasets == 1 else (1 - (ALPHA / 2) ** (1 / datasets)) / 2  # there, it would win half its duels
+    unmet = (1 - (ALPHA / 2) ** (1 / datasets)) / 2  # there, it would win half its duels
     low = min(share - arm, share * (1 - unmet))
     high = max(share + arm, share + (1 - share) * unmet)
-    return Estimate(float(share), float(max(low, 0)), float(min(high, 1)))
+    return Estimate(float(share), float(np.maximum(low, 0)), float(np.minimum(high, 1)))
 
 
 def _skilled(pool: Pool, method: str, rank: int, skill: Estimate, win_rate: Estimate) -> Skilled:

@@ -31,13 +31,13 @@ def test_every_kind_of_figure_is_drawn_and_says_what_it_is_about():
     assert set(figures) == {
         *("The leakage gap", "Mean rank", "Scores", "Score against time", "Score against noise", "The folds"),
         *("RMSE (mm) on each tool", "Error rate on each tool", "Wear over each tool's life", "Confusion matrix"),
-        *("ROC curves", "What mattered", "Tuning history", "Learning curves"),
+        *("ROC curves", "What mattered", "Tuning history", "Learning curves", "Skill", "Skill against time"),
     }
     for title, figure in figures.items():
         written = texts(figure)
         assert title in written
         assert "(simulated)" in " ".join(written)
-    for title in ("Scores", "Score against time", "The leakage gap", "Score against noise"):
+    for title in ("Scores", "Skill", "Score against time", "The leakage gap", "Score against noise"):
         assert set(AWKWARD) <= set(texts(figures[title]))
 
 

@@ -266,8 +266,9 @@ def test_every_output_has_the_published_figures_even_of_a_method_that_failed(tmp
 def test_the_markdown_carries_noise_cost_and_mean_ranks():
     results = made_up(datasets=("mill", "lathe"), noise=(10, 30), diagnostics=True)
     rows = markdown_rows(results)
-    assert rows[0][-2:] == ["predict (ms)", "parameters"]
-    assert rows[2][-2:] == ["1.00", "1,234"]
+    assert rows[0][:3] == ["rank", "method", "skill"]
+    assert rows[6][-2:] == ["predict (ms)", "parameters"]
+    assert rows[8][-2:] == ["1.00", "1,234"]
     noisy = results.robustness.query("dataset == 'mill' and method == 'knn'").set_index("snr_db")["rmse"]
     knn = rows[rows.index(["method", "no noise", "30 dB", "10 dB"]) + 3]
     assert [knn[0], *knn[2:]] == ["knn", f"{noisy[30]:.4f}", f"{noisy[10]:.4f}"]
@@ -313,7 +314,9 @@ def awkward_report(tmp_path_factory):
 def test_names_stay_text_in_markdown(awkward_report):
     tokens = MarkdownIt().enable("table").parse((awkward_report / "leaderboard.md").read_text(encoding="utf-8"))
     inline = [child for token in tokens for child in token.children or ()]
-    assert {child.type for child in inline} == {"text", "strong_open", "strong_close"}
+    assert {child.type for child in inline} == {"text", "strong_open", "strong_close", "image"}
+    shown = {child.attrs["src"] for child in inline if child.type == "image"}
+    assert shown == {f"figures/{path.name}" for path in awkward_report.glob("figures/*.svg")}
     assert set(AWKWARD) <= {child.content for child in inline}
 
 

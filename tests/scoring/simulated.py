@@ -7,6 +7,7 @@ import numpy as np
 from benchmark import registry
 from benchmark.scoring.decisions import Changes, Replay
 from benchmark.scoring.intervals import rmse_interval, share_interval
+from benchmark.scoring.overall import Overall
 from benchmark.scoring.paired import Difference
 from benchmark.scoring.standings import Standing, Standings
 from benchmark.scoring.tools import ToolTotals
@@ -144,3 +145,38 @@ def rate(studies, outcome):
     """The share of seeded studies in which `outcome(rng)` is true."""
     rng = np.random.default_rng(0)
     return float(np.mean([outcome(rng) for _ in range(studies)]))
+
+
+def overall_covers(studies, datasets, tools, unlike=0.3, seed=0):
+    """Whether the intervals of a method's skill and of its win rate hold the truth, as studies × 2.
+
+    unlike: the spread, between data sets, of the logarithm of each method's error over the baseline's.
+    """
+    rng = np.random.default_rng(seed)
+    typical = np.log([0.7, 0.8, 0.9, 1.1, 1])  # the last is the baseline
+    names = list("abcde")
+
+    def rmses():
+        return np.exp(typical + unlike * rng.normal(size=5) * [1, 1, 1, 1, 0])
+
+    def member():
+        totals = of_squares(rmses()[:, None] ** 2 * squared_errors(rng, 5, tools))
+        entry = SimpleNamespace(developed_here=False, warnings=(), audited=True, reference=None)
+        table = SimpleNamespace(
+            baseline="e", tools=range(tools), kind=registry.tasks["wear"].kind, entries=dict.fromkeys(names, entry)
+        )
+        methods = {name: SimpleNamespace(totals=own) for name, own in zip(names, totals, strict=True)}
+        costs = dict.fromkeys(names, SimpleNamespace(fit_seconds=1))
+        return SimpleNamespace(table=table, methods=methods, fair=names, costs=costs)
+
+    # A win rate is of errors as they are measured, on so many tools.
+    measured = np.array([rmses() ** 2 * squared_errors(rng, 5, tools).mean(axis=1) for _ in range(4000)])
+    truths = 1 - np.exp(typical[0]), np.mean(measured[:, :1] < measured[:, 1:])
+    outcomes = []
+    for _ in range(studies):
+        pool = SimpleNamespace(members=[member() for _ in range(datasets)], families=np.arange(datasets)[:, None])
+        own = Overall.of(pool).methods["a"]
+        outcomes.append(
+            [each.low <= truth <= each.high for each, truth in zip((own.skill, own.win_rate), truths, strict=True)]
+        )
+    return np.array(outcomes)

@@ -16,7 +16,7 @@ def test_the_columns_are_the_public_contract():
     assert ",".join(made_up().leaderboard.columns) == (
         "dataset,task,split,method,status,reason,rank,leaky,inputs,n,rmse,mae,r2,accuracy,macro_f1,precision,recall,"
         "kappa,auroc,severe_miss,ci_low,ci_high,coverage,width,fit_seconds,predict_ms,trials,seeds,warnings,audited,"
-        "phm_score,alpha_lambda"
+        "phm_score,alpha_lambda,developed_here,published"
     )
 
 
@@ -25,9 +25,8 @@ def test_ranks_follow_each_tables_own_metric_and_a_failed_method_has_none():
     for (task, _), rows in board.groupby(["task", "split"]):
         losses = rows["rmse"] if task == "wear" else -rows["macro_f1"]
         assert rows["rank"].astype(float).equals(losses.rank(method="min"))
-    assert (
-        board.loc[board["method"] == "knn", "rank":].drop(columns=["leaky", "inputs", "warnings"]).isna().all(axis=None)
-    )
+    figures = board.loc[board["method"] == "knn", "rank":"alpha_lambda"].drop(columns=["leaky", "inputs", "warnings"])
+    assert figures.isna().all(axis=None)
 
 
 @pytest.mark.parametrize("task", ["wear", "state"])

@@ -71,7 +71,7 @@ def _size(standings: Standings) -> Iterator[str]:
     size = f"{counted(ranked[0].rows, 'test row')} of {counted(len(standings.table.tools), 'tool')}"
     yield f"{size}, at the {budgets} budget."
     if record.unlabelled:
-        yield f"{counted(record.unlabelled, 'more row')} went unscored, for want of a label."
+        yield f"Not scored, since there is no label: {counted(record.unlabelled, 'more row')}."
     if record.passed_over:
         yield f"{counted(record.passed_over, 'more row')} went unscored, as the publisher does not score them."
     if record.inspections:

@@ -23,8 +23,8 @@ MARKS = (
 
 def pool_label(pool: Pool) -> str:
     """As in "wear · tool"."""
-    simulated = " · simulated data" if pool.simulated else ""
-    return f"{pool.task} · {pool.split}{' (LEAKY)' if pool.leaky else ''}{simulated}"
+    simulated = " (simulated)" if pool.simulated else ""
+    return f"{pool.task}{simulated} · {pool.split}{' (LEAKY)' if pool.leaky else ''}"
 
 
 def overall_label(overall: Overall) -> str:
@@ -62,7 +62,7 @@ def overall_sheet(overall: Overall) -> Sheet:
 
 
 def _percent_range(estimate: Estimate) -> str:
-    return f"{words.percent(estimate.low)} to {words.percent(estimate.high)}" if estimate.low <= estimate.high else ""
+    return f"{words.percent(estimate.low)} to {words.percent(estimate.high)}" if estimate.low < estimate.high else ""
 
 
 def _limits(title: str, estimates: Iterable[Estimate]) -> TextColumn:
@@ -105,6 +105,8 @@ def _notes(overall: Overall) -> Iterator[str]:
         by_baseline.setdefault(str(member.table.baseline), []).append(member.table.record.dataset)
     against = words.listing(f"{baseline} on {words.listing(datasets)}" for baseline, datasets in by_baseline.items())
     yield f"Skill is measured against {against}."
+    if any(member.table.entries[str(member.table.baseline)].developed_here for member in pool.members):
+        yield "The baseline was itself developed on some of this data, which makes it harder to beat here."
     for family in pool.families:
         if len(family) > 1:
             variants = words.listing(pool.members[position].table.record.dataset for position in family)
