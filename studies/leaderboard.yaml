@@ -27,8 +27,20 @@ splits: tool
 # `--tiers 1` gives a whole leaderboard by itself. Each later tier adds to it, and trains nothing twice.
 parts:
   - name: Classical methods, on the sensors alone and on all inputs
-    trials: 10
     methods: [linear, svm, extra-trees, lightgbm, "linear:inputs=all", "svm:inputs=all", "extra-trees:inputs=all", "lightgbm:inputs=all"]
-  - name: Methods that need no search
-    trials: 0
-    methods: [minirocket, auto]
+  - name: Orders, fixed convolutions and auto
+    methods: ["linear:features=orders", minirocket, auto]
+  - name: Networks and quantiles
+    tier: 2
+    methods: [quant, lstm, kd, cnn-vit, multiscale, inception-time, chronos]
+  - name: The deep ensemble
+    tier: 3
+    methods: del
+  - name: A search for the quicker networks
+    tier: 4
+    trials: 6
+    methods: [{name: lstm tuned, method: lstm}, {name: kd tuned, method: kd}]
+  - name: Three seeds
+    tier: 5
+    seeds: 3
+    methods: [extra-trees, lightgbm, "extra-trees:inputs=all", "lightgbm:inputs=all", minirocket, auto, lstm, kd, cnn-vit, multiscale]

@@ -102,7 +102,7 @@ def test_every_output_has_the_data_checks_the_unscored_rows_and_where_each_row_c
     results = with_entries(results, "mine", audited=False, inputs=())
     assert "development score" in said(results)
     for text in every_text(results):
-        for part in ("The current clips", "7 more rows went unscored", "trials", "seeds", "development score"):
+        for part in ("The current clips", "no label: 7 more rows", "trials", "seeds", "development score"):
             assert part in text
         assert "A plugin hides the built-in method" in text
         assert re.search(r"mine.*not audited", text)
