@@ -13,6 +13,7 @@ from benchmark import Array, HeldOut, Prediction, Rows, Tabular, Task, part
 
 from ..average import Average
 from ..gaussian.learner import GaussianLearner
+from ..gaussian.process import INDUCING_ROWS
 from ..linear import linear
 from ..portfolio.learner import Member, Portfolio
 from ..portfolio.weights import Caution
@@ -21,6 +22,9 @@ from .lifetimes import Lifetimes
 
 CAUTION = Caution(tolerance=1, convincing=(1, 3))
 FOLDS = 10  # for the members that have no closed form
+MANY_ROWS = 10_000  # above this, predicting the held-out rows is most of the work
+FOLDS_OF_MANY = 3
+INDUCING_PER_INPUT = 32  # the rows that the Gaussian process of so many is projected on
 AGE_ROWS = 300  # that the Gaussian process learns from, without settings
 SETTINGS_ROWS = 2000
 MOST_LENGTHS = 24  # of more inputs, as a setting with many names gives, all share one length scale
@@ -32,7 +36,8 @@ class Clock:
 
     def __init__(self, task: Task, *, favour_rare: bool = True) -> None:
         self.task = task
-        self.portfolio = Portfolio(task, _members, caution=CAUTION, folds=FOLDS, favour_rare=favour_rare)
+        folds = FOLDS_OF_MANY if task.size > MANY_ROWS else FOLDS
+        self.portfolio = Portfolio(task, _members, caution=CAUTION, folds=folds, favour_rare=favour_rare)
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:
         y = rows.y[rows.labelled]
@@ -89,8 +94,15 @@ def _members(task: Task, rows: Rows) -> list[Member]:
 
 
 def _process(task: Task, rows: Rows, has_settings: bool) -> Member:
-    each_input = len(Tabular.fit(rows, task).names) <= MOST_LENGTHS
-    make = partial(GaussianLearner, smoothness=2.5, each_input=each_input, merge_repeats=not task.is_classification)
+    inputs = len(Tabular.fit(rows, task).names)
+    inducing = min(INDUCING_PER_INPUT * inputs, INDUCING_ROWS) if task.size > MANY_ROWS else INDUCING_ROWS
+    make = partial(
+        GaussianLearner,
+        smoothness=2.5,
+        each_input=inputs <= MOST_LENGTHS,
+        merge_repeats=not task.is_classification,
+        most_inducing=inducing,
+    )
     most_labels = SETTINGS_ROWS if has_settings else AGE_ROWS
     return Member("Gaussian process", make, task, share=0, plain=not has_settings, most_labels=most_labels)
 

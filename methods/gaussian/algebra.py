@@ -18,10 +18,15 @@ def chunks(count: int) -> list[slice]:
 
 def distances(new: Array, known: Array) -> Array:
     """Euclidean, between each pair of rows."""
+    squares = squared_distances(new, known)
+    return np.asarray(np.sqrt(squares, out=squares))
+
+
+def squared_distances(new: Array, known: Array) -> Array:
     squares = new @ (-2 * known.T)
     squares += np.vecdot(new, new)[:, None]
     squares += np.vecdot(known, known)
-    return np.asarray(np.sqrt(np.maximum(squares, 0, out=squares), out=squares))
+    return np.asarray(np.maximum(squares, 0, out=squares))
 
 
 def matern(distance: Array, smoothness: float) -> Array:

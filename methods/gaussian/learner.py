@@ -10,7 +10,7 @@ import numpy as np
 from benchmark import Array, EstimatorLearner, HeldOut, Prediction, Rows, Task, held_out, part
 
 from ..sampling import FORWARD_FOLDS, held_positions
-from .process import IndicatorProcess, ProjectedProcess
+from .process import INDUCING_ROWS, IndicatorProcess, ProjectedProcess
 
 FEW_FOLDS = 5  # with so few, one tool shapes the kernel too much to count as unseen, and it is fitted again
 
@@ -19,8 +19,15 @@ FEW_FOLDS = 5  # with so few, one tool shapes the kernel too much to count as un
 class GaussianLearner:
     """A process with its preprocessing. It holds a tool out by taking its rows from the posterior."""
 
-    def __init__(self, task: Task, smoothness: float, each_input: bool, merge_repeats: bool = True) -> None:
-        self.options = (smoothness, each_input, task.seed, merge_repeats)
+    def __init__(
+        self,
+        task: Task,
+        smoothness: float,
+        each_input: bool,
+        merge_repeats: bool = True,
+        most_inducing: int = INDUCING_ROWS,
+    ) -> None:
+        self.options = (smoothness, each_input, task.seed, merge_repeats, most_inducing)
         self.learner = EstimatorLearner(self._estimator(task), task)
 
     def fit_rows(self, rows: Rows) -> Mapping[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from benchmark import Array, part
 
 from .algebra import chunks, distances, matern
+from .likelihood import most_likely
 
 TUNING_ROWS = 200  # the marginal likelihood is taken over at most this many
 INDUCING_ROWS = 600  # up to this many distinct rows, the posterior is exact
@@ -34,12 +35,20 @@ class Kernel:
 class ProjectedProcess:
     """Regression on standardised targets, by the projected process (Rasmussen and Williams 2006, section 8.3.4)."""
 
-    def __init__(self, smoothness: float, each_input: bool, seed: int, merge_repeats: bool = True) -> None:
+    def __init__(
+        self,
+        smoothness: float,
+        each_input: bool,
+        seed: int,
+        merge_repeats: bool = True,
+        most_inducing: int = INDUCING_ROWS,
+    ) -> None:
         self.smoothness = smoothness
         self.each_input = each_input
         self.seed = seed
         # Windows of one recording repeat its clock and its wear, and would pass for measurements without noise.
         self.merge_repeats = merge_repeats
+        self.most_inducing = most_inducing
 
     def fit(self, x: Array, y: Array, sample_weight: Array | None = None) -> ProjectedProcess:
         from scipy import linalg
@@ -49,8 +58,10 @@ class ProjectedProcess:
         self.y = y
         self.row_weights = np.ones(len(x)) if sample_weight is None else sample_weight
         self.used = np.unique(np.c_[x, y], axis=0, return_index=True)[1] if self.merge_repeats else np.arange(len(x))
-        self._tune(rng.permutation(self.used)[:TUNING_ROWS])
-        self.inducing = rng.permutation(np.unique(x, axis=0))[:INDUCING_ROWS]
+        few = rng.permutation(self.used)[:TUNING_ROWS]
+        local, trend, self.noise, lengths = most_likely(x[few], y[few], self.smoothness, each_input=self.each_input)
+        self.kernel = Kernel(self.smoothness, lengths, local, trend)
+        self.inducing = rng.permutation(np.unique(x, axis=0))[: self.most_inducing]
         values, vectors = linalg.eigh(self.kernel(self.inducing, self.inducing))
         kept = values > 1e-10 * values[-1]
         self.whitening = vectors[:, kept] / np.sqrt(values[kept])
@@ -67,22 +78,6 @@ class ProjectedProcess:
         smaller = copy.copy(self)
         smaller.coefficients = self._posterior(self.gram - gram, self.moment - moment)
         return smaller
-
-    def _tune(self, sample: Array) -> None:
-        from sklearn.gaussian_process import GaussianProcessRegressor
-        from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
-
-        inputs = self.x.shape[1]
-        scale = np.sqrt(inputs)  # the usual distance between two standardised rows grows so
-        lengths = np.full(inputs, scale) if self.each_input else scale
-        local = ConstantKernel(1, (1e-2, 100)) * Matern(lengths, (0.1 * scale, 100 * scale), nu=self.smoothness)
-        trend = ConstantKernel(0.3 / inputs, (1e-3 / inputs, 10)) * DotProduct(1, "fixed")
-        prior = local + trend + WhiteKernel(0.1, (1e-3, 2))
-        tuned = GaussianProcessRegressor(prior).fit(self.x[sample], self.y[sample]).kernel_
-        local, trend = tuned.k1.k1, tuned.k1.k2
-        lengths = np.atleast_1d(local.k2.length_scale)
-        self.kernel = Kernel(self.smoothness, lengths, float(local.k1.constant_value), float(trend.k1.constant_value))
-        self.noise = tuned.k2.noise_level
 
     def _evidence(self, rows: Array) -> tuple[Array, Array]:
         """What these training rows add to the posterior's precision, and to its weighted mean."""

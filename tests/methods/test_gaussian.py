@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from sklearn.gaussian_process import GaussianProcessRegressor
-from sklearn.gaussian_process.kernels import DotProduct, Matern
+from sklearn.gaussian_process.kernels import ConstantKernel, DotProduct, Matern, WhiteKernel
 
 from benchmark import Rows
 from benchmark_methods.gaussian.algebra import fit_variances
+from benchmark_methods.gaussian.likelihood import most_likely
 from benchmark_methods.gaussian.process import ProjectedProcess
 from benchmark_methods.gp_ensemble.designs import Design, Sample, SmallProcess
 from benchmark_methods.sampling import sample, with_fewer_labels
@@ -30,6 +31,19 @@ def test_the_process_matches_scikit_learns_exact_posterior_with_and_without_some
     assert process.predict(new) == pytest.approx(exact(process, x, y, weights).predict(new), abs=1e-4)
     smaller = process.without(np.arange(40) < 10)
     assert smaller.predict(new) == pytest.approx(exact(process, x[10:], y[10:], weights[10:]).predict(new), abs=1e-4)
+
+
+@pytest.mark.parametrize(("smoothness", "each_input", "outputs"), [(0.5, True, 1), (2.5, True, 3), (1.5, False, 1)])
+def test_the_most_likely_kernel_is_the_one_that_scikit_learn_finds(smoothness, each_input, outputs):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(30, 4)).repeat(2, axis=0)
+    y = np.sin(2 * x[:, :outputs]) + x[:, 3:] / 2 + rng.normal(size=(60, outputs)) * 0.2
+    local = ConstantKernel(1, (1e-2, 100)) * Matern([2] * 4 if each_input else 2, (0.2, 200), nu=smoothness)
+    prior = local + ConstantKernel(0.075, (2.5e-4, 10)) * DotProduct(1, "fixed") + WhiteKernel(0.1, (1e-3, 2))
+    reference = GaussianProcessRegressor(prior).fit(x, y)
+    found = most_likely(x, y, smoothness, each_input=each_input)
+    own = reference.log_marginal_likelihood(np.log([found.local, *found.lengths, found.trend, found.noise]))
+    assert own == pytest.approx(reference.log_marginal_likelihood_value_, abs=1e-3)
 
 
 def test_a_small_processs_closed_form_equals_fitting_without_the_tool():
