@@ -15,7 +15,7 @@ import shutil
 import tempfile
 import time
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -33,6 +33,11 @@ ABANDONED = 7 * 86400  # seconds, after which another machine's partial file is 
 
 def digest(*parts: Any) -> str:
     """A key for arrays, bytes, and anything with a stable `repr`."""
+    return digest_of(parts)
+
+
+def digest_of(parts: Iterable[Any]) -> str:
+    """The same, for parts that are made one at a time."""
     hashed = hashlib.sha256()
     for part in parts:
         if isinstance(part, np.ndarray):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -39,7 +39,7 @@ class _Grouping:
     @classmethod
     def of(cls, column: Array) -> _Grouping:
         names, code = np.unique(np.asarray(column, dtype=str), return_inverse=True)
-        return cls(np.where(names[code] == "", -1, code), names)
+        return cls(np.where((names == "")[code], -1, code), names)
 
     def shared(self, train: Array, test: Array) -> Array:
         """The tested positions whose group is in training too."""
@@ -73,18 +73,17 @@ class Audit:
         found = (check(train, test) for train, test in folds for check in checks)
         return next(filter(None, found), None)
 
-    def holds_out(self, folds: Iterable[Sides]) -> HeldOut:
-        """The largest unit that stands on one side alone in every fold."""
-        sides = list(folds)
+    def holds_out(self, sides: Callable[[], Iterable[Sides]]) -> HeldOut:
+        """The largest unit that stands on one side alone in every fold. `sides` gives the folds anew each time."""
 
         def apart(grouping: _Grouping) -> bool:
-            return not any(len(grouping.shared(train, test)) for train, test in sides)
+            return not any(len(grouping.shared(train, test)) for train, test in sides())
 
         if apart(self.tool):
             return "tools"
         if apart(self.case):
             return "cases"
-        if not any(self._not_earlier(train, test) for train, test in sides):
+        if not any(self._not_earlier(train, test) for train, test in sides()):
             return "later recordings"
         return "recordings" if apart(self.recording) else "windows"
 

@@ -2,9 +2,16 @@
 
 import tracemalloc
 
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmark import Dataset
 from benchmark.api import workers
 from benchmark.engine.execute import execute
+from benchmark.engine.planning.folds import Runs, SplitChoice
 from benchmark.engine.planning.plan import make_plan
+from benchmark.engine.planning.rows import labelled_rows
 from benchmark.study import Study
 from tests.engine.small_study import TOOLS, SmallStudy
 
@@ -25,3 +32,23 @@ def test_many_jobs_share_warm_workers_and_leave_only_their_outcomes_in_memory(tm
     assert counts.computed == 2 * TOOLS * seeds
     assert len(set(small.notes("pids"))) == 2
     assert peak - outcomes < 1_000_000  # the jobs themselves take over twice that, if they are all built at once
+
+
+@pytest.mark.parametrize("rows", [[], [0], [0, 1, 2, 7, 8], [3, 3, 4, 4, 4, 9]])
+def test_runs_give_their_positions_back(rows):
+    assert Runs.of(np.array(rows, dtype=int)).positions().tolist() == rows
+
+
+def test_a_fold_for_each_of_many_tools_holds_no_list_of_its_training_rows():
+    tools, cuts = 200, 100
+    table = pd.DataFrame({"tool": np.repeat(range(tools), cuts), "wear": np.tile(np.linspace(0, 1, cuts), tools)})
+    dataset, split = Dataset.build(table), SplitChoice.of("loco")
+    rows = labelled_rows(dataset, "wear")
+    tracemalloc.start()
+    try:
+        folds = split.draw(dataset, "wear", dataset.table, rows)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert [len(fold.train) for fold in folds] == [(tools - 1) * cuts] * tools
+    assert peak < tools * len(table) * 8 / 4

@@ -69,7 +69,7 @@ class Finished:
                 "seed": fit.seed,
                 "repeat": fit.fold.repeat,
                 "fold": fit.fold.name,
-                "fit_seconds": outcome.fit_seconds + for_each_row * len(fit.fold.train),
+                "fit_seconds": outcome.fit_seconds + for_each_row * fit.fold.train_runs.size,
                 "predict_seconds": outcome.predict_seconds,
                 "view_seconds": for_each_row * outcome.predicted,
                 "predicted": outcome.predicted,

@@ -142,9 +142,10 @@ class Contender:
         """One fold's rows. Those to be predicted are without their labels."""
         assert self.contest is not None
         assert self.task is not None
-        past = fold.train if "history" in self.task.inputs else fold.train[:0]
+        trained = fold.train
+        past = trained if "history" in self.task.inputs else trained[:0]
         rows = _in_fold(self.rows(), fold)
-        train = training_rows(rows.take(fold.train), np.isin(fold.train, fold.withheld), interpolate=self._interpolates)
+        train = training_rows(rows.take(trained), np.isin(trained, fold.withheld), interpolate=self._interpolates)
         test, where = rows.to_predict(fold.test, past)
 
         others: dict[Any, Rows] = {}

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,7 +12,7 @@ import pandas as pd
 
 from ... import registry
 from ...arrays import Array
-from ...cache import digest
+from ...cache import digest, digest_of
 from ...data.dataset import Dataset
 from ...data.wording import some
 from ...errors import BenchError, NotApplicable
@@ -19,12 +21,12 @@ from ...learning.task import OfTarget
 from ...learning.windowing import Windowing
 from ...records import HeldOut
 from ...signals.windows import count_windows
-from ...splits.audit import Audit, Leak
+from ...splits.audit import Audit, Leak, Sides
 from ...splits.folds import positions
 from ...splits.variants import inspections
 from ...tasks.kind import TaskKind
 from ..caching.view_store import ViewStore
-from .folds import PlannedFold, SplitChoice
+from .folds import PlannedFold, Runs, SplitChoice
 from .replays import why_not_replayed
 from .rows import labelled_rows, with_ends
 
@@ -54,8 +56,11 @@ class Contest:
         folds = [fold for fold in split.draw(dataset, task, frame, rows) if len(fold.kept)]
 
         audit = Audit(frame, contents[source], kind, rows.y)
-        sides = [(fold.train, fold.kept) for fold in folds]
-        leak, holds_out = audit.first_leak(sides), audit.holds_out(sides)
+
+        def sides() -> Iterator[Sides]:
+            return ((fold.train, fold.kept) for fold in folds)
+
+        leak, holds_out = audit.first_leak(sides()), audit.holds_out(sides)
 
         has_end = dataset.has_end and not kind.is_classification and (kind.from_wear or kind.from_end)
         obstacle = why_not_replayed(dataset, kind, rows, folds) if has_end else ""
@@ -76,7 +81,9 @@ class Contest:
         if kind.from_wear or kind.from_end:
             rows = with_ends(rows, dataset)
         every, none = np.arange(len(rows)), np.arange(0)
-        fold = PlannedFold(0, "all", every, none, none, none, rows.group, target=positions(conditions.isin([target])))
+        fold = PlannedFold(
+            0, "all", Runs.of(every), none, none, none, rows.group, target=positions(conditions.isin([target]))
+        )
         return cls(kind, dataset.table, every, None, rows, [fold])
 
     @property
@@ -103,8 +110,10 @@ class Contest:
         labels = rows.y, rows.wear, rows.at_least, rows.inspected, rows.end, rows.ended, rows.states
         content = digest(rows.tool, rows.recording, rows.order, rows.clock, *labels, list(rows.settings))
         content = digest(content, *rows.settings.values())
+        groups = {fold.by: fold.group for fold in self.folds}
+        grouped = {by: digest(content, group) for by, group in groups.items()}
         return [
-            digest(content, fold.train, fold.test, fold.kept, fold.group, fold.forward, fold.target, fold.withheld)
+            digest(grouped[fold.by], *fold.train_runs, fold.test, fold.kept, fold.forward, fold.target, fold.withheld)
             for fold in self.folds
         ]
 
@@ -114,7 +123,7 @@ class Contest:
         parts = ((fold.repeat, fold.name, fold.train, fold.test, fold.withheld) for fold in self.folds)
         # A data set's checksum covers its wear and its faults. Other labels follow from its options, such as `cap`.
         labels = [self.rows.y] if self.kind.from_end else []
-        return digest(self.rows.recording, *(part for each in parts for part in each), *labels)
+        return digest_of(itertools.chain([self.rows.recording], itertools.chain.from_iterable(parts), labels))
 
 
 def rows_to_split(dataset: Dataset, task: str, split: SplitChoice) -> Rows:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,13 +26,33 @@ def _no_rows() -> Array:
     return np.arange(0)
 
 
+class Runs(NamedTuple):
+    """Positions, kept as runs of consecutive ones: a thousand folds must not each hold a list of nearly every row."""
+
+    starts: Array
+    lengths: Array
+
+    @classmethod
+    def of(cls, rows: Array) -> Runs:
+        begins = np.flatnonzero(np.diff(rows, prepend=-2) != 1)
+        return cls(rows[begins], np.diff(begins, append=len(rows)))
+
+    @property
+    def size(self) -> int:
+        return int(self.lengths.sum())
+
+    def positions(self) -> Array:
+        before = np.cumsum(self.lengths) - self.lengths
+        return np.asarray(np.arange(self.size) + np.repeat(self.starts - before, self.lengths))
+
+
 @dataclass(frozen=True)
 class PlannedFold:
     """A fold in positions."""
 
     repeat: int
     name: str
-    train: Array
+    train_runs: Runs
     test: Array
     kept: Array  # the test rows whose predictions are stored: the scored ones, and those with a censored life
     scored: Array  # those of them that have a label
@@ -43,11 +63,16 @@ class PlannedFold:
     target: Array = field(default_factory=_no_rows)
     withheld: Array = field(default_factory=_no_rows)
 
+    @property
+    def train(self) -> Array:
+        return self.train_runs.positions()
+
     def labelled_train(self, rows: Rows) -> Array:
         """The training rows that come with their label."""
         given = rows.labelled.copy()
         given[self.withheld] = False
-        labelled: Array = self.train[given[self.train]]
+        train = self.train
+        labelled: Array = train[given[train]]
         return labelled
 
 
@@ -136,7 +161,7 @@ def _planned(folds: Iterator[Fold], recordings: Recordings, rows: Rows, repeat: 
         yield PlannedFold(
             repeat=repeat,
             name=str(fold.name),
-            train=positions(fold.train),
+            train_runs=Runs.of(positions(fold.train)),
             test=test,
             kept=kept,
             scored=kept[labelled[kept]],
@@ -153,4 +178,5 @@ def _with_fewer_tools(folds: list[PlannedFold], rows: Rows, count: int) -> Itera
     for number, fold in enumerate(folds):
         # A generator of its own, so that the split's other draws are those that it makes without this option.
         rng = np.random.default_rng([fold.repeat, number, 1])
-        yield replace(fold, train=fewer_tools(fold.train, fold.labelled_train(rows), rows.first, count, rng))
+        fewer = fewer_tools(fold.train, fold.labelled_train(rows), rows.first, count, rng)
+        yield replace(fold, train_runs=Runs.of(fewer))
