@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from benchmark import Count, Share, register_method
@@ -12,8 +13,11 @@ if TYPE_CHECKING:
 
     from benchmark import Learner, Task
 
-TRIAL_TREES = 25
-TRIAL_RATE = 0.3  # with more, a few trees stop resembling many
+TRIAL_TREES = 25  # for held-out errors
+SEARCH_TREES = 16  # in a search's trials
+SEARCHED_TREES = 150
+LARGEST_STEP = 0.3  # with more, a few trees stop resembling many
+LEAST_GAIN = 0.003  # of a split, in the squared error of standardised labels or in the log loss
 
 
 @dataclass(frozen=True)
@@ -27,11 +31,18 @@ class Boosting:
     columns: Share = 0.5
 
     def for_task(self, task: Task) -> Boosting:
-        """A trial takes fewer and larger steps, which shrink the residual by as much in all."""
-        if not task.tuning or self.trees <= TRIAL_TREES:
+        if task.tuning:
+            return self._in_steps(SEARCH_TREES if _is_searched(task) else TRIAL_TREES)
+        if _is_searched(task) and {"trees", "rate"} <= set(task.searched):
+            return self._in_steps(SEARCHED_TREES)
+        return self
+
+    def _in_steps(self, most: int) -> Boosting:
+        """With fewer and larger steps, which shrink the residual by as much in all."""
+        if self.trees <= most:
             return self
-        rate = 1 - (1 - self.rate) ** (self.trees / TRIAL_TREES)
-        return replace(self, trees=TRIAL_TREES, rate=min(rate, max(self.rate, TRIAL_RATE)))
+        rate = 1 - (1 - self.rate) ** (self.trees / most)
+        return replace(self, trees=most, rate=min(rate, max(self.rate, LARGEST_STEP)))
 
 
 def _space(trial: Trial) -> dict[str, Any]:
@@ -46,7 +57,17 @@ def _space(trial: Trial) -> dict[str, Any]:
 
 def _bins(task: Task) -> int:
     """With few rows most of 255 bins would hold one row or none, and scanning them is most of the work."""
-    return min(max(task.size // 5, 16), 63 if task.tuning else 255)
+    most = 127 if _is_searched(task) else 255
+    return min(max(task.size // 5, 16), 63 if task.tuning else most)
+
+
+def _least_gain(task: Task) -> float:
+    """A search may choose deep trees, which would go on splitting rows that they already fit."""
+    return LEAST_GAIN if _is_searched(task) else 0.0
+
+
+def _is_searched(task: Task) -> bool:
+    return bool(task.searched) and task.budget != "paper"
 
 
 @register_method("gb", search=_space, shared_options=[Boosting])
@@ -69,13 +90,19 @@ def xgboost(task: Task, **options: Any) -> Any:
     """XGBoost."""
     from xgboost import XGBClassifier, XGBRegressor
 
+    from .trials.boosters import TrialXGBoost
+
     chosen = Boosting(**options).for_task(task)
-    return (XGBClassifier if task.is_classification else XGBRegressor)(
+    kind: Any = XGBClassifier if task.is_classification else XGBRegressor
+    if task.tuning and task.searched:
+        kind = partial(TrialXGBoost, task)
+    return kind(
         n_estimators=chosen.trees,
         learning_rate=chosen.rate,
         max_depth=chosen.depth,
         min_child_weight=chosen.leaf * (0.1 if task.is_classification else 1),  # a row's weight is its Hessian
         colsample_bytree=chosen.columns,
+        min_split_loss=_least_gain(task),
         max_bin=_bins(task),
         n_jobs=1,
     )
@@ -86,13 +113,19 @@ def lightgbm(task: Task, **options: Any) -> Any:
     """LightGBM."""
     from lightgbm import LGBMClassifier, LGBMRegressor
 
+    from .trials.boosters import TrialLightGBM
+
     chosen = Boosting(**options).for_task(task)
-    return (LGBMClassifier if task.is_classification else LGBMRegressor)(
+    kind: Any = LGBMClassifier if task.is_classification else LGBMRegressor
+    if task.tuning and task.searched:
+        kind = partial(TrialLightGBM, task)
+    return kind(
         n_estimators=chosen.trees,
         learning_rate=chosen.rate,
         max_depth=chosen.depth,
         min_child_samples=chosen.leaf,
         colsample_bytree=chosen.columns,
+        min_split_gain=_least_gain(task),
         max_bin=_bins(task),
         min_data_in_bin=1,
         importance_type="gain",

@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
 
 from benchmark import Count, NonNegative, NotApplicable, Positive, register_method
 
 if TYPE_CHECKING:
     from optuna import Trial
 
-    from benchmark import Learner, Task
+    from benchmark import Array, Learner, Task
 
 EXACT_SVM_ROWS = 4000  # above this, the kernel is approximated, and time grows linearly
+EXACT_SVM_CLASS_ROWS = 8000  # fewer rows become support vectors than for numbers
 LANDMARKS = 800
 TRIAL_LANDMARKS = 200
 DEVELOPMENT_SETS = (
@@ -58,7 +62,7 @@ def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: N
     """A support vector machine with a radial kernel.
 
     By default `gamma` is one over the number of inputs. `epsilon` is in standard deviations of the label: 0.1.
-    Above 4,000 training rows the kernel is approximated from 800 of them (Nyström's method).
+    Above 4,000 training rows, or 8,000 for classes, the kernel is approximated from 800 of them (Nyström's method).
     """
     from sklearn import svm
 
@@ -67,8 +71,10 @@ def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: N
     elif task.is_classification and "epsilon" not in task.searched:
         raise NotApplicable("The option epsilon applies to numbers, and this task has classes.")
     tolerance = _svm_tolerance(task)
-    if task.size <= EXACT_SVM_ROWS:
+    if task.size <= (EXACT_SVM_CLASS_ROWS if task.is_classification else EXACT_SVM_ROWS):
         shared = {"C": c, "gamma": gamma or "auto", "tol": tolerance}
+        if task.tuning and task.searched and task.size <= EXACT_SVM_ROWS:
+            shared["kernel"] = partial(_radial, gamma=gamma)
         return svm.SVC(**shared) if task.is_classification else svm.SVR(epsilon=epsilon, **shared)
     from sklearn.kernel_approximation import Nystroem
     from sklearn.pipeline import make_pipeline
@@ -79,6 +85,15 @@ def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: N
         machine = svm.LinearSVR(C=c, epsilon=epsilon, loss="squared_epsilon_insensitive", dual=False, tol=1e-3)
     landmarks = TRIAL_LANDMARKS if task.tuning else LANDMARKS
     return make_pipeline(Nystroem(gamma=gamma, n_components=landmarks), machine)
+
+
+def _radial(new: Array, known: Array, gamma: float | None) -> Array:
+    """The whole kernel as one product of matrices, where the solver would compute it pair by pair."""
+    from .gaussian.algebra import squared_distances
+
+    kernel = squared_distances(new, known)
+    kernel *= -(gamma or 1 / known.shape[1])
+    return np.asarray(np.exp(kernel, out=kernel))
 
 
 def _svm_tolerance(task: Task) -> float:

@@ -15,4 +15,7 @@ def linear(task: Task, alpha: Positive = 10.0) -> Any:
     """Ridge regression, or logistic regression with the same penalty."""
     from sklearn.linear_model import LogisticRegression, Ridge
 
-    return LogisticRegression(C=1 / alpha, max_iter=500) if task.is_classification else Ridge(alpha)
+    if not task.is_classification:
+        return Ridge(alpha)
+    in_trial = task.tuning and task.searched
+    return LogisticRegression(C=1 / alpha, max_iter=500, tol=1e-3 if in_trial else 1e-4)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 from benchmark import Count, Share, register_method
@@ -13,8 +14,8 @@ if TYPE_CHECKING:
 
 TREES = 300
 TRIAL_TREES = 16  # more trees only ever help a forest, so a few are enough to rank its other settings
-SEARCHED_ROWS = 150_000  # over all the trees of a tuned forest
-FEWEST_TREES = 80
+SEARCHED_TREES = 100  # all further trees would take a few hundredths off the squared error
+MOST_THINNING = 4  # a tree draws at least one row in so many
 
 
 def _tree_space(trial: Trial) -> dict[str, Any]:
@@ -40,12 +41,24 @@ def forest(
 ) -> Any:
     """A random forest. `columns` is the share of inputs that each split chooses from.
 
-    It has 300 `trees`. After a search on over 500 rows it has fewer, down to 80.
+    It has 300 `trees`, or 100 after a search.
     """
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+    from sklearn.tree import DecisionTreeRegressor
 
+    draws = 1.0
+    if "leaf" in task.searched and task.budget != "paper":
+        # Small leaves on a share of the rows smooth as large leaves on all of them do, and are cheaper.
+        smaller = math.ceil(leaf / MOST_THINNING)
+        draws, leaf = smaller / leaf, smaller
+    options = _options(depth, leaf, columns)
+    if task.tuning and task.searched:
+        from .trials.forest import TrialForest
+
+        distinct = 1 - math.exp(-draws)  # the share of the rows that so many draws with replacement meet
+        return TrialForest(task, DecisionTreeRegressor, _count(task, trees), distinct, **options)
     kind = RandomForestClassifier if task.is_classification else RandomForestRegressor
-    return _grown(kind, task, trees, depth, leaf, columns)
+    return kind(_count(task, trees), max_samples=draws if draws < 1 else None, **options)
 
 
 @register_method("extra-trees", search=_forest_space)
@@ -54,20 +67,21 @@ def extra_trees(
 ) -> Any:
     """Extremely randomised trees. Its options are those of `forest`."""
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
+    from sklearn.tree import ExtraTreeRegressor
 
+    options = _options(depth, leaf, columns)
+    if task.tuning and task.searched:
+        from .trials.forest import TrialForest
+
+        return TrialForest(task, ExtraTreeRegressor, _count(task, trees), 1.0, **options)
     kind = ExtraTreesClassifier if task.is_classification else ExtraTreesRegressor
-    return _grown(kind, task, trees, depth, leaf, columns)
+    return kind(_count(task, trees), **options)
 
 
-def _grown(kind: Any, task: Task, trees: int | None, depth: int | None, leaf: int, columns: float) -> Any:
-    count = trees or _usual_trees(task)
-    if task.tuning:
-        count = min(count, TRIAL_TREES)
-    return kind(count, max_depth=depth, min_samples_leaf=leaf, max_features=float(columns))
+def _options(depth: int | None, leaf: int, columns: float) -> dict[str, Any]:
+    return {"max_depth": depth, "min_samples_leaf": leaf, "max_features": float(columns)}
 
 
-def _usual_trees(task: Task) -> int:
-    """On many rows, the error on new tools has settled long before the last tree."""
-    if not task.searched:
-        return TREES
-    return min(TREES, max(FEWEST_TREES, SEARCHED_ROWS // max(task.size, 1)))
+def _count(task: Task, trees: int | None) -> int:
+    count = trees or (SEARCHED_TREES if task.searched and task.budget != "paper" else TREES)
+    return min(count, TRIAL_TREES) if task.tuning else count

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from ..arrays import Array
 from ..errors import NotApplicable
 from ..grouping import evenly
 from ..learning.held_out import InnerFold, inner_folds
@@ -20,8 +21,9 @@ from ..learning.task import Task
 from ..learning.training import fit_learner
 from ..registry import Options, Search
 
-FINALISTS = 3  # trials that go on from a share of the rows to all of them
-ROUGH_SHARE = 0.2  # of an inner fold's labelled rows, that every trial is fitted on
+FINALISTS = 2  # trials that go on from a share of the rows to all of them
+FEWEST_HALVED = 7  # trials: with fewer, the finals would cost more than the rough fits save
+ROUGH_SHARE = 0.2  # of an inner fold's labelled rows, that every trial is fitted and scored on
 FEWEST_ROUGH_ROWS = 300  # with fewer, the best options are not those that are best on all the rows
 FEWEST_OF_A_CLASS = 20  # a rare class is not thinned away
 
@@ -44,8 +46,8 @@ def tune(method: Callable[..., Any], search: Search, fixed: Options, task: Task,
     if not folds:
         return Tuned({}, [])
     whole = _Scores(functools.partial(method, **fixed), replace(task, tuning=True), rows, folds)
-    halving = task.budget != "paper" and trials > 2 * FINALISTS and _has_rows_to_spare(folds)
-    rough = replace(whole, folds=[_thinned(fold) for fold in folds]) if halving else whole
+    halving = task.budget != "paper" and trials >= FEWEST_HALVED and _has_rows_to_spare(folds)
+    rough = replace(whole, folds=[_thinned(fold, rows) for fold in folds]) if halving else whole
     history = _search(rough, search, fixed, trials)
     if halving:
         _run_finals(whole, history)
@@ -83,7 +85,7 @@ class _Scores:
         if self.task.is_classification:
             return loss
         # In standard deviations, and rounded, so that the labels' unit cannot decide a tie.
-        return round(loss / TargetScale.fit(self.rows.y).spread, 7)
+        return round(loss / self._spread, 7)
 
     def note(self, error: BaseException) -> None:
         """One bad trial does not fail a search."""
@@ -104,6 +106,10 @@ class _Scores:
             params = finished[ranked[0] if others else ranked[len(ranked) // 2]]
             chosen.append((fold.held, self._prediction(params, number)))
         return HeldOut.of(len(self.rows), chosen)
+
+    @functools.cached_property
+    def _spread(self) -> float:
+        return TargetScale.fit(self.rows.y).spread
 
     def _prediction(self, params: Options, number: int) -> Prediction:
         key = (repr(params), number)
@@ -157,19 +163,27 @@ def _has_rows_to_spare(folds: list[InnerFold]) -> bool:
     return all(fold.train.labelled.sum() >= 2 * FEWEST_ROUGH_ROWS for fold in folds)
 
 
-def _thinned(fold: InnerFold) -> InnerFold:
-    """With the labels of an even share of its training rows, and of each class. The others still serve as history."""
-    rows = fold.train
-    labelled = np.flatnonzero(rows.labelled)
-    share = max(ROUGH_SHARE, FEWEST_ROUGH_ROWS / len(labelled))
-    strata = rows.y[labelled] if rows.classified else np.zeros(len(labelled))
-    kept = np.zeros(len(rows), bool)
+def _thinned(fold: InnerFold, rows: Rows) -> InnerFold:
+    """With a share of its training labels, and of its held rows. The other rows still serve as history."""
+    train = fold.train
+    kept = _rough_share(train.y, train.labelled, train.classified)
+    y, wear = (np.where(kept, labels, np.nan) for labels in (train.y, train.wear))
+    train = replace(train, y=y, wear=wear, interpolated=train.interpolated & kept)
+    scored = _rough_share(rows.y[fold.held], rows.measured[fold.held], rows.classified)
+    return InnerFold(train, fold.held[scored], fold.test, fold.where[scored])
+
+
+def _rough_share(y: Array, among: Array, classified: bool) -> Array:
+    """Marks an even share of the rows `among`, and of each class."""
+    positions = np.flatnonzero(among)
+    share = max(ROUGH_SHARE, FEWEST_ROUGH_ROWS / len(positions))
+    strata = y[positions] if classified else np.zeros(len(positions))
+    kept = np.zeros(len(y), bool)
     for stratum in np.unique(strata):
-        members = labelled[strata == stratum]
+        members = positions[strata == stratum]
         count = max(round(share * len(members)), FEWEST_OF_A_CLASS)
         kept[members[evenly(len(members), count)]] = True
-    y, wear = (np.where(kept, labels, np.nan) for labels in (rows.y, rows.wear))
-    return replace(fold, train=replace(rows, y=y, wear=wear, interpolated=rows.interpolated & kept))
+    return kept
 
 
 def _run_finals(scores: _Scores, history: list[dict[str, Any]]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import inspect
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -30,6 +30,7 @@ class EstimatorLearner:
     Its `predict_proba`, `decision_function` or `predict_interval` is used where it has one.
     Where lives are censored it gets `sample_weight`, or rows repeated by their weight if it takes none.
     A `transformer` goes before it, and is fitted once for all the trials of a search.
+    A `fit` with the parameter `once` gets `once(key, compute)`, which keeps what it makes of X and y for those trials.
     """
 
     def __init__(self, estimator: Any, task: Task, transformer: Any = None) -> None:
@@ -43,18 +44,20 @@ class EstimatorLearner:
         task = self.task
         beside = [name for name in task.inputs if not (self.view and name == "sensors")]
         self.tabular = Tabular.fit(rows, task, beside)
-        terms = (task.inputs, task.reduce, task.lasso_alpha, self.view)  # a method may fit several on the same rows
+        # A method may fit several estimators on the same rows.
+        terms: tuple[Hashable, ...] = (task.inputs, task.reduce, task.lasso_alpha, self.view)
         if self.view:
             self.channels = rows.once(("channels", terms), lambda: Scaler.of_channels(rows, task))
-        x, owner = rows.once(("examples", terms), lambda: self._examples(rows, np.arange(len(rows))))
-        used = rows.labelled[owner]
-        x, owner = x[used], owner[used]
+        x, owner = rows.once(("examples", terms), lambda: self._examples(rows, np.flatnonzero(rows.labelled)))
+        x, owner = x.copy(), np.flatnonzero(rows.labelled)[owner]  # an estimator may write to its X
         y = self._targets(rows.y[owner])
         if self.transformer is not None:
-            self.transformer = rows.once((repr(self.transformer), terms), lambda: self.transformer.fit(x, y))
+            terms += (repr(self.transformer),)
+            self.transformer = rows.once(("transformer", terms), lambda: self.transformer.fit(x, y))
             x = self.transformer.transform(x)
         self._seed()
-        _fit(self.estimator, x, y, None if rows.weights is None else rows.weights[owner])
+        weights = None if rows.weights is None else rows.weights[owner]
+        _fit(self.estimator, x, y, weights, lambda key, compute: rows.once(("estimator", key, terms), compute))
         return {} if task.tuning else self._importances() | self._kept()
 
     def predict_rows(self, rows: Rows) -> Prediction:
@@ -157,11 +160,13 @@ def _loudness(x: Array, view: View) -> Array:
     return np.asarray(np.maximum(x.max(axis=others), -x.min(axis=others)))
 
 
-def _fit(estimator: Any, x: Array, y: Array, weights: Array | None) -> None:
+def _fit(estimator: Any, x: Array, y: Array, weights: Array | None, once: Callable[..., Any]) -> None:
+    takes = inspect.signature(estimator.fit).parameters
+    sharing = {"once": once} if "once" in takes else {}
     if weights is None:
-        estimator.fit(x, y)
-    elif "sample_weight" in inspect.signature(estimator.fit).parameters:
-        estimator.fit(x, y, sample_weight=weights)
+        estimator.fit(x, y, **sharing)
+    elif "sample_weight" in takes:
+        estimator.fit(x, y, sample_weight=weights, **sharing)
     else:
         positions = repeated(weights)
-        estimator.fit(x[positions], y[positions])
+        estimator.fit(x[positions], y[positions], **sharing)

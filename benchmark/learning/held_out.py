@@ -24,6 +24,8 @@ class InnerFold:
 
     def predict(self, learner: Learner, task: Task) -> Prediction:
         """For the held rows."""
+        if len(self.where) < len(self.test) and hasattr(learner, "predict_at") and not task.monotone:
+            return bounded(predict_with(learner, self.test, task, self.where), self.test, task)
         return bounded(predict_with(learner, self.test, task), self.test, task).take(self.where)
 
 

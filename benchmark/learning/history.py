@@ -22,12 +22,12 @@ FORMS = {
 }
 
 
-def history(rows: Rows, forms: Sequence[str]) -> tuple[Array, list[str]]:
-    """Rows × (each feature in each form), and the columns' names."""
+def history(rows: Rows, forms: Sequence[str], positions: Array | slice = slice(None)) -> tuple[Array, list[str]]:
+    """The rows at `positions` × (each feature in each form), and the columns' names."""
     assert rows.pooled is not None
-    columns = {"change": rows.features - rows.features[rows.first]}
+    columns = {"change": rows.features[positions] - rows.features[rows.first[positions]]}
     if set(forms) - set(columns):
-        fast, slow, start = rows.once("smoothed", lambda: _smoothed(rows))
+        fast, slow, start = rows.once("smoothed", lambda: _smoothed(rows))[:, positions]
         columns |= {"smoothed": fast, "drift": fast - start, "trend": fast - slow}
     names = [f"{FORMS[form]}__{name}" for form in forms for name in rows.pooled.names]
     return np.hstack([columns[form] for form in forms]), names

@@ -38,9 +38,14 @@ class Rehearsal:
 
     @classmethod
     def of(cls, rows: Rows, task: Task) -> Rehearsal:
-        if task.inspect:
-            shifts = np.unique(np.arange(PHASES) * task.inspect // PHASES)
-            schedules = [rows.inspecting(task.inspect, early) for early in shifts]
+        """The correction and the interval after an inspection share one."""
+        return rows.once(("rehearsal", task.inspect), lambda: cls._inspecting(rows, task.inspect))
+
+    @classmethod
+    def _inspecting(cls, rows: Rows, inspect: int) -> Rehearsal:
+        if inspect:
+            shifts = np.unique(np.arange(PHASES) * inspect // PHASES)
+            schedules = [rows.inspecting(inspect, early) for early in shifts]
         else:
             schedules = [rows.inspecting(every) for every in SCHEDULES]
         informed = [(each.last_inspection >= 0) & np.isnan(each.inspected) for each in schedules]

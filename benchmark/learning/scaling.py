@@ -61,15 +61,18 @@ class Scaler:
         alpha: float = LASSO_ALPHA,
     ) -> Scaler:
         """`y` and `alpha` are for the lasso alone. `y` holds class indices, or standardised numbers."""
-        known = np.isfinite(x)
-        mean = np.where(known, x, 0).sum(axis=0, dtype=float) / np.maximum(known.sum(axis=0), 1)
-        centred = np.where(known, x - mean, 0)
-        spread = np.sqrt((centred**2).mean(axis=0))
+        unknown = ~np.isfinite(x)
+        centred = np.array(x, dtype=float)
+        centred[unknown] = 0
+        mean = centred.sum(axis=0) / np.maximum(len(x) - np.count_nonzero(unknown, axis=0), 1)
+        centred -= mean
+        centred[unknown] = 0
+        spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(x))
         gain = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-12 * np.abs(mean))
-        scaled = centred * gain
-        scaler = cls(tuple(names), mean, gain, reach=np.abs(scaled).max(axis=0, initial=REACH))
+        scaler = cls(tuple(names), mean, gain, reach=np.maximum(np.abs(centred).max(axis=0, initial=0) * gain, REACH))
         if reduce is None or not gain.any():
             return scaler
+        scaled = centred * gain
         if reduce == "pca":
             axes = _principal_axes(scaled)
             return replace(scaler, names=tuple(f"component {i + 1}" for i in range(axes.shape[1])), projection=axes)
@@ -100,8 +103,10 @@ class Scaler:
 
     def apply(self, x: Array) -> Array:
         """Works along the last axis."""
-        centred = np.where(np.isfinite(x), x - self.mean, 0)
-        scaled: Array = np.clip(centred * self.gain, -self.reach, self.reach)
+        scaled: Array = x - self.mean
+        scaled[~np.isfinite(x)] = 0
+        scaled *= self.gain
+        np.clip(scaled, -self.reach, self.reach, out=scaled)
         return scaled if self.projection is None else scaled @ self.projection
 
 

@@ -36,10 +36,9 @@ class Tabular:
             used = rows.labelled
             texts = {name: values for name, values in rows.settings.items() if values.dtype.kind == "U"}
             categories = {name: np.unique(values[used]) for name, values in texts.items()}
-            x, names = _signal(rows, chosen, forms)
-            signal = Scaler.fit(x[used], names, scaled_labels(rows, task), task.reduce, task.lasso_alpha)
-            x, names = _context(rows, chosen, categories)
-            return cls(chosen, categories, signal, Scaler.fit(x[used], names), forms)
+            x, names = _signal(rows, chosen, forms, used)
+            signal = Scaler.fit(x, names, scaled_labels(rows, task), task.reduce, task.lasso_alpha)
+            return cls(chosen, categories, signal, Scaler.fit(*_context(rows, chosen, categories, used)), forms)
 
         return rows.once(("tabular", chosen, forms, task.reduce, task.lasso_alpha), fitted)
 
@@ -49,35 +48,40 @@ class Tabular:
 
     def apply(self, rows: Rows, positions: Array | slice = slice(None)) -> Array:
         """The matrix of all the rows, or of those at `positions`."""
-        signal, _ = _signal(rows, self.inputs, self.forms)
-        context, _ = _context(rows, self.inputs, self.categories)
-        return np.hstack([self.signal.apply(signal[positions]), self.context.apply(context[positions])])
+        signal, _ = _signal(rows, self.inputs, self.forms, positions)
+        context, _ = _context(rows, self.inputs, self.categories, positions)
+        return np.hstack([self.signal.apply(signal), self.context.apply(context)])
 
 
-def _signal(rows: Rows, inputs: Sequence[str], forms: Sequence[str]) -> tuple[Array, list[str]]:
-    blocks = [np.empty((len(rows), 0))]
+def _signal(
+    rows: Rows, inputs: Sequence[str], forms: Sequence[str], positions: Array | slice
+) -> tuple[Array, list[str]]:
+    blocks = [np.empty((len(rows), 0))[positions]]
     names: list[str] = []
     if "sensors" in inputs:
-        blocks.append(rows.features)
+        blocks.append(rows.features[positions])
         names += rows.pooled.names if rows.pooled else ()
     if "history" in inputs:
-        columns, column_names = history(rows, forms)
+        columns, column_names = history(rows, forms, positions)
         blocks.append(columns)
         names += column_names
     return np.hstack(blocks), names
 
 
-def _context(rows: Rows, inputs: Sequence[str], categories: Mapping[str, Array]) -> tuple[Array, list[str]]:
+def _context(
+    rows: Rows, inputs: Sequence[str], categories: Mapping[str, Array], positions: Array | slice
+) -> tuple[Array, list[str]]:
     columns: dict[str, Array] = {}
     settings = rows.settings if "settings" in inputs else {}
     for name, values in settings.items():
         if name not in categories:
-            columns[name] = values
+            columns[name] = values[positions]
             continue
+        chosen = values[positions]
         # Of two categories, one column says all.
         shown = categories[name][1:] if len(categories[name]) == 2 else categories[name]
-        columns |= {f"{name}={category}": values == category for category in shown}
+        columns |= {f"{name}={category}": chosen == category for category in shown}
     if "clock" in inputs and rows.clock is not None:
-        columns["clock"] = rows.clock
-    by_column = np.array(list(columns.values()), dtype=float).reshape(len(columns), len(rows))
+        columns["clock"] = rows.clock[positions]
+    by_column = np.array(list(columns.values()), dtype=float).reshape(len(columns), len(rows.order[positions]))
     return by_column.T, list(columns)

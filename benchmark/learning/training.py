@@ -40,14 +40,14 @@ class OnlyLabel:
 
 def make_learner(make: Make, rows: Rows, task: Task) -> Learner:
     """An unfitted learner for these rows. An estimator gets its preprocessing."""
-    labels = np.unique(rows.y[rows.labelled])
+    labels = rows.y[rows.labelled]
     if not len(labels):
         raise NotApplicable("A fold has no labelled training row.")
     _reseed(task.seed)
     made = make(task)
     if not (hasattr(made, "fit_rows") or hasattr(made, "fit")):
         raise TypeError(f"The method returned {made!r}. Return an object with fit(X, y) and predict(X).")
-    if len(labels) == 1:
+    if labels.min() == labels.max():
         return OnlyLabel(float(labels[0]), len(task.classes))
     learner: Learner = made if hasattr(made, "fit_rows") else EstimatorLearner(made, task)
     return learner

@@ -87,5 +87,36 @@ def test_with_many_rows_only_the_best_few_trials_see_them_all():
     grid = {"value": np.linspace(0, 2.5, 11).tolist()}
     tuned = tune(lambda task, value: Constant(value, seen), grid, {}, Task("wear"), rows, 20)
     sizes = [train.labelled.sum() for train, _ in seen]
-    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {400, 2000}, 9)
+    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {400, 2000}, 6)
     assert (tuned.held_out.fold >= 0).all()
+
+
+def test_rough_trials_are_scored_on_a_share_of_the_held_rows_and_finalists_on_all():
+    asked = []
+
+    class Choosy(Constant):
+        def predict_at(self, rows, positions):
+            asked.append(len(positions))
+            return Prediction(np.full(len(positions), self.value))
+
+    rows = worn_tools(np.random.default_rng(0), [1000] * 6)
+    tuned = tune(lambda task, value: Choosy(value), {"value": np.linspace(0, 2.5, 11)}, {}, Task("wear"), rows, 20)
+    assert (tuned.params, set(asked)) == ({"value": 1.25}, {400})
+    assert np.isfinite(tuned.held_out.prediction.value).all()
+
+
+def test_what_an_estimator_makes_of_its_rows_is_made_once_for_each_inner_fold():
+    made = []
+
+    class Shrunk:
+        def __init__(self, value):
+            self.value = value
+
+        def fit(self, x, y, once):
+            assert once("labels", lambda: made.append(y) or y).tolist() == y.tolist()
+
+        def predict(self, x):
+            return np.full(len(x), self.value)
+
+    tune(lambda task, value, other: Shrunk(value), space, {}, *training(), 6)
+    assert len(made) == 3
