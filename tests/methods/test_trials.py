@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.base import clone
 
 from benchmark import Task, registry
 from benchmark.plugins import load_installed
@@ -55,11 +56,22 @@ def test_boosting_on_shared_bins_equals_the_librarys_estimator(name, classes):
 def test_a_trials_forest_is_nearly_as_close_to_a_large_forest_as_the_librarys_of_as_few_trees(name, classes):
     (x, y), (new, _) = examples(classes), examples(classes, 200)
     options = {"depth": 8, "leaf": 6, "columns": 0.75}
-    trial = outputs(made(name, TASKS[classes], options, tuning=True).fit(x, y), new, classes)
+    in_trial = replace(TASKS[classes], tuning=True, searched=("depth",))
+    trial = outputs(registry.methods[name].function(in_trial, **options).fit(x, y), new, classes)
     plain = registry.methods[name].function(TASKS[classes], trees=60, **options).set_params(random_state=0)
     whole = outputs(plain.fit(x, y), new, classes)
     as_few = outputs(plain.set_params(n_estimators=16, random_state=1).fit(x, y), new, classes)
     assert np.std(trial - whole) < 1.6 * np.std(as_few - whole)
+
+
+@pytest.mark.parametrize("leaf", [3, 10])
+def test_smaller_leaves_on_a_share_of_the_rows_predict_as_well_as_the_leaves_that_were_chosen(leaf):
+    (x, y), (new, truth) = examples(1, 600), examples(1, 500)
+    thinned = made("forest", TASKS[1], {"leaf": leaf, "columns": 0.75}, tuning=False).set_params(random_state=0)
+    plain = clone(thinned).set_params(min_samples_leaf=leaf, max_samples=None)
+    errors = [np.std(forest.fit(x, y).predict(new) - truth) for forest in (thinned, plain)]
+    assert thinned.max_samples < 0.5
+    assert errors[0] < 1.05 * errors[1]
 
 
 def test_a_forest_keeps_the_leaf_that_the_user_set():
