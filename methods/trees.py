@@ -16,6 +16,7 @@ TREES = 300
 TRIAL_TREES = 16  # more trees only ever help a forest, so a few are enough to rank its other settings
 SEARCHED_TREES = 100  # all further trees would take a few hundredths off the squared error
 MOST_THINNING = 4  # a tree draws at least one row in so many
+SMALLEST_LEAF = 2  # of such a tree: leaves of single rows would add noise
 
 
 def _tree_space(trial: Trial) -> dict[str, Any]:
@@ -49,7 +50,7 @@ def forest(
     draws = 1.0
     if "leaf" in task.searched and task.budget != "paper":
         # Small leaves on a share of the rows smooth as large leaves on all of them do, and are cheaper.
-        smaller = math.ceil(leaf / MOST_THINNING)
+        smaller = min(leaf, max(SMALLEST_LEAF, math.ceil(leaf / MOST_THINNING)))
         draws, leaf = smaller / leaf, smaller
     options = _options(depth, leaf, columns)
     if task.tuning and task.searched:

@@ -64,13 +64,13 @@ def test_a_trials_forest_is_nearly_as_close_to_a_large_forest_as_the_librarys_of
     assert np.std(trial - whole) < 1.6 * np.std(as_few - whole)
 
 
-@pytest.mark.parametrize("leaf", [3, 10])
+@pytest.mark.parametrize("leaf", [3, 5, 10])
 def test_smaller_leaves_on_a_share_of_the_rows_predict_as_well_as_the_leaves_that_were_chosen(leaf):
     (x, y), (new, truth) = examples(1, 600), examples(1, 500)
     thinned = made("forest", TASKS[1], {"leaf": leaf, "columns": 0.75}, tuning=False).set_params(random_state=0)
     plain = clone(thinned).set_params(min_samples_leaf=leaf, max_samples=None)
     errors = [np.std(forest.fit(x, y).predict(new) - truth) for forest in (thinned, plain)]
-    assert thinned.max_samples < 0.5
+    assert thinned.max_samples < 0.7
     assert errors[0] < 1.05 * errors[1]
 
 
