@@ -19,6 +19,7 @@ from .running.calls import Call, Executor, Failure
 from .running.progress import progress
 
 Work = tuple[Contender, list[PlannedFit]]  # what one call fits
+NETWORKS = "networks"  # the family of the built-in ones
 
 
 def from_cache(plan: Plan) -> None:
@@ -65,7 +66,7 @@ def method_call(function: Callable[[], Any], method: MethodChoice, study: Study,
     elif plugins or study.memory or sys.platform == "darwin":
         family = f"method {[each.name for each in method.entries()]}"
     else:
-        family = "networks" if method.entry.network else ""
+        family = NETWORKS if method.entry.network else ""
     return Call(
         function,
         study.timeout,
@@ -85,6 +86,9 @@ def _calls(plan: Plan, advance: Callable[[int], None]) -> Iterator[tuple[Work, C
             terms = method_call(list, contender.method, plan.study, plan.code)
             terms = replace(terms, gpu=contender.task is not None and contender.task.device == "cuda")
             families.setdefault(terms.family, []).append((contender, terms))
+    if NETWORKS in families and all(contender.method.entry.baseline for contender, _ in families.get("", ())):
+        # The baselines alone are not worth new workers.
+        families[NETWORKS] += [(each, replace(terms, family=NETWORKS)) for each, terms in families.pop("", ())]
     for contender, terms in (each for members in families.values() for each in members):
         for fits in _grouped(contender, plan.study.jobs):
             if contender.failure:  # it can have no score

@@ -205,6 +205,24 @@ def suggest(search: Search, trial: Any, fixed: Options) -> Options:
     return {name: value for name, value in search(_Fixing(trial, fixed)).items() if name not in fixed}
 
 
+def leaves_a_choice(search: Search, fixed: Options) -> bool:
+    """Whether a search has any option that the user has not set."""
+    try:
+        return bool(suggest(search, _NoTrial(), fixed))
+    except Exception:  # it asked for a value; or it is faulty, which its first trial will report
+        return True
+
+
+class _NoTrial:
+    """Lets a search be read without Optuna, up to the first value that it asks for."""
+
+    def __getattr__(self, attribute: str) -> Callable[..., Any]:
+        def refuse(*arguments: Any, **options: Any) -> Any:
+            raise LookupError(attribute)
+
+        return refuse
+
+
 @dataclass(frozen=True)
 class _Fixing:
     """A trial that answers with the user's own value for an option that is set."""

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from benchmark import Prediction, Task
+from benchmark.engine.planning.choices import MethodChoice
 from benchmark.engine.tuning import tune
 from tests.harness import demo, entry_of
 from tests.learning.made_up import worn_tools
@@ -120,3 +121,11 @@ def test_what_an_estimator_makes_of_its_rows_is_made_once_for_each_inner_fold():
 
     tune(lambda task, value, other: Shrunk(value), space, {}, *training(), 6)
     assert len(made) == 3
+
+
+@pytest.mark.parametrize(
+    ("method", "trials"),
+    [("linear:alpha=2", 0), ("gp:smoothness=1.5", 0), ("knn:k=2", 5), ("knn:k=2:weights=uniform", 0)],
+)
+def test_a_row_with_nothing_left_to_search_has_no_trials(method, trials):
+    assert MethodChoice.of(method).trials(5) == trials

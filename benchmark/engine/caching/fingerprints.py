@@ -144,10 +144,13 @@ def imported_packages(file: Path) -> set[str]:
 
 def _imports(source: bytes) -> list[tuple[int, str]]:
     """The level and dotted name of each import. `from a import b` gives "a.b", whether or not b is a module."""
+    imports_by_call = b"import_module" in source
 
     def found(nodes: Iterable[ast.AST]) -> Iterator[tuple[int, str]]:
         for node in nodes:
             match node:
+                case ast.expr() if not imports_by_call:  # most nodes lie within expressions
+                    pass
                 case ast.Import():
                     yield from ((0, alias.name) for alias in node.names)
                 case ast.ImportFrom():

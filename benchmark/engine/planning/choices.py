@@ -20,6 +20,7 @@ from ...options import bind, parameters, parse, referring, rewritten
 from ...registry import INPUTS, MethodEntry
 from ...tasks.kind import TaskKind
 from ..caching.fingerprints import Fingerprints
+from ..tuning import leaves_a_choice
 
 DEFAULT_TRIALS = 20
 ALL_INPUTS = "all"
@@ -85,7 +86,8 @@ class MethodChoice:
         return isinstance(self.entry.function, _Cloner)
 
     def trials(self, asked: int | None) -> int:
-        if self.entry.search is None:
+        search = self.entry.search
+        if search is None or (self.options and not leaves_a_choice(search, self.options)):
             return 0
         if asked is not None:
             return asked
