@@ -36,3 +36,13 @@ def test_the_researcher_gets_a_checked_method_and_an_ablation():
     assert dict(zip(rows["split"], rows["leaky"], strict=True)) == {"tool": False, "mixed": True}
     duels = pd.read_csv("results/mine/duels.csv").query("split == 'tool'")
     assert {"mine", "mine:components=1"} in [{a, b} for a, b in zip(duels["a"], duels["b"], strict=True)]
+
+
+def test_the_researcher_gets_a_rank_without_training_the_published_rows(data_dir, monkeypatch):
+    monkeypatch.setenv("BENCH_DATA", str(data_dir))
+    method, *_, rank, write_up = blocks_of("tutorial-researcher")
+    follow([method, rank, write_up])
+    assert {"mine", "clock", "knn"} <= set(pd.read_csv("results/ranked/leaderboard.csv")["method"])
+    assert set(pd.read_parquet("results/ranked/fits.parquet")["method"]) == {"mine"}
+    assert Path("results/ranked/leaderboard.tex").is_file()
+    assert list(Path("results/ranked/figures").glob("*.pdf"))
