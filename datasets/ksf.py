@@ -44,7 +44,8 @@ def ksf(folder: Path) -> Dataset:
         limit=150,
         labels_interpolated=True,
         notes=(
-            f"Left out, as their features were filled in: tool {COPIED_TOOL}, and experiments 71, 72, 92 and 93.",
+            f"Left out: tool {COPIED_TOOL}, whose rows are copies, and experiments 71, 72, 92 and 93, whose features "
+            "were filled in.",
             "The labels were evidently edited never to fall, and about half look interpolated. Every row is scored.",
         ),
         files=(path,),

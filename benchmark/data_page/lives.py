@@ -124,8 +124,9 @@ def _lines(dataset: Dataset, frame: pd.DataFrame, title: str | None) -> dict[str
     if len(tools) > 2 * len(COLOURS):
         colour["legend"] = None  # colours repeat, so only the tooltips name the tools
     mark = {"type": "line", "strokeWidth": 1.3, "point": {"size": 16} if len(frame) <= FEW_POINTS else "transparent"}
+    ticks = {"tickMinStep": 1} if (frame["clock"] % 1 == 0).all() else {}
     encoding = {
-        "x": {"field": "clock", "type": "quantitative", "title": _clock_title(dataset)},
+        "x": {"field": "clock", "type": "quantitative", "title": _clock_title(dataset), "axis": ticks},
         "y": {"field": "value", "type": "quantitative", "title": title, "axis": {"format": ".6~g"}},
         "color": colour,
     }
