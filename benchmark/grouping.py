@@ -48,6 +48,11 @@ def run_starts(begins: Array) -> Array:
     return starts
 
 
+def tool_starts(tools: Array) -> Array:
+    """For each row, the position of its tool's first. Each tool's rows must be together."""
+    return run_starts(tools != np.roll(tools, 1))
+
+
 def tool_weights(tools: Array) -> Array:
     """A weight for each row, such that each tool weighs 1 on average.
 

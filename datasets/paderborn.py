@@ -15,6 +15,7 @@ CHANNELS = ("vibration_1", "phase_current_1", "phase_current_2")
 FILE_NAME = re.compile(r"N\d\d_M\d\d_F\d\d_K[0IAB]\d\d_\d+")
 FILES_PER_BEARING = 80  # 4 conditions × 20 repeats
 TRUNCATED = "N15_M01_F10_KA08_2"
+TRUNCATED_BEARING = "KA08"
 FAULTS = {"K0": "normal", "KI": "inner", "KA": "outer", "KB": "inner+outer"}  # by the start of a bearing's code
 ARTIFICIAL = {"KA01", "KA03", "KA05", "KA06", "KA07", "KA08", "KA09", "KI01", "KI03", "KI05", "KI07", "KI08"}
 MADE_BY_FAG = {"KA04", "KA15", "KB24", "KB27", "KI16", "KI21"}  # their pitch diameter is 28.55 mm, not 29.05
@@ -60,13 +61,16 @@ def paderborn(folder: Path, *, bearings: tuple[str, ...] = ()) -> Dataset:
         )
     table = pd.DataFrame(rows)
     counts = table["tool"].value_counts()
-    expected = {code: FILES_PER_BEARING - 1 if code in TRUNCATED else FILES_PER_BEARING for code in codes}
+    expected = {code: FILES_PER_BEARING - 1 if code == TRUNCATED_BEARING else FILES_PER_BEARING for code in codes}
     short = [code for code in codes if counts.get(code, 0) < expected[code]]
-    notes = {
-        f"This copy has {len(table):,} recordings. Some or all are missing for {some(short, len(codes))}. "
-        "A bearing that has none is downloaded when it is named under bearings=.": short,
-        f"Left out as truncated: {TRUNCATED}.mat.": TRUNCATED in paths and "KA08" in codes,
-    }
+    notes = []
+    if short:
+        notes.append(
+            f"This copy has {len(table):,} recordings. Some or all are missing for {some(short, len(codes))}. "
+            "A bearing that has none is downloaded when it is named under bearings=."
+        )
+    if TRUNCATED in paths and TRUNCATED_BEARING in codes:
+        notes.append(f"Left out as truncated: {TRUNCATED}.mat.")
     sources = [Source(read, paths[name]) for name in table["recording"]]
     pitch_diameter = np.where(table["tool"].isin(MADE_BY_FAG), 28.55, 29.05)
     orders = fault_orders(elements=8, element_diameter=6.75, pitch_diameter=pitch_diameter)
@@ -75,7 +79,7 @@ def paderborn(folder: Path, *, bearings: tuple[str, ...] = ()) -> Dataset:
         settings=("speed", "torque", "force"),
         signals=Signals(CHANNELS, 64_000, sources, window=4096, steady=False, speed=table["speed"], orders=orders),
         classes=tuple(fault for fault in FAULTS.values() if fault in set(table["label"])),
-        notes=tuple(note for note, applies in notes.items() if applies),
+        notes=tuple(notes),
     )
 
 

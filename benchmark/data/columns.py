@@ -84,19 +84,19 @@ def _of_tool(setting: pd.Series, tool: pd.Series) -> pd.Series:
 
 
 def _refuse_bad_rows(table: pd.DataFrame) -> None:
+    rename = "If that column means something else, rename it."
+    is_flag = table["failed"].fillna(0).isin([0, 1])
+    is_part = table["official"].isin(["", *OFFICIAL_PARTS])
     problems = {
-        "has no tool": table["tool"] == "",
-        "has no order, though others have": table["order"].isna() & table["order"].notna().any(),
-        "has no clock, though others have": table["clock"].isna() & table["clock"].notna().any(),
-        "has infinite wear": np.isinf(table["wear"]),
-        "has infinite life left": np.isinf(table["rul"]),
-        "has a value of failed that is neither true nor false": ~table["failed"].fillna(0).isin([0, 1]),
-        f"has a value of official other than {', '.join(OFFICIAL_PARTS)}": ~table["official"].isin(
-            ["", *OFFICIAL_PARTS]
-        ),
-        "is listed twice": table["recording"].duplicated(),
+        "has no tool.": table["tool"] == "",
+        "has no order, though others have.": table["order"].isna() & table["order"].notna().any(),
+        "has no clock, though others have.": table["clock"].isna() & table["clock"].notna().any(),
+        "has infinite wear.": np.isinf(table["wear"]),
+        "has infinite life left.": np.isinf(table["rul"]),
+        f"has a value of failed that is neither true nor false. {rename}": ~is_flag,
+        f"has a value of official other than {', '.join(OFFICIAL_PARTS)}. {rename}": ~is_part,
+        "is listed twice.": table["recording"].duplicated(),
     }
     for problem, rows in problems.items():
         if rows.any():
-            hint = " If that column means something else, rename it." if "a value of" in problem else ""
-            raise BenchError(f'Recording "{table["recording"][rows].iloc[0]}" {problem}.{hint}')
+            raise BenchError(f'Recording "{table["recording"][rows].iloc[0]}" {problem}')

@@ -41,6 +41,11 @@ def one_state(wear: Array, thresholds: Sequence[float], unit: str) -> str:
     )
 
 
+def jumps_in(rising: pd.Series) -> Array:
+    """Each value over the one before it, from the second on."""
+    return np.asarray(rising / rising.shift())[1:]
+
+
 def measurements(table: pd.DataFrame) -> pd.DataFrame:
     """The tool, order, clock and wear of each measurement that has a place in its tool's life."""
     measured = table[["recording", "tool", "order", "clock", "wear"]].dropna()

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from .censoring import repeated
-from .learner import Prediction, pool
+from .learner import Prediction, pool, softmax
 from .parts import part
 from .rows import Rows
 from .scaling import Scaler, TargetScale
@@ -114,8 +114,7 @@ class EstimatorLearner:
         margins = np.asarray(self.estimator.decision_function(x))
         if margins.ndim == 1:
             margins = np.c_[np.zeros(len(x)), margins]
-        odds = np.exp(margins - margins.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return softmax(margins)
 
     def _examples(self, rows: Rows, positions: Array) -> tuple[Array, Array]:
         """X, and which of the `positions` each example belongs to.

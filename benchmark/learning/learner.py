@@ -95,6 +95,12 @@ class Learner(Protocol):
         """Predict each row, from that row and the earlier rows of its tool alone."""
 
 
+def softmax(scores: Array) -> Array:
+    """The probabilities for which these are the log odds. Both are rows × classes."""
+    odds = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
 def pool(values: Array, owner: Array) -> Array:
     """The mean of each row's examples. `owner` rises, and names every row."""
     begins = _begins(owner)

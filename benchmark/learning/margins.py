@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 
 from ..arrays import Array
-from ..grouping import run_starts
+from ..grouping import tool_starts
 from .parts import part
 from .rows import Rows
 from .task import Task
@@ -43,7 +43,7 @@ class Lives:
     @cached_property
     def first(self) -> Array:
         """For each recording, the position of its tool's first."""
-        return run_starts(self.tool != np.roll(self.tool, 1))
+        return tool_starts(self.tool)
 
     @cached_property
     def starts(self) -> Array:

@@ -11,7 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..data.wear import wear_states
-from ..grouping import deal, later_part, run_starts
+from ..grouping import deal, later_part, run_starts, tool_starts
 from .censoring import censoring_weights
 from .ragged import Ragged
 
@@ -96,7 +96,7 @@ class Rows:
     @cached_property
     def first(self) -> Array:
         """For each row, the position of its tool's first row among these."""
-        return run_starts(self.tool != np.roll(self.tool, 1))
+        return tool_starts(self.tool)
 
     @cached_property
     def last_inspection(self) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..grouping import deal
-from .learner import Prediction
+from .learner import Prediction, softmax
 from .parts import part
 
 SUREST = 1e-12  # a probability is taken as at least this far from 0 and 1
@@ -50,9 +50,7 @@ class EventVote:
         return replace(prediction, value=probabilities.argmax(axis=1).astype(float), probabilities=probabilities)
 
     def probabilities(self, evidence: Array) -> Array:
-        scores = (evidence * self.weights).sum(axis=1) + self.offsets
-        odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return softmax((evidence * self.weights).sum(axis=1) + self.offsets)
 
 
 def _evidence(prediction: Prediction) -> Array:

@@ -84,7 +84,9 @@ class Answers:
             columns |= dict(zip(LIFE, (value, low, high), strict=True))
         elif self.life_curve:
             life = self.life_curve.predict(value, np.fmin(low, value), np.fmax(high, value), age)
-            columns |= dict(zip(LIFE, life, strict=True)) | ({"rul_low": 0.0} if verdict.unsound else {})
+            columns |= dict(zip(LIFE, life, strict=True))
+            if verdict.unsound:
+                columns["rul_low"] = 0.0
         room = headroom(prediction.value, self.task)
         if room is not None and self._margin is not None:
             columns["change"] = bool(room[0] <= self._margin)

@@ -175,8 +175,10 @@ class CardReader:
         if (needs.order or self.inspections) and not dataset.ordered:
             raise BenchError(f"{dataset.name}: the model needs each recording's order. Name its column in the card.")
         if needs.clock and self.timeline.own_clock != dataset.own_clock:
-            what = "needs the cutting time: name its column as" if self.timeline.own_clock else "counts cuts: remove"
-            raise BenchError(f"{dataset.name}: the model {what} `clock:` in the card (in a DataFrame, `clock`).")
+            where = "`clock:` in the card (in a DataFrame, `clock`)"
+            if self.timeline.own_clock:
+                raise BenchError(f"{dataset.name}: the model needs the cutting time: name its column as {where}.")
+            raise BenchError(f"{dataset.name}: the model counts cuts: remove {where}.")
         if self.inspections and dataset.table["wear"].isna().all():
             raise BenchError(f"{dataset.name} has no measured wear to use as inspections. Name its column as `wear:`.")
         unit = self.sensing.card["dataset"]["unit"]

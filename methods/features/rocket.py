@@ -25,9 +25,8 @@ def rocket_features(windows: Array) -> dict[str, Array]:
 
     length = min(STRETCH, windows.shape[-1])
     count = windows.shape[-1] // length
-    stretches = windows[..., : count * length].reshape(*windows.shape[:2], count, length)[
-        :, :, evenly(count, STRETCHES)
-    ]
+    every_stretch = windows[..., : count * length].reshape(*windows.shape[:2], count, length)
+    stretches = every_stretch[:, :, evenly(count, STRETCHES)]
     centred = stretches - stretches.mean(axis=-1, keepdims=True)
     spread = centred.std(axis=-1, keepdims=True)
     standard = centred / np.where(spread > 0, spread, 1)

@@ -99,7 +99,7 @@ def is_numeric(table: FileTable, name: str) -> bool:
         return True
     if isinstance(column.dtype, pd.CategoricalDtype):
         return False
-    return bool(_filled_text(table, name).map(looks_numeric).astype(bool).mean() > 0.5)
+    return bool(table.filled(name).map(looks_numeric).astype(bool).mean() > 0.5)
 
 
 def _is_numeric_setting(table: FileTable, name: str) -> bool:
@@ -107,7 +107,7 @@ def _is_numeric_setting(table: FileTable, name: str) -> bool:
     column = table.cells[name]
     if pd.api.types.is_numeric_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
         return is_numeric(table, name)
-    text = _filled_text(table, name)
+    text = table.filled(name)
     numeric = text.map(looks_numeric).astype(bool)
     if numeric.any() and not numeric.all():
         row = numeric.idxmin()
@@ -119,11 +119,6 @@ def _is_numeric_setting(table: FileTable, name: str) -> bool:
             "Take the unit out of the cells or, if these are names, list the column under categories:."
         )
     return bool(numeric.any())
-
-
-def _filled_text(table: FileTable, name: str) -> pd.Series:
-    text = table.text(name)
-    return text[~text.str.lower().isin(BLANKS)]
 
 
 def _other_columns(

@@ -13,7 +13,18 @@ from ...arrays import Array
 from ...grouping import evenly
 from ..dataset import Dataset
 from .finding import Finding, Level
-from .inputs import STRAIGHT, Input, about, agreement, clock_of, marked, ranks, sampled_lives, side_by_side
+from .inputs import (
+    STRAIGHT,
+    Input,
+    about,
+    agreement,
+    clock_of,
+    from_sensors,
+    marked,
+    ranks,
+    sampled_lives,
+    side_by_side,
+)
 
 FEWEST_ROWS = 4  # of a tool, for its course to show
 FEWEST_TOOLS = 3
@@ -210,7 +221,7 @@ def _lengths_of_life(inputs: list[Input], lives: list[Array], dataset: Dataset) 
     table = dataset.table
     lengths = [table["clock"], table["order"], table.groupby("tool").cumcount()]
     same = np.zeros(len(inputs), bool)
-    is_sensor = np.array([each.seen_as == "sensors" for each in inputs], bool)  # a setting may truly set the life
+    is_sensor = from_sensors(inputs)  # a setting may truly set the life
     for length in (each.to_numpy(float)[last] for each in lengths):
         if len(np.unique(length)) > 3:
             same |= agreement(at_first, length, fewest=4) >= STRAIGHT

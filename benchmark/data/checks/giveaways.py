@@ -11,7 +11,19 @@ from ..dataset import Dataset
 from ..names import as_text
 from ..wear import wear_states
 from .finding import Finding, Level
-from .inputs import ENOUGH_ROWS, STRAIGHT, Input, about, agreement, clock_of, marked, ranks, sampled_lives, side_by_side
+from .inputs import (
+    ENOUGH_ROWS,
+    STRAIGHT,
+    Input,
+    about,
+    agreement,
+    clock_of,
+    from_sensors,
+    marked,
+    ranks,
+    sampled_lives,
+    side_by_side,
+)
 
 TOO_CLOSE = 0.985  # no real sensor follows wear with this rank correlation across tools
 EVEN = 0.995  # the correlation with the order of something that is added up cut by cut
@@ -119,7 +131,7 @@ def _of_classes(noun: str, labels: pd.Series, dataset: Dataset, inputs: list[Inp
     if labels.nunique() < 2 or len(rows) < ENOUGH_ROWS:
         return
     low, high = _ranges_by_class(inputs, rows, labels)
-    is_sensor = np.array([each.seen_as == "sensors" for each in inputs], bool)
+    is_sensor = from_sensors(inputs)
     # Each class has one value. A flag for one class among several is such a code too.
     is_code = is_sensor & (high - low <= 1e-9 * np.ptp(low, axis=0)).all(axis=0) & (np.ptp(low, axis=0) > 0)
     code = f"Gives the {noun} away, having one value for each class: {{}}. Leave it out."
@@ -150,7 +162,7 @@ def _separating(dataset: Dataset, inputs: list[Input]) -> Iterator[Finding]:
     low, high = _ranges_by_class(inputs, rows, labels)
     widest = (high - low).max(axis=0)
     gap = (np.sort(low, axis=0)[1:] - np.sort(high, axis=0)[:-1]).min(axis=0)
-    is_sensor = np.array([each.seen_as == "sensors" for each in inputs], bool)
+    is_sensor = from_sensors(inputs)
     separates = (gap > 0) & ~(is_sensor & (widest <= 1e-9 * gap))  # a code has its own finding
     suspect = (gap > FAR_APART * widest) | ~is_sensor
     apart = "May give the fault away, as it alone separates all classes: {}. " + LEAVE_OUT

@@ -51,6 +51,11 @@ def numeric_inputs(dataset: Dataset, surveys: list[Survey] | None) -> list[Input
     return inputs
 
 
+def from_sensors(inputs: Sequence[Input]) -> Array:
+    """Marks those that sensors give."""
+    return np.array([each.seen_as == "sensors" for each in inputs], bool)
+
+
 def clock_of(dataset: Dataset) -> Input:
     return Input("the clock", dataset.table["clock"].to_numpy(float), "clock")
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..dataset import Dataset
-from ..wear import measurements, reaches, share_on_a_line
+from ..wear import jumps_in, measurements, reaches, share_on_a_line
 from ..wording import counted, quantity, some
 from .finding import Finding, first_few
 
@@ -52,7 +52,7 @@ def _unlike_wear(dataset: Dataset) -> Iterator[Finding]:
     """A gap too small to refuse, as between inches and mm."""
     by_tool = dataset.table[dataset.table["wear"] > 0].groupby("tool")["wear"]
     typical = by_tool.median()[by_tool.size() >= 3].sort_values()
-    jumps = (typical / typical.shift()).to_numpy()[1:]
+    jumps = jumps_in(typical)
     if (jumps > FAR_MORE_WEAR).any():
         above = jumps.argmax() + 1
         yield Finding(

@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from ...errors import BenchError
+from ..wear import jumps_in
 from ..wording import counted, some
 
 if TYPE_CHECKING:
@@ -68,10 +69,11 @@ def _refuse_dips(table: pd.DataFrame) -> None:
 
 def _refuse_tools_in_other_units(worn: pd.DataFrame) -> None:
     typical = worn.groupby("tool")["wear"].median().sort_values()
-    jumps = (typical / typical.shift()).to_numpy()[1:]
+    jumps = jumps_in(typical)
     if not (jumps >= CLEAR_GAP).any():
         return
-    small, large = typical.iloc[: jumps.argmax() + 1], typical.iloc[jumps.argmax() + 1 :]
+    above = jumps.argmax() + 1
+    small, large = typical.iloc[:above], typical.iloc[above:]
     low = worn["wear"][worn["tool"].isin(small.index)]
     thousandfold = THOUSANDFOLD[0] <= large.median() / small.median() <= THOUSANDFOLD[1]
     # A tool that is hardly worn has a few steps of the others' last decimal, where one in mm has finer ones.
@@ -84,7 +86,7 @@ def _refuse_tools_in_other_units(worn: pd.DataFrame) -> None:
 
 def _refuse_rows_in_other_units(worn: pd.DataFrame) -> None:
     rising = worn["wear"].sort_values()
-    jumps = (rising / rising.shift()).to_numpy()[1:]
+    jumps = jumps_in(rising)
     clear = (jumps >= CLEAR_GAP).nonzero()[0]
     if not len(clear):
         return

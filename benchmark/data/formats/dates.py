@@ -100,7 +100,8 @@ def _with_year_first(text: pd.Series, order: DateOrder | None, where: Where) -> 
     if parts.empty:
         return written, ""
     is_short = parts["year"].str.len() == 2
-    if parts["first"][is_short].nunique() < parts["year"][is_short].nunique() > 2:
+    years = parts["year"][is_short].nunique()
+    if years > 2 and years > parts["first"][is_short].nunique():  # the "years" vary as days would
         row = is_short.idxmax()
         raise BenchError(f'{where(row)} is "{text[row]}", and its year could be first. Write it as 2024-01-31.')
     assumed = ""

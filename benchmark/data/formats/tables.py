@@ -17,7 +17,7 @@ from .built_in.workbook import WORKBOOKS
 from .dates import Times, holds_times, read_times
 from .layout import DateOrder, Layout
 from .reading import reading
-from .text.cells import is_word, looks_numeric
+from .text.cells import BLANKS, is_word, looks_numeric
 from .text.delimited import Head
 from .text.grids import first_slipped_row, head_rows, text_grid, without_repeats, workbook_grid
 from .text.headers import joined_names
@@ -76,6 +76,11 @@ class FileTable:
 
     def text(self, wanted: str) -> pd.Series:
         return as_text(self.cells[self.find_one(wanted)]).str.strip()
+
+    def filled(self, wanted: str) -> pd.Series:
+        """A column's text, without its blank cells."""
+        text = self.text(wanted)
+        return text[~text.str.lower().isin(BLANKS)]
 
     def numbers(self, wanted: Sequence[str]) -> pd.DataFrame:
         """These columns as numbers. Ask for all at once, as one column can show another's decimal mark."""

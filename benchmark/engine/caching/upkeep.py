@@ -37,11 +37,14 @@ def prune(cache: Cache, days: float) -> tuple[int, int]:
     dated = (path for kind in KINDS if kind not in ("arrays", "data") for path in _entries(cache, kind))
     old = {path for path in dated if path.stat().st_mtime < before}
     kept = (cache.read("views", path.name, touch=False) for path in _entries(cache, "views") if path not in old)
-    indexed = {layout["sha256"] for layout in kept if isinstance(layout, dict)}
+    indexed = {index["sha256"] for index in kept if isinstance(index, dict)}
     old |= {path for path in _entries(cache, "arrays") if path.name not in indexed}
     freed = sum(map(_bytes, old))
     for path in old:
-        shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
     return len(old), freed
 
 

@@ -20,7 +20,7 @@ def faults_of(part: Part, dataset: Dataset) -> tuple[SensorFault, ...]:
 
 
 def require_sensors(where: str, names: Iterable[str], datasets: Iterable[Dataset]) -> None:
-    """Refuse a sensor that none of the data sets has, since that is a slip of the pen."""
+    """Refuse a sensor that none of the data sets has, since its name must be misspelt."""
     known = list(dict.fromkeys(channel for dataset in datasets for channel in dataset.channels))
     for name in names:
         if known and name not in known:

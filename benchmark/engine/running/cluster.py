@@ -30,6 +30,7 @@ NEEDS_CERTIFICATES = (
     " DASK_DISTRIBUTED__COMM__TLS__CLIENT__CERT and DASK_DISTRIBUTED__COMM__TLS__CLIENT__KEY."
 )
 NEEDS = "The scheduler and its workers need the same Python, wearbench and libraries as this machine."
+UNLIKE_INSTALLS = (ImportError, AttributeError, RuntimeError, pickle.UnpicklingError)  # how other versions show
 
 
 @dataclass(frozen=True)
@@ -107,8 +108,8 @@ class ClusterExecutor:
 
         try:
             self.client.register_plugin(Cancellations(), name=NAME)
-        except (ImportError, AttributeError, RuntimeError, pickle.UnpicklingError) as error:
-            raise BenchError(f"The cluster cannot run a job: {error!r}. {NEEDS}") from error
+        except UNLIKE_INSTALLS as error:
+            raise _cannot_run(error) from error
 
     def _room(self) -> int:
         """Twice the threads, so that none waits for the network."""
@@ -132,8 +133,8 @@ class ClusterExecutor:
             return future.result()
         except self.dask.KilledWorker:
             return Failure("Each cluster worker that was given this job died.")
-        except (ImportError, AttributeError, RuntimeError, pickle.UnpicklingError) as error:
-            raise BenchError(f"The cluster cannot run a job: {error!r}. {NEEDS}") from error
+        except UNLIKE_INSTALLS as error:
+            raise _cannot_run(error) from error
 
     def _supply(self, lacking: remote.Lacking, sent: _Sent) -> None:
         """Give one worker the run's code and a job's views. If it dies meanwhile, the next one will ask."""
@@ -159,6 +160,10 @@ class ClusterExecutor:
                 with path.open("rb") as file:
                     while chunk := file.read(CHUNK):
                         there(remote.receive, self.session, name, chunk, file.tell() - len(chunk), path.stat().st_size)
+
+
+def _cannot_run(error: Exception) -> BenchError:
+    return BenchError(f"The cluster cannot run a job: {error!r}. {NEEDS}")
 
 
 class _Relocating(cloudpickle.Pickler):  # type: ignore[misc]

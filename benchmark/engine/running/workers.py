@@ -125,7 +125,8 @@ class Worker:
 
     def submit(self, call: Call) -> None:
         assert self.process.stdin is not None
-        self.call, self.clock = call, _Clock()
+        self.call = call
+        self.clock = _Clock()
         modules = call.code.modules if call.code else {}
         unsent = dict(itertools.islice(modules.items(), self.sent, None)) if len(modules) > self.sent else {}
         self.sent = len(modules)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...grouping import run_starts
+from ...grouping import tool_starts
 from ...learning.parts import part
 from .scale import Scale, factor, quantile
 from .steps import SHARP
@@ -121,7 +121,7 @@ def _share(scale: Scale, marked: Array) -> Array:
 
 def _without_own_tool(scaled: Array, tools: Array) -> tuple[Array, Array]:
     """For each recording, the lowest and highest values of all the other tools; infinite where they have none."""
-    starts, own = np.unique(run_starts(tools != np.roll(tools, 1)), return_inverse=True)
+    starts, own = np.unique(tool_starts(tools), return_inverse=True)
 
     def highest(values: Array) -> Array:
         each = np.maximum.reduceat(np.where(np.isfinite(values), values, -np.inf), starts)

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Array
-from ...grouping import run_starts
+from ...grouping import tool_starts
 from ...learning.parts import part
 from .ageing import Ageing
 from .bounds import Bounds
@@ -41,7 +41,7 @@ class SensorChecks:
         values = np.array([look.values for look in looks])
         scale = Scale.fit(values[sound], names)
         later = np.flatnonzero(follows & sound & np.roll(sound, 1))
-        places = np.arange(len(tools)) - run_starts(tools != np.roll(tools, 1))
+        places = np.arange(len(tools)) - tool_starts(tools)
         return cls(
             flaws=flaws,
             scale=scale,

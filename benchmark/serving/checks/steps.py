@@ -105,7 +105,9 @@ class Steps:
         worst = int((rising if rising.max() > 1 else excess[FALL]).argmax())  # a fall must not hide a rise
         is_sharp = bool(((rising > 1) & (gains > NEARLY_DOUBLE)).mean() >= SHARP)
         was_steady = self.gain_limits[PURE_RISE, worst] <= LEAST_GAIN
-        lasts = GAIN_LASTS if is_pure[worst] and was_steady else RISE_LASTS if is_sharp else 1
+        lasts = RISE_LASTS if is_sharp else 1
+        if is_pure[worst] and was_steady:
+            lasts = GAIN_LASTS
         return _moved(f'"{scale.channels[worst]}" is', float(gains[worst]), sharp_rise=is_sharp, lasts=lasts)
 
 

@@ -51,8 +51,7 @@ class Swaps:
         as_each = scale.apply(np.tile(values.reshape(count, -1), count))  # each channel in the place of every one
         distance = np.nan_to_num((as_each - scale.apply(reference)) / self.usual).reshape(count, count, -1)
         # Student's t, since any one measure may jump. Four measures count as fully independent, and more do not.
-        cost = (
-            2 * np.log(np.hypot(1, 2 * distance.clip(-FARTHEST, FARTHEST))).sum(axis=2) / max(1, distance.shape[2] / 4)
-        )
+        surprise = 2 * np.log(np.hypot(1, 2 * distance.clip(-FARTHEST, FARTHEST)))
+        cost = surprise.sum(axis=2) / max(1, distance.shape[2] / 4)
         own = np.diag(cost)
         return np.asarray(own[:, None] + own - BETTER * (cost + cost.T))

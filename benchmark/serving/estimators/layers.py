@@ -35,9 +35,8 @@ def linear_classifier(fitted: Any) -> MarginClassifier:
 
 
 def logistic_regression(fitted: Any) -> ProbabilityClassifier | None:
-    one_against_rest = fitted.solver == "liblinear" or getattr(fitted, "multi_class", None) in ("ovr", "multinomial")
-    if one_against_rest:
-        return None
+    if fitted.solver == "liblinear" or getattr(fitted, "multi_class", None) in ("ovr", "multinomial"):
+        return None  # these may turn scores into probabilities in another way
     return ProbabilityClassifier(_one_layer(fitted), fitted.classes_, "logits")
 
 

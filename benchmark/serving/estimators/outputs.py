@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 import numpy as np
 
 from ...arrays import Array
+from ...learning.learner import softmax
 from ...learning.parts import part
 
 
@@ -54,9 +55,7 @@ class ProbabilityClassifier:
         scores = self.scorer.scores(x)
         if self.scores_are == "probabilities":
             return np.c_[1 - scores, scores] if scores.shape[1] == 1 else scores
-        logits = _for_each_class(scores)
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+        return softmax(_for_each_class(scores))
 
     def predict(self, x: Array) -> Array:
         return np.asarray(self.classes[self.predict_proba(x).argmax(axis=1)])

@@ -160,9 +160,8 @@ def _row(cut: Cut) -> tuple[str, bytes]:
     arrays = dict(facts.pop("items"))
     if (values := facts.pop("values")) is not None:
         arrays["values"] = values
-    return json.dumps(facts, default=vars), safetensors.numpy.save(
-        {k: np.array(v, order="C") for k, v in arrays.items()}
-    )
+    contiguous = {name: np.array(array, order="C") for name, array in arrays.items()}
+    return json.dumps(facts, default=vars), safetensors.numpy.save(contiguous)
 
 
 def _cut(text: str, stored: bytes | None) -> Cut:

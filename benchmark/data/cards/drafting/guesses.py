@@ -6,11 +6,9 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-import pandas as pd
-
 from ....errors import BenchError
 from ...formats.tables import FileTable
-from ...formats.text.cells import BLANKS, LOOKS_LIKE_TIME
+from ...formats.text.cells import LOOKS_LIKE_TIME
 from ...formats.timing import is_named_as_time
 from ...names import named_like, words
 from ..identities import plain_names
@@ -107,32 +105,27 @@ def _suits(table: FileTable, name: str, role: str) -> bool:
     if role in ("wear", "rul", "rate"):
         return not _holds_words(table, name)
     if role in ("order", "start", "end", "clock", "date"):
-        return not _holds_words(table, name) or bool(LOOKS_LIKE_TIME.match(_filled(table, name).iloc[0]))
+        return not _holds_words(table, name) or bool(LOOKS_LIKE_TIME.match(table.filled(name).iloc[0]))
     if role == "failed":
-        return bool(_filled(table, name).str.lower().isin([*YES, *NO]).all())
+        return bool(table.filled(name).str.lower().isin([*YES, *NO]).all())
     if role == "settings":  # a measured speed or load differs in every row, and is a sensor's
         return _count(table, name) <= max(12, len(table.cells) / 2)
     return True
 
 
-def _filled(table: FileTable, name: str) -> pd.Series:
-    text = table.text(name)
-    return text[~text.str.lower().isin(BLANKS)]
-
-
 def _count(table: FileTable, name: str) -> int:
-    return int(_filled(table, name).nunique())
+    return int(table.filled(name).nunique())
 
 
 def _holds_words(table: FileTable, name: str) -> bool:
     top = FileTable(table.cells[[name]].head(200), table.source)
-    return len(_filled(top, name)) > 0 and not is_numeric(top, name)
+    return len(top.filled(name)) > 0 and not is_numeric(top, name)
 
 
 def _holds_classes(table: FileTable, name: str) -> bool:
     if not _holds_words(table, name) or re.match(r"file|path|folder", words(name)):
         return False
-    values = _filled(table, name).unique()
+    values = table.filled(name).unique()
     if not 1 < len(values) <= min(MOST_CLASSES, len(table.cells) - 1):
         return False
     return has_role(name, "wear") or 2 * sum(map(is_class, values)) >= len(values)
