@@ -204,7 +204,9 @@ def _chosen(tables: list[dict[str, Any]], given: dict[str, Any]) -> list[dict[st
     """A file's tables, of which data sets and tasks that are given pick some. A further data set gets its own."""
 
     def name_of(item: Any) -> Any:
-        return item[0] if isinstance(item, tuple) else item if isinstance(item, str) else None
+        if isinstance(item, tuple):
+            return item[0]
+        return item if isinstance(item, str) else None
 
     asked = _datasets(given.get("datasets", ()))
     names = [item for item in asked if isinstance(item, str)]

@@ -47,7 +47,12 @@ def execute(arguments: Namespace) -> int:
     from ..serving.output import check_output
     from ..serving.saved import load
 
-    predict = _stream if arguments.stream else _card if _is_card(arguments) else _recording
+    if arguments.stream:
+        predict = _stream
+    elif _is_card(arguments):
+        predict = _card
+    else:
+        predict = _recording
     _check_usage(arguments)
     if arguments.out:
         check_output(arguments.out)

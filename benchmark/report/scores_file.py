@@ -59,7 +59,8 @@ def _read(path: Path) -> Scores:
             "Average its rows first: folds and seeds of one data set are not independent."
         )
     values = replace(table, cells=cells.iloc[:, 1:][~summary]).numbers(methods).to_numpy()
-    for row, column in np.argwhere(~np.isfinite(values))[:1]:
+    if not np.isfinite(values).all():
+        row, column = np.argwhere(~np.isfinite(values))[0]
         raise BenchError(
             f"{table.at(names.index[row], methods[column])} has no score. "
             "Ranks need every method on every data set: fill it in, or remove its row or column."

@@ -219,7 +219,9 @@ def per_class(every: Iterable[Standings]) -> pd.DataFrame:
     """Each method's precision and recall of each class, and the class's rows."""
     rows = []
     for standings in every:
-        for standing in standings.methods.values() if standings.table.classes else ():
+        if not standings.table.classes:
+            continue
+        for standing in standings.methods.values():
             for name, count, precision, recall in zip(standings.table.classes, *standing.totals.by_class, strict=True):
                 figures = {"class": name, "n": round(count), "precision": precision, "recall": recall}
                 rows.append(_named(standing.entry) | figures)

@@ -23,7 +23,8 @@ def training_sizes(every: Iterable[Standings]) -> list[TrainingSizes]:
         if standings.methods and len(standings.table.folds):
             key = record.dataset, record.task, record.variant_of or record.split, record.inspect
             families.setdefault(key, []).append(standings)
-    by_tools = ({_training_tools(each.table): each for each in family} for family in families.values() if family[1:])
+    several = (family for family in families.values() if len(family) > 1)
+    by_tools = ({_training_tools(each.table): each for each in family} for family in several)
     return [TrainingSizes(dict(sorted(sizes.items()))) for sizes in by_tools if len(sizes) > 1]
 
 

@@ -1,5 +1,6 @@
 """Statistics of windows, in time, frequency and wavelet bands. docs/signals.md defines each one."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
@@ -162,7 +163,7 @@ class _Chunk:
         return np.asarray(np.maximum(self.std**2 - self._lowest_bands(1)[..., 0], 0))
 
     def _lowest_bands(self, count: int) -> Array:
-        steps = -(-self.length // BANDS)
+        steps = math.ceil(self.length / BANDS)
         period = self.standard
         if self.length % BANDS:
             period = np.pad(period, [(0, 0), (0, 0), (0, -self.length % BANDS)])

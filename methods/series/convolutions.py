@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -53,7 +54,7 @@ class Dilation:
 
     def apply(self, window: Array) -> Array:
         samples = window.shape[-1]
-        width = -(-samples // 8) * 8  # so that eight comparisons can be counted as one word
+        width = 8 * math.ceil(samples / 8)  # so that eight comparisons can be counted as one word
         output = np.full((len(KERNELS), width), -np.inf, np.float32)
         output[:, :samples] = self.weights @ taps(window, self.step).reshape(-1, samples)
         reach = TAPS // 2 * self.step if samples > (TAPS - 1) * self.step else 0

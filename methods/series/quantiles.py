@@ -1,6 +1,7 @@
 """The features of QUANT (Dempster, Schmidt and Webb 2024)."""
 
 import itertools
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -37,7 +38,7 @@ def _intervals(length: int, depth: int) -> Iterator[tuple[int, int]]:
         edges = np.linspace(0, length, count + 1).astype(int)
         yield from itertools.pairwise(edges)
         if count > 1 and np.median(np.diff(edges)) > 1:
-            shifted = edges[:-1] + -(-length // (2 * count))
+            shifted = edges[:-1] + math.ceil(length / (2 * count))
             yield from itertools.pairwise(shifted)
 
 

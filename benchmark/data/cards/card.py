@@ -23,7 +23,9 @@ PLACEHOLDER = "FILL_IN"  # what `bench init` leaves for the user
 
 
 def _listed(value: Any) -> Any:
-    return (value,) if isinstance(value, str | int | float) else () if value is None else value
+    if value is None:
+        return ()
+    return (value,) if isinstance(value, str | int | float) else value
 
 
 def _header(value: Any) -> Any:

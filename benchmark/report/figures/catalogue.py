@@ -72,9 +72,11 @@ def of_table(standings: Standings, kinds: Sequence[str] = ()) -> list[Figure]:
 
 def of_method(table: Table, method: str, kinds: Sequence[str] = ()) -> tuple[list[Figure], str]:
     """The figures, and a sentence where some could not be drawn."""
+    if method not in table.scored:  # a published row has no predictions
+        return [], ""
     figures: list[Figure] = []
     trouble = ""
-    for kind in (kinds or OF_METHOD) if method in table.scored else ():  # a published row has no predictions
+    for kind in kinds or OF_METHOD:
         try:
             figures += OF_METHOD[kind](table, method)
         except (AttributeError, LookupError, TypeError, ValueError) as error:  # a plugin may return any diagnostics
@@ -88,8 +90,9 @@ def to_save(results: Results, *, every: bool) -> Iterator[Figure]:
         yield from draw(results.tables)
     for standings in results.standings:
         yield from of_table(standings, () if every else SAVED)
-        for method in standings.methods if every else ():
-            yield from of_method(standings.table, method)[0]
+        if every:
+            for method in standings.methods:
+                yield from of_method(standings.table, method)[0]
 
 
 def plot(results: Results, kind: str, wanted: Mapping[str, str | None], method: str | None) -> Figure:

@@ -1,5 +1,6 @@
 """Pieces of Vega-Lite that several figures share. A user's names go into data and titles, never into an expression."""
 
+import math
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -67,7 +68,7 @@ def by_method(table: Table, methods: Sequence[str]) -> dict[str, Channel]:
     colours = [baselines.get(method) or COLOURS[places[method] % len(COLOURS)] for method in methods]
     shapes = [SHAPES[places.get(method, 0) % len(SHAPES)] for method in methods]
     domain = [words.printable(words.method_label(table, method)) for method in methods]
-    key = {"columns": -(-len(methods) // LEGEND_ROWS), "symbolOpacity": 1}
+    key = {"columns": math.ceil(len(methods) / LEGEND_ROWS), "symbolOpacity": 1}
     return {
         "color": category("method", scale={"domain": domain, "range": colours}, legend=key),
         "shape": category("method", scale={"domain": domain, "range": shapes}, legend=key),

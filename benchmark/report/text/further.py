@@ -163,7 +163,9 @@ def importance_label(table: Table) -> str:
 def importances(standings: Standings) -> Iterator[Sheet]:
     table = standings.table
     means = mean_importances(table)
-    for group, rows in means.groupby("group", sort=False) if len(means) else ():
+    if means.empty:
+        return
+    for group, rows in means.groupby("group", sort=False):
         wide = rows.pivot(index="method", columns="name", values="increase")
         wide = wide.loc[[method for method in standings.methods if method in wide.index], rows["name"].unique()]
         columns = (figures(name, own.tolist(), words.decimals_of(standings)) for name, own in wide.items())

@@ -4,9 +4,7 @@ from ...scoring.across import Across, Ranking
 from ...scoring.intervals import ALPHA
 from . import words
 from .columns import Sheet, figures, names
-from .overall import apart_sentences
-
-FEW_DATASETS = 6
+from .overall import FEW_DATASETS, apart_sentences
 
 
 def across_label(across: Across) -> str:
@@ -14,8 +12,8 @@ def across_label(across: Across) -> str:
     named = words.listing(words.dataset_label(table.record.dataset, table.data) for table in tables)
     if len(tables) > words.MOST_NAMED:
         named = f"{len(tables)} data sets"
-        if simulated := sum(table.data.simulated for table in tables):
-            named += f" ({simulated} simulated)"
+        if across.pool.simulated:
+            named += " (simulated)"
     pool = across.pool
     return f"Across {named} · {pool.task} · {pool.split}{' (LEAKY)' if pool.leaky else ''}"
 

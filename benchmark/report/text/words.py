@@ -147,8 +147,14 @@ def mark_of(table: Table, method: str) -> str:
     entry = table.entries[method]
     if not table.is_fair(method):
         return "LEAKY"
-    doubt = "suspected leak" if entry.warnings else "" if entry.audited else "not audited"
-    return ", ".join(filter(None, [doubt, "developed here" if entry.developed_here else ""]))
+    marks = []
+    if entry.warnings:
+        marks.append("suspected leak")
+    elif not entry.audited:
+        marks.append("not audited")
+    if entry.developed_here:
+        marks.append("developed here")
+    return ", ".join(marks)
 
 
 def tested_on(table: Table) -> str:
