@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 WINDOWS_PYTHON ?= ../shared/tools/windows-python
 READY := $(VENV)/.ready
 
-.PHONY: setup demo lint test test-all test-lowest test-newest test-windows
+.PHONY: setup demo lint test check-reference test-all test-lowest test-newest test-windows
 
 setup: $(READY)
 
@@ -29,6 +29,10 @@ test: lint
 
 test-all: lint
 	$(BIN)/pytest -n auto --dist worksteal -m ""
+
+# Trains a sample of the published rows again. It needs BENCH_DATA, or downloads the data.
+check-reference: $(READY)
+	$(BIN)/bench reference check
 
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest

@@ -26,3 +26,7 @@ parts:
   - name: Ablations of the picture
     splits: tool
     methods: ["cnn-vit:edges=false", "cnn-vit:scales=linear"]
+  - name: Three seeds
+    tier: 2
+    seeds: 3
+    methods: [cnn-vit, cnn1d, cwt-cnn, vit, resnet]

@@ -3,7 +3,9 @@ about: >-
   The paper's own public data, NASA's milling runs, with its omissions and its smoothing. The paper also scores
   interpolated wear, and here only measured wear is scored. It does not say how its baselines' rows were cut, so they
   run under three splits. Common copies of the data lack AE_spindle, so no row reads it. The meta-learner is fitted on
-  held-out predictions, and the plain mean of the same three learners stands beside it.
+  held-out predictions, and the plain mean of the same three learners stands beside it. The paper's four rivals from the
+  literature are quoted as it quotes them, and are not run. Each has its own protocol: Cai and others tested on four
+  whole cases, while the paper's own figures come from windows drawn at random.
 tasks: wear
 splits: ["mixed-windows:window=250:stride=25", case]
 datasets:
@@ -11,6 +13,7 @@ datasets:
 parts:
   - name: Table 3
     splits: [mixed-windows, mixed, case]
+    seeds: 3
     methods:
       - {name: tree, method: "tree:features=del:reduce=pca", published: {rmse: 0.1371, r2: 0.7225}}
       - {name: svm, method: "svm:features=del:reduce=pca", published: {rmse: 0.0961, r2: 0.8639}}
@@ -25,11 +28,17 @@ parts:
       - {method: del-bigru, published: {rmse: 0.0149, r2: 0.9966}}
       - {method: del, published: {rmse: 0.0145, r2: 0.9967}}
       - {name: plain mean, method: "del:combine=mean"}
+    quoted:
+      LSTM with process information (Cai et al. 2020): {rmse: 0.0456}
+      TM3C-KT (Pillai and Vadakkepat 2022): {rmse: 0.0424}
   - name: Table 4, fewer signals
     methods:
       - {method: "del:channels=smcDC+AE_table", published: {rmse: 0.0473, r2: 0.9660}}
       - {method: "del:channels=smcDC", published: {rmse: 0.1699, r2: 0.5715}}
       - {method: "del:channels=vib_spindle", published: {rmse: 0.1130, r2: 0.8072}}
+    quoted:
+      CNN with spectral subtraction, on current (Aghazadeh et al. 2018): {rmse: 0.088}
+      Hybrid LSTM, on vibration (Kumar et al. 2022): {rmse: 0.0364, r2: 0.9837}
   - name: Table 4, base learners on fewer signals
     only-at: [quick, paper]
     methods:
@@ -42,3 +51,8 @@ parts:
       - {method: "del-lstm:channels=vib_spindle", published: {rmse: 0.1910}}
       - {method: "del-cnn:channels=vib_spindle", published: {rmse: 0.1707}}
       - {method: "del-bigru:channels=vib_spindle", published: {rmse: 0.1176}}
+  - name: Three seeds on whole cases
+    tier: 2
+    splits: case
+    seeds: 3
+    methods: [del-lstm, del-cnn, del-bigru, del, {name: plain mean, method: "del:combine=mean"}]

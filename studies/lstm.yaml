@@ -7,6 +7,7 @@ about: >-
 datasets:
   - {name: nasa, dataset: "nasa:paper=lstm:channels=smcAC+smcDC+vib_table+vib_spindle+AE_table"}
 tasks: state
+seeds: 3
 parts:
   - name: Tables 5 and 6
     splits: ["mixed-windows:oversample=true:share=0.2", case, loco]

@@ -45,3 +45,8 @@ parts:
     methods: [dann, coral]
   - name: Table 7, the ensemble, from the paper's best split
     methods: [{method: "progressive:ensemble=3", published: {accuracy: 0.8706, macro_f1: 0.8298, kappa: 0.7887}}]
+  - name: Three seeds on unseen tools
+    tier: 2
+    splits: cross-condition
+    seeds: 3
+    methods: [source-only, finetune, dann, coral, progressive]

@@ -95,3 +95,38 @@ def test_a_named_variant_says_what_it_stands_for():
     load_installed()
     assert MethodChoice.of(("one neighbour", "knn:k=1")).summary.endswith(" Run as knn:k=1.")
     assert "Run as" not in MethodChoice.of("knn:k=1").summary
+
+
+TABLES = """
+tables:
+  - {datasets: [{name: six, dataset: "demo:tools=6"}], tasks: [wear, state]}
+  - {datasets: demo, tasks: fault, splits: "tool:folds=3"}
+parts:
+  - {methods: knn}
+  - {methods: [knn, linear], seeds: 2, tier: 2}
+"""
+
+
+def test_each_part_runs_on_every_table_and_a_later_tier_adds_to_the_same_fits(tmp_path):
+    def fits(**given):
+        contenders = [each for each in dry_run(study(tmp_path, TABLES, **given)).contenders if each.trials]
+        return {tuple(each.names.values()): {fit.key for fit in each.fits} for each in contenders}
+
+    first, every = fits(tiers=1), fits()
+    assert {row: len(keys) for row, keys in first.items()} == {
+        ("six", "wear", "tool", "knn"): 6,
+        ("six", "state", "tool", "knn"): 6,
+        ("demo", "fault", "tool:folds=3", "knn"): 3,
+    }
+    assert len(every) == 6
+    assert all(keys < every[row] for row, keys in first.items())
+
+
+def test_the_command_line_picks_among_a_files_tables(tmp_path):
+    def tables(**given):
+        return [(part.datasets, part.tasks) for part in study(tmp_path, TABLES, **given).parts if part.tier == 1]
+
+    assert tables(datasets="six", tasks="state") == [((("six", "demo:tools=6"),), ("state",))]
+    assert tables(datasets="demo,nasa") == [(("demo",), ("fault",)), (("nasa",), ())]
+    with pytest.raises(BenchError, match="no table with these"):
+        tables(tasks="rul")

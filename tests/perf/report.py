@@ -1,6 +1,7 @@
 """Time and size of the report of 40 methods × 5 splits × 3 data sets, on made-up predictions.
 
 Run from the repository's root: python -m tests.perf.report [--task state] [--tools 16] [--cuts 100]
+With --one-table it is 8 methods on one data set and split: try --tools 1000 --cuts 200.
 """
 
 import argparse
@@ -34,13 +35,16 @@ def main() -> None:
     parser.add_argument("--task", default="wear", choices=["wear", "state"])
     parser.add_argument("--tools", type=int, default=16)
     parser.add_argument("--cuts", type=int, default=100)
+    parser.add_argument("--one-table", action="store_true")
     parser.add_argument("--out", type=Path, help="keep the report here")
     arguments = parser.parse_args()
+    splits = ("tool",) if arguments.one_table else ("mixed-windows", "mixed", "case", "tool", "loco:by=condition")
+    others = range(6 if arguments.one_table else 38)
     results = made_up(
-        {"dummy": 0.3, "clock": 0.1} | {f"method-{number}": 0.07 + 0.005 * number for number in range(38)},
-        datasets=("mill", "lathe", "drill"),
+        {"dummy": 0.3, "clock": 0.1} | {f"method-{number}": 0.07 + 0.005 * number for number in others},
+        datasets=("mill",) if arguments.one_table else ("mill", "lathe", "drill"),
         tasks=(arguments.task,),
-        splits=("mixed-windows", "mixed", "case", "tool", "loco:by=condition"),
+        splits=splits,
         tools=arguments.tools,
         cuts=arguments.cuts,
         diagnostics=True,

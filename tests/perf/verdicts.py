@@ -7,11 +7,13 @@ import argparse
 
 import numpy as np
 
+from benchmark.plugins import load_installed
 from benchmark.scoring.intervals import rmse_interval, share_interval
 from benchmark.scoring.paired import Difference
 from tests.scoring import simulated as sim
 
 TOOLS = (6, 8, 16, 30)
+OVERALL = ((1, 16, 0), (2, 16, 0.4), (4, 16, 0.1), (4, 8, 0.4), (8, 16, 0.3))
 
 
 def blocked(rng, tools):
@@ -96,6 +98,14 @@ def main() -> None:
         for name, case in cases.items():
             rates = (sim.rate(studies, lambda rng, case=case, tools=tools: case(rng, tools)) for tools in TOOLS)
             print(f"| {name.strip()} |", *(f"{rate:.1%} |" for rate in rates), flush=True)
+    print(
+        "\n| data sets | tools in each | their spread | skill is covered | win rate is covered |\n" + "|--:" * 5 + "|"
+    )
+    load_installed()
+    for datasets, tools, unlike in OVERALL:
+        skill, win_rate = sim.overall_covers(studies, datasets, tools, unlike).mean(axis=0)
+        wins = f"{win_rate:.1%}" if datasets > 1 else ""
+        print(f"| {datasets} | {tools} | {unlike:.0%} | {skill:.1%} | {wins} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import csv
 import html
 import io
+import itertools
 import json
 import re
 import shutil
@@ -25,7 +26,17 @@ from benchmark.report.text.findings import findings_of
 from benchmark.report.text.protocol import methods_paragraph
 from benchmark.report.write import write_report
 from benchmark.results.merge import merge
-from tests.report.made_up import AWKWARD, METHODS, awkward, made_up, with_data, with_entries, with_study, with_tables
+from tests.report.made_up import (
+    AWKWARD,
+    METHODS,
+    awkward,
+    made_up,
+    with_data,
+    with_entries,
+    with_record,
+    with_study,
+    with_tables,
+)
 
 
 def said(results):
@@ -337,3 +348,21 @@ def test_networks_at_the_quick_budget_are_called_a_smoke_test():
     results = with_published()
     assert "smoke test" not in said(results)
     assert "The quick budget is a smoke test" in said(with_entries(results, "knn", network=True))
+
+
+def test_every_pairing_of_two_options_is_shown_as_a_grid():
+    pairs = {f"net:encoder={a}:decoder={b}": 0.1 + n / 50 for n, (a, b) in enumerate(itertools.product("xyz", "pqrs"))}
+    results = made_up({"dummy": 0.3} | pairs, failed=("net:encoder=z:decoder=s",))
+    results = with_record(results, entries=tuple(replace(each, run_as=each.method) for each in results.record.entries))
+    rows = markdown_rows(results)
+    start = next(place for place, row in enumerate(rows) if row[1:] == list("pqrs"))
+    scores = results.leaderboard.set_index("method")["rmse"]
+    for encoder, *cells in rows[start + 2 : start + 5]:
+        expected = [scores[f"net:encoder={encoder}:decoder={decoder}"] for decoder in "pqrs"]
+        assert [float(cell or "nan") for cell in cells] == pytest.approx(expected, abs=1e-3, nan_ok=True)
+    assert "net by encoder and decoder" in results.plot("grid").svg()
+
+
+def test_a_rival_that_the_paper_quotes_is_listed_as_not_run():
+    part = PartRecord(datasets=("mill",), tasks=("wear",), splits=("tool",), quoted={"theirs": {"rmse": 0.088}})
+    assert ["theirs", "RMSE (mm)", "0.088", "not run"] in markdown_rows(with_study(made_up(), parts=(part,)))

@@ -7,7 +7,7 @@ import numpy as np
 from ...arrays import Array
 from ...scoring.overall import Overall
 from ..text import words
-from ..text.overall import overall_label, skilled_label
+from ..text.overall import datasets_of, overall_label, skilled_label
 from .charts import Channel, legend, quantity, ranges, tips
 from .data import inline
 from .figure import Figure
@@ -28,7 +28,10 @@ def skill(overall: Overall) -> Figure:
         "kind": kinds,
     }
     over = "data sets and their tools" if len(overall.pool.families) > 1 else "the tools of one data set"
-    caption = f"The share of the baseline's error that a method removes. Bars are 95% intervals over {over}."
+    caption = (
+        f"The share of the baseline's error that a method removes, on {datasets_of(overall.pool)}. Bars are 95% "
+        f"intervals over {over}."
+    )
     return Figure("Skill", overall_label(overall), caption, ranges(columns, _axis("value", limits), colours, 0))
 
 
@@ -42,7 +45,8 @@ def skill_against_time(overall: Overall) -> Iterator[Figure]:
     names = [f"{place} {skilled_label(*row)}" for place, row in enumerate(overall.methods.items(), 1)]
     quickest_so_far = seconds == np.fmin.accumulate(seconds)
     columns = {"method": names, "place": np.arange(1, len(rows) + 1), "seconds": seconds, "skill": values}
-    x = quantity("seconds", "seconds for one fit, tuning included", scale={"type": "log", "padding": 15})
+    scale, axis = {"type": "log", "padding": 15}, {"tickCount": 4, "labelOverlap": True, "labelSeparation": 6}
+    x = quantity("seconds", "seconds for one fit, tuning included", scale=scale, axis=axis)
     # The key is a legend with no symbols: each dot carries its number, since twenty colours can't be told apart.
     key = {"title": None, "symbolSize": 0, "labelOffset": 0, "columns": -(-len(rows) // KEY_ROWS)}
     keyed = {"field": "method", "type": "nominal", "sort": None, "scale": {"range": ["circle"]}, "legend": key}
@@ -68,7 +72,9 @@ def skill_against_time(overall: Overall) -> Iterator[Figure]:
             },
         ],
     }
-    caption = "Up and to the left is better. The line is the best skill that so much time can buy."
+    caption = (
+        f"On {datasets_of(overall.pool)}. Up and to the left is better. The line is the best skill for so much time."
+    )
     if PUBLISHED in colours:
         caption += " The published times are from another machine."
     yield Figure("Skill against time", overall_label(overall), caption, chart)

@@ -11,7 +11,7 @@ from . import glossary, words
 from .columns import Sheet, TextColumn, figures, filled, names
 from .further import further_sheet, marked_names
 from .notes import unlike_notes
-from .overall import pool_label, skill_sentence
+from .overall import datasets_of, pool_label, skill_sentence
 
 if TYPE_CHECKING:
     from ...results import Results
@@ -78,7 +78,7 @@ def joined_sheets(results: Results) -> Iterator[Sheet]:
         TextColumn("best published", [f"{words.method_label(s.table, m)}: {words.score(s, m)}" for s, m in leaders]),
     ]
     unlike = dict.fromkeys(note for each in results.standings for note in unlike_notes(each.table))
-    notes = [DUELS, *unlike, *_skill_sentences(results)]
+    notes = [*_skill_sentences(results), *unlike, DUELS]
     caption = "The rank of each row that was run here, and its duels with the published rows."
     yield Sheet("", "Among the published rows", caption, filled(columns), notes)
 
@@ -88,8 +88,7 @@ def _skill_sentences(results: Results) -> Iterator[str]:
     for overall in results.tables.rankings:
         for method, own in overall.methods.items() if overall.pool.table.is_joined else ():
             if not own.published:
-                datasets = words.listing(member.table.record.dataset for member in overall.pool.members)
-                yield f"{pool_label(overall.pool)}, over {datasets}: {skill_sentence(overall, method)}"
+                yield f"{pool_label(overall.pool)}, over {datasets_of(overall.pool)}: {skill_sentence(overall, method)}"
     reference = results.record.reference
     for name, reason in reference.lacking.items() if reference else ():
         yield f"Not run on {name}, so the rankings leave it out for every row. {reason}"

@@ -27,6 +27,10 @@ def pool_label(pool: Pool) -> str:
     return f"{pool.task}{simulated} · {pool.split}{' (LEAKY)' if pool.leaky else ''}"
 
 
+def datasets_of(pool: Pool) -> str:
+    return words.listing((member.table.record.dataset for member in pool.members), FEW_DATASETS)
+
+
 def overall_label(overall: Overall) -> str:
     return f"Overall · {pool_label(overall.pool)}"
 
@@ -86,6 +90,8 @@ def skill_sentence(overall: Overall, method: str) -> str:
     limits = f" (95% interval {text})" if (text := _percent_range(own.skill)) else ""
     sentence = f"{method} ranks {own.rank} of {len(overall.methods)}, with a skill of {words.percent(own.skill.value)}"
     remarks = [f"{sentence}{limits}."]
+    if own.skill.low < 0 < own.skill.value:
+        remarks.append("Its lead over the baseline could be luck.")
     if own.developed_on:
         remarks.append(f"It was developed on {words.listing(own.developed_on)}, so expect less on other data.")
     if own.missing:
