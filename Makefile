@@ -34,6 +34,13 @@ test-all: lint
 check-reference: $(READY)
 	$(BIN)/bench reference check
 
+# `make publish-del` runs that study, and puts its tables and main figures in results/del. RUN adds options.
+publish-%: $(READY)
+	$(BIN)/bench run $* $(RUN) --out build/results/$*
+	rm -rf results/$* && mkdir results/$*
+	cd build/results/$* && cp -r leaderboard.md leaderboard.csv figures $$(ls overall.csv 2>/dev/null) ../../../results/$*
+	$(if $(filter leaderboard,$*),$(BIN)/bench reference pack build/results/$* --out studies/reference.json.gz)
+
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
 	$(PYTHON) tests/lowest_versions.py > .venv-lowest/lowest.txt

@@ -42,7 +42,7 @@ def recheck(study: Study, *, sample: int, seed: int, seconds: float) -> list[Rec
     """
     assert study.against is not None
     reference = Reference.find(study.against)
-    with using(study.plugins), tempfile.TemporaryDirectory() as cache:
+    with using(study.plugins), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         copies = Copies(reference, study)
         cells = list(_repeatable(reference, study, seconds))
         checked: list[Rechecked] = []

@@ -22,7 +22,7 @@ from .text.verdicts import table_sentences
 if TYPE_CHECKING:
     from ..results import Results
 
-MOST_DETAILED = 200  # leaderboard rows with figures of their own; past that, each table's leaders get them
+MOST_DETAILED = 600  # leaderboard rows with figures of their own; past that, each table's leaders get them
 MOST_UNPACKED = 100  # past so many rows, the figures of all but each table's leader are stored compressed
 
 
@@ -78,7 +78,7 @@ def _template(name: str) -> jinja2.Template:
 
 
 def _packed(html: str) -> str:
-    return base64.b64encode(gzip.compress(html.encode(), compresslevel=6, mtime=0)).decode()
+    return base64.b64encode(gzip.compress(html.encode(), compresslevel=4, mtime=0)).decode()
 
 
 def _sections(content: Content) -> Iterator[PageSection]:

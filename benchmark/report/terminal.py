@@ -39,7 +39,9 @@ def print_leaderboard(results: Results, console: Console) -> None:
         _print_passage(replace(passage, subject=f"Data checks: {passage.subject}"), console)
     for passage in content.findings:
         _print_passage(replace(passage, subject=f"Findings: {passage.subject}"), console)
-    print_sheets([*content.overall, *content.joined], console)
+    # The ranking of a single table has been printed above.
+    rankings = zip(content.overall, results.tables.rankings, strict=True)
+    print_sheets([*(sheet for sheet, each in rankings if len(each.pool.members) > 1), *content.joined], console)
 
 
 def print_sheets(sheets: Iterable[Sheet], console: Console) -> None:

@@ -12,7 +12,7 @@ import pandas as pd
 from ..scoring.across import across_frames
 from .figures.catalogue import to_save
 from .figures.figure import Figure
-from .figures.kept import kept_svg
+from .figures.kept import drawing, kept_svg
 from .latex import latex_of
 from .markdown import markdown_of
 from .page import page_of
@@ -30,15 +30,16 @@ def write_report(
 
     figures: the formats in which to write every figure. The main ones are always written as SVG.
     """
-    frames = _frames(results)
-    content = Content(results)
     main = {f"figures/{name}.svg": figure for name, figure in _by_name(to_save(results, every=False)).items()}
-    texts = {
-        "leaderboard.md": markdown_of(content, main),
-        "leaderboard.tex": latex_of(content),
-        "leaderboard.html": page_of(content, cache_dir),
-        **{path: kept_svg(figure, cache_dir) for path, figure in main.items()},
-    }
+    with drawing((figure.spec for figure in main.values()), cache_dir):
+        frames = _frames(results)
+        content = Content(results)
+        texts = {
+            "leaderboard.md": markdown_of(content, main),
+            "leaderboard.tex": latex_of(content),
+            "leaderboard.html": page_of(content, cache_dir),
+        }
+    texts |= {path: kept_svg(figure.spec, cache_dir) for path, figure in main.items()}
     drawn = _by_name(to_save(results, every=True)) if figures else {}
 
     def write(draft: Path) -> None:

@@ -56,8 +56,8 @@ class Reference:
     @classmethod
     def of(cls, results: Results) -> Reference:
         own, _, _ = apart(results)
-        every = [standings for standings in own.standings if standings.table.record.folds]
-        if not any(standings.methods for standings in every):
+        every = [standings for standings in own.standings if standings.methods]
+        if not every:
             raise BenchError("These results have no score of their own to publish.")
         if not all(standings.table.record.fingerprint for standings in every):
             raise BenchError("These results are from an earlier release, with no fingerprint. Run the study again.")

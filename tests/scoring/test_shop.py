@@ -51,7 +51,7 @@ def test_a_saving_leads_the_findings_and_is_credited_to_the_sensors():
 def test_a_loss_is_said_as_plainly():
     sentences = said(with_replay({"fixed": 19, "forest": 8}, ENDS))
     assert sentences[0].startswith(
-        f"Nothing was saved: changing tools when forest says so would have cost {19 / 8 - 1:.0%} more"
+        f"There is no saving: changing tools when forest says so would have cost {19 / 8 - 1:.0%} more"
     )
     assert "clear loss" in sentences[0]
     assert sentences[2].startswith("Do the sensors pay? No.")

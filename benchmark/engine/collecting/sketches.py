@@ -24,10 +24,8 @@ def folds_fingerprint(contest: Contest) -> str:
     """Equal where each row is of the same tool, and has the same part in each fold."""
     hashed = hashlib.sha256("\n".join(contest.frame["tool"].tolist()).encode())
     for fold in contest.folds:
-        sides = np.zeros((3, len(contest.rows)), bool)
-        for side, rows in zip(sides, (fold.train, fold.test, fold.withheld), strict=True):
-            side[rows] = True
-        hashed.update(f"{fold.repeat} {len(fold.train)} {len(fold.test)}".encode() + np.packbits(sides).tobytes())
+        for rows in (*fold.train_runs, fold.test, fold.withheld):
+            hashed.update(np.append([fold.repeat, len(rows)], rows).astype("<i8").tobytes())
     return hashed.hexdigest()[:32]
 
 

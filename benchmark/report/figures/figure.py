@@ -13,6 +13,7 @@ import vl_convert
 
 from ...errors import BenchError
 from ..text.words import printable
+from .kept import svg_of
 from .theme import CONFIG
 
 Chart = Mapping[str, Any]
@@ -37,7 +38,8 @@ class Figure:
     @property
     def name(self) -> str:
         """A name for its file."""
-        return re.sub(r"[^a-z0-9]+", "-", f"{self.title} {self.subject}".lower())[:LONGEST_NAME].strip("-")
+        title = re.sub(r" \(.*?\)", "", self.title)  # without a unit
+        return re.sub(r"[^a-z0-9]+", "-", f"{title} {self.subject}".lower())[:LONGEST_NAME].strip("-")
 
     @property
     def spec(self) -> dict[str, Any]:
@@ -56,7 +58,7 @@ class Figure:
         return cls("", "", "", {"vconcat": [each._titled for each in figures], "resolve": {"scale": apart}})
 
     def svg(self) -> str:
-        return vl_convert.vegalite_to_svg(self.spec, allowed_base_urls=[])
+        return svg_of(self.spec)
 
     def drawn(self, form: str) -> bytes:
         """The content of a file in one of the FORMATS."""

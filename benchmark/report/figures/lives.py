@@ -14,6 +14,7 @@ from .figure import Chart, Figure
 from .theme import BLUE, FAINT, INK, MUTED, PALE, VERMILION
 
 MOST_PANELS, MOST_POINTS = 20, 600
+DIGITS = 3  # finer than a panel can show, and these figures are most of a large page
 FIRST_RUN = "The first seed and repeat."
 
 
@@ -62,7 +63,7 @@ def _over_life(table: Table, scored: Scored) -> tuple[str, str, Chart]:
     }
     across = min(len(tools), 4 if len(tools) > 6 else 3)
     chart = {
-        "data": inline(columns),
+        "data": inline(columns, DIGITS),
         "facet": category("tool", "tool", sort={"field": "place", "op": "min"}, header={"titleColor": MUTED}),
         "columns": across,
         "spacing": 12,

@@ -32,9 +32,10 @@ def _duels(standings: Standings) -> dict[str, dict[str, Duel]]:
 
 def standing_sentences(standings: Standings) -> Iterator[str]:
     table = standings.table
+    metric = words.METRIC_NAMES[table.kind.metric]
     for method, duels in _duels(standings).items():
         rank = f"ranks {standings.methods[method].rank} of {len(standings.methods)}"
-        sentence = f"{words.method_label(table, method)} {rank}, with {words.score(standings, method)}."
+        sentence = f"{words.method_label(table, method)} {rank}. Its {metric} is {words.score(standings, method)}."
         for verdict in ("worse", "better") if table.is_fair(method) else ():
             if rivals := [rival for rival, duel in duels.items() if duel.verdict == verdict]:
                 sentence += f" It is clearly {verdict} than {words.listing(rivals, words.MOST_NAMED)}."

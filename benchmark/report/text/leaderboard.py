@@ -159,7 +159,7 @@ def _metrics(standings: Standings) -> Iterator[TextColumn]:
     yield shares(
         "fell short",
         [short.get(method, np.nan) for method in standings.methods],
-        ESSENTIAL,
+        USEFUL if table.is_joined else ESSENTIAL,  # a published row has none
         "On tools that never reached their end, the share of rows with less life predicted than the tool then had.",
     )
 

@@ -32,7 +32,7 @@ def saving_sentences(standings: Standings) -> Iterator[str]:
     else:
         subject = f"even the best method, {named}," if len(tried) > 1 else named
         gap = f"{_more_or_less(saving.value)} than" if saving.value <= -SAME else "the same as"
-        claim = f"Nothing was saved: changing tools when {subject} says so would have cost {gap} {fixed}"
+        claim = f"There is no saving: changing tools when {subject} says so would have cost {gap} {fixed}"
     yield f"{claim}. {_certainty(saving, len(tried))}"
     yield (
         f"{best} {_usage(replay, best)}; the fixed interval {_usage(replay, FIXED)}. A late change is counted as "
