@@ -30,9 +30,9 @@ parts:
     methods: [linear, svm, extra-trees, lightgbm, "linear:inputs=all", "svm:inputs=all", "extra-trees:inputs=all", "lightgbm:inputs=all"]
   - name: Orders, fixed convolutions and auto
     methods: ["linear:features=orders", minirocket, auto]
-  - name: Networks and quantiles
+  - name: Networks
     tier: 2
-    methods: [quant, lstm, kd, cnn-vit, multiscale, inception-time, chronos]
+    methods: [lstm, kd, cnn-vit, multiscale, inception-time, chronos]
   - name: The deep ensemble
     tier: 3
     methods: del
@@ -43,4 +43,4 @@ parts:
   - name: Three seeds
     tier: 5
     seeds: 3
-    methods: [extra-trees, lightgbm, "extra-trees:inputs=all", "lightgbm:inputs=all", minirocket, auto, lstm, kd, cnn-vit, multiscale]
+    methods: [extra-trees, lightgbm, "extra-trees:inputs=all", "lightgbm:inputs=all", minirocket, auto, lstm, kd, cnn-vit, multiscale, inception-time]
