@@ -122,4 +122,4 @@ def _lies_in(folder: Path, module: str) -> bool:
     """Whether an imported module's file, or a package's folder, is directly in this folder."""
     attributes = getattr(sys.modules[module], "__dict__", {})  # not getattr, which a lazy module answers by importing
     place = next(iter(attributes.get("__path__", ())), attributes.get("__file__"))
-    return bool(place) and Path(place).parent == folder
+    return place is not None and Path(place).parent == folder
