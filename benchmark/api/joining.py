@@ -87,9 +87,13 @@ class Joining:
         copies = Copies(Reference.find(study.against), study)
         if not any(entry.baseline for entry in copies.reference.record.entries):
             raise BenchError(f"{study.against} has no baseline: it holds only the rows that one run added to another.")
-        parts, tables = [], {}
+        parts: list[Part] = []
+        tables: dict[TableKey, TableRecord] = {}
         for part in study.all_parts:
-            for narrowed, published in _narrowed(part, copies) if study.runs(part) else [(part, {})]:
+            if not study.runs(part):
+                parts.append(part)
+                continue
+            for narrowed, published in _narrowed(part, copies):
                 parts.append(narrowed)
                 tables |= published
         if not tables:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from .text.columns import DETAIL, Sheet, TextColumn, in_parts
 from .text.content import Board, Content, legend_of
-from .text.words import printable
+from .text.words import LEAKY, printable
 
 LINES_ON_A_PAGE = 46
 LETTERS_ON_A_LINE = 88  # of a table in \footnotesize, with the gaps between its columns
@@ -79,7 +79,7 @@ def _floats(sheet: Sheet) -> Iterator[str]:
     """A wide table goes on below itself, a long one in a further float, and notes that no page would hold after it."""
     notes = " ".join(sheet.notes)
     if sheet.leaky and not notes.startswith("LEAKY"):
-        notes = f"LEAKY: these scores say nothing about a new tool. {notes}"
+        notes = f"{LEAKY} {notes}"
     note_lines = len(notes) // LETTERS_ON_A_LINE
     notes_fit = note_lines <= LINES_ON_A_PAGE // 2
     pages: list[list[str]] = [[]]

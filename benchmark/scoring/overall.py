@@ -46,7 +46,7 @@ class Overall:
     def of(cls, pool: Pool) -> Overall:
         names = list(dict.fromkeys(method for member in pool.members for method in member.fair))
         ratios = [_log_ratios(member, names) for member in pool.members]
-        of_ratio = _summarised(pool, ratios)
+        of_ratio = _summarised(pool, [each.clip(*np.log(RATIOS)) for each in ratios])
         of_wins = _summarised(pool, [_win_rates(each) for each in ratios])
         losses = of_ratio[0].round(DIGITS)
         methods = {}
@@ -90,11 +90,10 @@ def _summarised(pool: Pool, figures: Sequence[Array]) -> Array:
     Drawing data sets gives one variance, and drawing tools within them another. The first contains the second, but
     may come out smaller by chance, so the larger counts. The t distribution allows for the few data sets.
     """
-    limits = np.log(RATIOS)  # a win rate lies well within these
     values, variances = [], []
     for family in pool.families:
         draws = min(len(figures[position]) for position in family)
-        own = np.mean([figures[position][:draws].clip(*limits) for position in family], axis=0)
+        own = np.mean([figures[position][:draws] for position in family], axis=0)
         tools = min(len(pool.members[position].table.tools) for position in family)
         values.append(own[0])
         variances.append(own[1:].var(axis=0) * tools / max(tools - 1, 1))

@@ -200,3 +200,10 @@ def test_a_damaged_reference_is_refused(tmp_path, content):
 def test_results_of_the_first_release_cannot_be_packed():
     with pytest.raises(BenchError, match="earlier release"):
         Reference.of(Results.load("tests/report/stored/format-1"))
+
+
+def test_folds_of_tools_hold_each_tool_out_once(full):
+    folds = full.folds.query("dataset == 'a' and task == 'wear'")
+    assert folds["fold"].nunique() == 3
+    assert ((folds["train"] == 0) == (folds["test"] > 0)).all()
+    assert sorted(folds.query("test > 0")["tool"]) == sorted(set(folds["tool"]))

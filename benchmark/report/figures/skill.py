@@ -1,5 +1,6 @@
 """Each method's skill over a task's data sets: with its interval, and against the time that it takes."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -48,7 +49,7 @@ def skill_against_time(overall: Overall) -> Iterator[Figure]:
     scale, axis = {"type": "log", "padding": 15}, {"tickCount": 4, "labelOverlap": True, "labelSeparation": 6}
     x = quantity("seconds", "seconds for one fit, tuning included", scale=scale, axis=axis)
     # The key is a legend with no symbols: each dot carries its number, since twenty colours can't be told apart.
-    key = {"title": None, "symbolSize": 0, "labelOffset": 0, "columns": -(-len(rows) // KEY_ROWS)}
+    key = {"title": None, "symbolSize": 0, "labelOffset": 0, "columns": math.ceil(len(rows) / KEY_ROWS)}
     keyed = {"field": "method", "type": "nominal", "sort": None, "scale": {"range": ["circle"]}, "legend": key}
     dots = {
         "color": {"field": "kind", **legend(colours)},

@@ -53,14 +53,7 @@ def tool_changes(standings: Standings) -> Iterator[Sheet]:
             [saving.value for saving in savings],
             meaning="How much less it costs than fixed, which changes every tool at one age. Below 0 is a loss.",
         ),
-        TextColumn(
-            "95% interval",
-            [
-                f"{words.percent(each.low)} to {words.percent(each.high)}" if each.low < each.high else ""
-                for each in savings
-            ],
-            [saving.low for saving in savings],
-        ),
+        TextColumn("95% interval", list(map(words.percent_interval, savings)), [saving.low for saving in savings]),
     ]
     notes = [
         f"A late change costs {replay.late_cost:g} tools. The safety margins, and the age at which fixed changes every "

@@ -36,8 +36,9 @@ def standing_sentences(standings: Standings) -> Iterator[str]:
     for method, duels in _duels(standings).items():
         rank = f"ranks {standings.methods[method].rank} of {len(standings.methods)}"
         sentence = f"{words.method_label(table, method)} {rank}. Its {metric} is {words.score(standings, method)}."
-        for verdict in ("worse", "better") if table.is_fair(method) else ():
-            if rivals := [rival for rival, duel in duels.items() if duel.verdict == verdict]:
+        for verdict in ("worse", "better"):
+            rivals = [rival for rival, duel in duels.items() if duel.verdict == verdict]
+            if rivals and table.is_fair(method):
                 sentence += f" It is clearly {verdict} than {words.listing(rivals, words.MOST_NAMED)}."
         yield sentence
 
@@ -87,12 +88,12 @@ def joined_sheets(results: Results) -> Iterator[Sheet]:
 def _skill_sentences(results: Results) -> Iterator[str]:
     """Each of the run's own methods, in each overall ranking that has published rows."""
     for overall in results.tables.rankings:
-        for method, own in overall.methods.items() if overall.pool.table.is_joined else ():
-            if not own.published:
+        for method, own in overall.methods.items():
+            if overall.pool.table.is_joined and not own.published:
                 yield f"{pool_label(overall.pool)}, over {datasets_of(overall.pool)}: {skill_sentence(overall, method)}"
-    reference = results.record.reference
-    for name, reason in reference.lacking.items() if reference else ():
-        yield f"Not run on {name}, so the rankings leave it out for every row. {reason}"
+    if reference := results.record.reference:
+        for name, reason in reference.lacking.items():
+            yield f"Not run on {name}, so the rankings leave it out for every row. {reason}"
 
 
 def reference_facts(results: Results) -> Iterator[str]:

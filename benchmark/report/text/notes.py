@@ -33,7 +33,7 @@ def suspicions(standings: Standings) -> list[str]:
 def leak_notes(standings: Standings) -> Iterator[str]:
     table = standings.table
     if table.record.leaky:
-        yield f"LEAKY: these scores say nothing about a new tool. The first leak found: {table.record.leak}"
+        yield f"{words.LEAKY} The first leak found: {table.record.leak}"
     by_leak: dict[str, list[str]] = {}
     for method in standings.methods:
         if not table.is_fair(method):

@@ -65,13 +65,9 @@ def overall_sheet(overall: Overall) -> Sheet:
     return Sheet("", overall_label(overall), caption, filled(columns), list(_notes(overall)), own_rows, pool.leaky)
 
 
-def _percent_range(estimate: Estimate) -> str:
-    return f"{words.percent(estimate.low)} to {words.percent(estimate.high)}" if estimate.low < estimate.high else ""
-
-
 def _limits(title: str, estimates: Iterable[Estimate]) -> TextColumn:
     listed = list(estimates)
-    return TextColumn(title, list(map(_percent_range, listed)), [estimate.low for estimate in listed])
+    return TextColumn(title, list(map(words.percent_interval, listed)), [estimate.low for estimate in listed])
 
 
 def _marks(own: Skilled, *, mixed: bool) -> Iterator[str]:
@@ -87,7 +83,7 @@ def _marks(own: Skilled, *, mixed: bool) -> Iterator[str]:
 
 def skill_sentence(overall: Overall, method: str) -> str:
     own = overall.methods[method]
-    limits = f" (95% interval {text})" if (text := _percent_range(own.skill)) else ""
+    limits = f" (95% interval {text})" if (text := words.percent_interval(own.skill)) else ""
     sentence = f"{method} ranks {own.rank} of {len(overall.methods)}, with a skill of {words.percent(own.skill.value)}"
     remarks = [f"{sentence}{limits}."]
     if own.skill.low < 0 < own.skill.value:
@@ -104,7 +100,7 @@ def skill_sentence(overall: Overall, method: str) -> str:
 def _notes(overall: Overall) -> Iterator[str]:
     pool = overall.pool
     if pool.leaky:
-        yield "LEAKY: these scores say nothing about a new tool."
+        yield words.LEAKY
     yield skill_sentence(overall, next(iter(overall.methods)))
     by_baseline: dict[str, list[str]] = {}
     for member in pool.members:

@@ -48,7 +48,9 @@ def _sensors(standings: Standings, replay: Replay, sensing: list[str]) -> str:
     clock = standings.table.clock if standings.table.clock in standings.fair else None
     hurdle = next(method for method in replay.changes if method in (FIXED, clock))
     best, saving = replay.saving_of_best(sensing, hurdle)
-    answer = "No." if saving.value < SAME else "Yes." if saving.low > 0 else "Not clearly."
+    answer = "Yes." if saving.low > 0 else "Not clearly."
+    if saving.value < SAME:
+        answer = "No."
     rival = "the fixed interval" if hurdle == FIXED else hurdle
     gap = f"{_more_or_less(saving.value)} than" if abs(saving.value) >= SAME else "the same as"
     return (

@@ -20,6 +20,7 @@ METRIC_NAMES = {
 }
 IN_UNIT_OF_LABELS = ("rmse", "mae", "width")
 MOST_NAMED = 4
+LEAKY = "LEAKY: these scores say nothing about a new tool."
 RUN_HERE = "run here"  # marks a row among published ones
 HELD_OUT = {
     "tools": "unseen tools",
@@ -46,6 +47,11 @@ def number(value: float, decimals: int = 3, *, signed: bool = False) -> str:
 
 def percent(share: float) -> str:
     return f"{share:z.0%}"
+
+
+def percent_interval(estimate: Estimate) -> str:
+    """Empty where there is none, as for a baseline against itself."""
+    return f"{percent(estimate.low)} to {percent(estimate.high)}" if estimate.low < estimate.high else ""
 
 
 def mean_count(value: float) -> str:
