@@ -72,7 +72,8 @@ def _repeatable(reference: Reference, study: Study, seconds: float) -> Iterator[
             fits = len(set(zip(rows.repeat, rows.fold, strict=True)))
             quick = fits * standings.costs[method].fit_seconds <= seconds
             known = entry.run_as and parse(entry.run_as).name in registry.methods.entries
-            if quick and known and all(getattr(entry, name) in values for name, values in named.items()):
+            telling = "method" in named or method != standings.table.constant  # little could move a constant
+            if quick and known and telling and all(getattr(entry, name) in values for name, values in named.items()):
                 yield standings, entry
 
 

@@ -159,7 +159,7 @@ def _tables(runs: Mapping[str, Results]) -> tuple[TableRecord, ...]:
                 found[table.key] = name, table
     every = (table for run in runs.values() for table in run.record.tables)
     unlike = {table.key: table.unlike_reference for table in every if table.unlike_reference}
-    return tuple(replace(table, unlike_reference=unlike.get(key, ())) for key, (_, table) in found.items())
+    return tuple(replace(table, unlike_reference=unlike.get(table.key, ())) for _, table in found.values())
 
 
 def _provenance(runs: Mapping[str, Results]) -> RunRecord:

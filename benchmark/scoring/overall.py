@@ -52,7 +52,7 @@ class Overall:
         methods = {}
         for index in np.argsort(losses, kind="stable"):
             rank = 1 + int(np.sum(losses < losses[index]))
-            skill, win_rate = _skill(*of_ratio[:, index]), _win_rate(*of_wins[:, index], len(pool.families))
+            skill, win_rate = _skill(*of_ratio[:, index]), _win_rate(len(pool.families), *of_wins[:, index])
             methods[names[index]] = _skilled(pool, names[index], rank, skill, win_rate)
         return cls(pool, methods)
 
@@ -69,7 +69,7 @@ def _log_ratios(standings: Standings, methods: Sequence[str]) -> Array:
 
     def errors(method: str) -> Array:
         scores = standings.methods[method].totals.resampled(counts)
-        return np.maximum(1 - scores if table.kind.is_classification else scores, np.finfo(float).tiny)
+        return (1 - scores if table.kind.is_classification else scores).clip(min=np.finfo(float).tiny)
 
     baseline = np.log(errors(table.baseline))
     logs = np.column_stack([np.log(errors(method)) if method in standings.fair else baseline for method in methods])
@@ -111,7 +111,7 @@ def _skill(log_ratio: float, arm: float) -> Estimate:
     return Estimate(float(skill), float(low), float(high))
 
 
-def _win_rate(share: float, arm: float, datasets: int) -> Estimate:
+def _win_rate(datasets: int, share: float, arm: float) -> Estimate:
     """A method that won or lost everywhere shows no spread. The limits leave room for data sets that were not met."""
     if datasets == 1:  # then it only restates a rank
         return Estimate(float(share))
