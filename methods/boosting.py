@@ -13,11 +13,12 @@ if TYPE_CHECKING:
 
     from benchmark import Learner, Task
 
-TRIAL_TREES = 25  # for held-out errors
-SEARCH_TREES = 16  # in a search's trials
+TRIAL_TREES = 25
+FEW_ROWS = 500  # with fewer, a search can't tell finer steps from coarser ones
+TREES_ON_FEW_ROWS = 16
 SEARCHED_TREES = 150
 LARGEST_STEP = 0.3  # with more, a few trees stop resembling many
-LEAST_GAIN = 0.003  # of a split, in the squared error of standardised labels or in the log loss
+LEAST_GAIN = 0.001  # of a split, in the squared error of standardised labels or in the log loss
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Boosting:
 
     def for_task(self, task: Task) -> Boosting:
         if task.tuning:
-            return self._in_steps(SEARCH_TREES if _is_searched(task) else TRIAL_TREES)
+            return self._in_steps(TREES_ON_FEW_ROWS if _is_searched(task) and task.size < FEW_ROWS else TRIAL_TREES)
         if _is_searched(task) and {"trees", "rate"} <= set(task.searched):
             return self._in_steps(SEARCHED_TREES)
         return self

@@ -21,7 +21,8 @@ from ..learning.task import Task
 from ..learning.training import fit_learner
 from ..registry import Options, Search
 
-FINALISTS = 2  # trials that go on from a share of the rows to all of them
+SEMIFINALISTS = 4  # trials that go on from a share of the rows to all of one fold's
+FINALISTS = 2  # those of them that go on to the other folds
 FEWEST_HALVED = 7  # trials: with fewer, the finals would cost more than the rough fits save
 ROUGH_SHARE = 0.2  # of an inner fold's labelled rows, that every trial is fitted and scored on
 FEWEST_ROUGH_ROWS = 300  # with fewer, the best options are not those that are best on all the rows
@@ -187,16 +188,20 @@ def _rough_share(y: Array, among: Array, classified: bool) -> Array:
 
 
 def _run_finals(scores: _Scores, history: list[dict[str, Any]]) -> None:
-    """Score the best few distinct trials on all the rows. Each trial's earlier loss becomes its `rough_loss`."""
+    """Fit the best few distinct trials on all of one fold's rows, and the best of those on the other folds' too.
+
+    Each trial's earlier loss becomes its `rough_loss`.
+    """
     for trial in history:
         trial["rough_loss"] = trial["loss"]
         trial["loss"] = None
-    finalists: set[str] = set()
+    on_first: dict[str, tuple[float, dict[str, Any]]] = {}
     for trial in sorted(history, key=lambda each: np.inf if each["rough_loss"] is None else each["rough_loss"]):
-        if len(finalists) < FINALISTS and repr(trial["params"]) not in finalists:
+        if len(on_first) < SEMIFINALISTS and (loss := scores.loss(trial["params"], [0])) is not None:
+            on_first.setdefault(repr(trial["params"]), (loss, trial))
+    for _, trial in sorted(on_first.values(), key=lambda pair: pair[0]):
+        if sum(each["loss"] is not None for each in history) < FINALISTS:
             trial["loss"] = scores.loss(trial["params"], range(len(scores.folds)))
-            if trial["loss"] is not None:
-                finalists.add(repr(trial["params"]))
 
 
 def suggest(search: Search, trial: Any, fixed: Options) -> Options:

@@ -88,7 +88,7 @@ def test_with_many_rows_only_the_best_few_trials_see_them_all():
     grid = {"value": np.linspace(0, 2.5, 11).tolist()}
     tuned = tune(lambda task, value: Constant(value, seen), grid, {}, Task("wear"), rows, 20)
     sizes = [train.labelled.sum() for train, _ in seen]
-    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {400, 2000}, 6)
+    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {400, 2000}, 8)
     assert (tuned.held_out.fold >= 0).all()
 
 

@@ -40,7 +40,7 @@ class Finished:
 
     def predictions(self) -> pd.DataFrame:
         """Of the scored rows."""
-        return self._clean[self._clean["y_true"].notna()]
+        return having(self._clean, "y_true")
 
     def censored(self) -> pd.DataFrame:
         """Predictions for the rows whose life is known only to be at least so long."""
@@ -51,7 +51,7 @@ class Finished:
     def under_faults(self) -> Iterator[pd.DataFrame]:
         for number, fault in enumerate(self.contender.faults):
             frame = self._frame([outcome.noisy[number] for outcome in self.outcomes])
-            yield frame[frame["y_true"].notna()].assign(
+            yield having(frame, "y_true").assign(
                 snr_db=fault.amount if fault.kind == "noise" else np.nan,
                 fault=fault.kind,
                 channel=fault.channel or "",
@@ -135,8 +135,7 @@ def prediction_frame(
     window = np.full(len(kept), np.nan) if contest.window is None else contest.window[kept]
     return pd.DataFrame(
         {
-            **names,
-            **fit_columns(fits, [len(fit.fold.kept) for fit in fits]),
+            **fit_columns(names, fits, [len(fit.fold.kept) for fit in fits]),
             "recording": contest.frame["recording"].array[kept],
             "window": pd.array(window, "Int64"),
             "case": contest.frame["case"].array[kept],
@@ -144,16 +143,23 @@ def prediction_frame(
             "order": contest.rows.order[kept],
             "y_true": contest.rows.y[kept],
             **predicted,
-        }
+        },
+        copy=False,
     )
 
 
-def fit_columns(fits: Sequence[PlannedFit], sizes: Sequence[int]) -> dict[str, Any]:
-    """The columns that say which fit a row is from, where each fit has so many rows."""
+def having(frame: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The rows with a value in this column. Where all have one, nothing is copied."""
+    return frame[frame[column].notna()] if frame[column].hasnans else frame
+
+
+def fit_columns(names: Mapping[str, str], fits: Sequence[PlannedFit], sizes: Sequence[int]) -> dict[str, Any]:
+    """The columns that say which row of the leaderboard and which fit a row is from. Each fit has so many rows."""
     return {
+        **{column: pd.Index([name]).repeat(sum(sizes)) for column, name in names.items()},
         "seed": np.repeat([fit.seed for fit in fits], sizes),
         "repeat": np.repeat([fit.fold.repeat for fit in fits], sizes),
-        "fold": np.repeat([fit.fold.name for fit in fits], sizes),
+        "fold": pd.Index([fit.fold.name for fit in fits]).repeat(sizes),
     }
 
 

@@ -21,7 +21,7 @@ from ..planning.folds import PlannedFold
 from ..planning.lineup import TableKey
 from ..planning.plan import Plan
 from ..planning.rows import training_rows
-from .frames import Finished, fit_columns
+from .frames import Finished, fit_columns, having
 
 
 def method_replay(finished: Finished, late_cost: float) -> pd.DataFrame:
@@ -63,14 +63,14 @@ def _frame(
     tested = np.concatenate([fit.fold.test for fit in fits])
     frame = pd.DataFrame(
         {
-            **names,
-            **fit_columns(fits, [len(fit.fold.test) for fit in fits]),
+            **fit_columns(names, fits, [len(fit.fold.test) for fit in fits]),
             **{name: contest.frame[name].array[tested] for name in ("recording", "tool", "order", "clock", "wear")},
             "end": lives.end[tested],
             "ended": lives.ended[tested],
             "y_pred": y_pred,
             "margin": margin,
             "change": change,
-        }
+        },
+        copy=False,
     )
-    return frame[frame["end"].notna()]
+    return having(frame, "end")
