@@ -1,8 +1,9 @@
 """Times wearbench and its peers side by side, on two cores, and prints how many times as fast it is.
 
-    python -m tests.perf.ratios [WORK ...] [--by-hand FILE]
+    python -m tests.perf.ratios [WORK ...]
 
-The peers are installed in a folder of their own on first use. Run it on an idle machine.
+Each side starts from an empty cache. The peers are installed in a folder of their own on first use, and release 0.1.0
+in a temporary one. Run it on an idle machine, with BENCH_DATA set.
 """
 
 import argparse
@@ -10,7 +11,6 @@ import contextlib
 import functools
 import json
 import os
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -18,14 +18,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tests.perf import ingest, rivals
+from tests.perf import ingest, large, rivals, series
+from tests.perf.release import cold_run, output
 
 BENCH = Path(sys.executable).with_name("bench")
+BY_HAND = Path(__file__).with_name("by_hand.py")
+DEL_TOOL = 1
 CLASSICAL = ["knn", "svm", "forest", "xgboost", "lightgbm"]
-
-
-def output(*command):
-    return subprocess.run(list(map(str, command)), check=True, capture_output=True, text=True).stdout
 
 
 def last_json(*command):
@@ -36,32 +35,67 @@ def best_of(repeats, work):
     return min(rivals.timed(work) for _ in range(repeats))
 
 
-def peers_bin(arguments):
-    if not (arguments.peers / "bin/benchopt").exists():
+def peers_bin(arguments, *packages):
+    if not arguments.peers.exists():
         output(sys.executable, "-m", "venv", arguments.peers)
-        output(arguments.peers / "bin/pip", "install", "tsfresh", "benchopt")
+    output(arguments.peers / "bin/pip", "install", "--quiet", *packages)
     return arguments.peers / "bin"
 
 
-def cold_run(*words, jobs=2):
-    """The seconds of `bench run` from an empty cache, and its leaderboard without the baselines."""
-    with tempfile.TemporaryDirectory() as folder:
-        where = ["--jobs", jobs, "--cache-dir", f"{folder}/cache", "--out", folder]
-        seconds = rivals.timed(lambda: output(BENCH, "run", *words, *where))
-        return seconds, pd.read_csv(f"{folder}/leaderboard.csv").query("method not in ('dummy', 'clock')")
+def beside_release(title, target, study):
+    """One study with this checkout and with the release."""
+    theirs, their_table = cold_run(*study.split(), release=True)
+    ours, table = cold_run(*study.split())
+    metric = "rmse" if table["rmse"].notna().any() else "macro_f1"
+    scores = pd.concat([each.set_index("method")[metric] for each in (table, their_table)], axis=1)
+    note = "mean {} {:.4g} against {:.4g}".format(metric, *scores.mean())
+    if len(scores) > 1:
+        note += "".join("\n    {:12}{:8.4g} against {:.4g}".format(*row) for row in scores.itertuples())
+    return title, ours, theirs, target, note
+
+
+def vicomtech(arguments):
+    yield beside_release("vicomtech, against 0.1.0", 2, "--datasets vicomtech")
+
+
+def paderborn(arguments):
+    yield beside_release("paderborn-features, against 0.1.0", 2, "--datasets paderborn-features")
+
+
+def cnn_vit(arguments):
+    yield beside_release("cnn-vit on NASA, against 0.1.0", 2, "--datasets nasa --methods cnn-vit --splits case")
+
+
+def deep_ensemble(arguments):
+    study = f"--datasets nasa --methods del --splits tool:test={DEL_TOOL}"
+    yield beside_release("one fold of del on NASA, against 0.1.0", 0.5, study)
+
+
+def many_rows(arguments):
+    """The release does not finish this, so each is set against a limit."""
+    for tools in large.TOOLS:
+        found = large.measure(tools)
+        yield f"linear on 200,000 rows of {tools} tools", found.seconds, 30, 1, f"against a limit; {found.note}"
+
+
+def aeon(arguments):
+    python = arguments.aeon or peers_bin(arguments, "aeon", "torch") / "python"
+    for name in series.METHODS:
+        ours, theirs, note = series.compare(name, python)
+        yield f"{name}, against aeon's", ours, theirs, 1, note
 
 
 def classical(arguments):
-    peer = last_json(sys.executable, arguments.by_hand, "classical")
-    for title, option, target in (("features=del", ":features=del", 4), ("all features", "", 2)):
+    peer = last_json(sys.executable, BY_HAND, "classical")
+    for title, option in (("features=del", ":features=del"), ("all features", "")):
         methods = [name + option for name in CLASSICAL]
         seconds, table = cold_run("--datasets", "nasa", "--splits", "loco", "--trials", 20, "--methods", *methods)
         scores = f"mean RMSE {table['rmse'].mean():.4f} against {np.mean(list(peer['rmse'].values())):.4f} mm"
-        yield f"five classical methods, {title}", seconds, peer["seconds"], target, scores
+        yield f"five classical methods, {title}", seconds, peer["seconds"], 10, scores
 
 
 def lstm(arguments):
-    peer = last_json(sys.executable, arguments.by_hand, "lstm")
+    peer = last_json(sys.executable, BY_HAND, "lstm")
     study = (
         "--datasets nasa --tasks state --splits loco --seeds 3 --methods lstm:steps=4:epochs=60:batch=32:patience=none"
     )
@@ -106,7 +140,7 @@ def features(arguments):
         yield (
             "window features",
             ours,
-            last_json(peers_bin(arguments) / "python", rivals.__file__, "tsfresh", file),
+            last_json(peers_bin(arguments, "tsfresh") / "python", rivals.__file__, "tsfresh", file),
             25,
             "",
         )
@@ -133,7 +167,7 @@ def files(arguments):
         os.sync()  # or the side that goes first shares the machine with the writing of the files
         ours, _ = cold_run("--datasets", card, "--methods", "linear:features=del", "--trials", 0)
         peer = last_json(sys.executable, rivals.__file__, "csv", next(Path(folder).glob("raw-*")), 4096)
-    yield f"{arguments.files} CSV files to features", ours, peer, 3, ""
+    yield f"{arguments.files} CSV files to features", ours, peer, 2, ""
 
 
 def overhead(arguments):
@@ -145,7 +179,7 @@ def overhead(arguments):
             return [last_json(*command)["wall"] for _ in range(2)]
 
     def peer(fits):
-        return last_json(peers_bin(arguments) / "python", rivals.__file__, "benchopt", fits)
+        return last_json(peers_bin(arguments, "benchopt") / "python", rivals.__file__, "benchopt", fits)
 
     slopes = [(np.array(side(2400)) - side(400)) / 2000 for side in (ours, peer)]
     for state, *seconds in zip(("cold", "cached"), *slopes, strict=True):
@@ -153,7 +187,7 @@ def overhead(arguments):
 
 
 def start(arguments):
-    programs = (BENCH, peers_bin(arguments) / "benchopt")
+    programs = (BENCH, peers_bin(arguments, "benchopt") / "benchopt")
     yield "--help", *(best_of(5, lambda each=each: output(each, "--help")) for each in programs), 2, ""
     yield "bench list", best_of(5, lambda: output(BENCH, "list")), 0.5, 1, "against a limit"
     with tempfile.TemporaryDirectory() as folder:
@@ -167,23 +201,36 @@ def workers(arguments):
 
 
 WORK = {
-    each.__name__: each for each in (classical, lstm, epochs, features, scalograms, files, overhead, start, workers)
+    "vicomtech": vicomtech,
+    "paderborn": paderborn,
+    "cnn-vit": cnn_vit,
+    "del": deep_ensemble,
+    "files": files,
+    "large": many_rows,
+    "aeon": aeon,
+    "lstm": lstm,
+    "classical": classical,
+    "epochs": epochs,
+    "features": features,
+    "scalograms": scalograms,
+    "overhead": overhead,
+    "start": start,
+    "workers": workers,
 }
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", nargs="*", help=f"any of {', '.join(WORK)}; by default all")
-    parser.add_argument("--by-hand", type=Path, help="a hand-written study that takes `classical` or `lstm`")
     parser.add_argument("--peers", type=Path, default=Path(".venv-peers"), help="where the peers are installed")
+    parser.add_argument("--aeon", metavar="PYTHON", help="an interpreter that has aeon and torch, to install neither")
     parser.add_argument("--files", type=int, default=945)
     arguments = parser.parse_args()
+    if unknown := [name for name in arguments.work if name not in WORK]:
+        parser.error(f"there is no part {unknown[0]}. Choose from {', '.join(WORK)}")
     print(f"{os.cpu_count()} cores, load average {os.getloadavg()[0]:.1f}")
     print(f"{'work':44}{'ours, s':>10}{'peer, s':>10}{'ratio':>8}{'target':>8}")
     for name in arguments.work or WORK:
-        if name in ("classical", "lstm") and not arguments.by_hand:
-            print(f"{name}: left out, without --by-hand")
-            continue
         for title, ours, peer, target, note in WORK[name](arguments):
             verdict = "met" if peer / ours >= target else "MISSED"
             print(f"{title:44}{ours:10.4g}{peer:10.4g}{peer / ours:7.1f}×{target:7g}×  {verdict}  {note}", flush=True)

@@ -2,23 +2,34 @@
 
     python -m tests.perf.series --aeon PYTHON [--dataset cwru-faults]
 
-PYTHON is an interpreter that has aeon and torch. Times are CPU seconds from a cold start, imports included.
+PYTHON is an interpreter that has aeon and torch. Times are CPU seconds from a cold start: imports are included,
+and both our cache and that of aeon's compiler are empty. Ours also include reading the files, and the baselines.
 """
 
 import argparse
 import json
 import os
-import subprocess
+import sys
 import tempfile
-from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 import benchmark
 from benchmark.data.survey import survey_recording
 from benchmark.scoring.metrics import macro_f1, rmse
+from tests.perf.release import output
 
+METHODS = ("minirocket", "quant")
+DATASET, SPLIT = "cwru-faults", "case:folds=3"
 WINDOW, WINDOWS = 512, 4
+OURS = """
+import sys
+import benchmark
+dataset, split, method, folder = sys.argv[1:]
+results = benchmark.run(datasets=dataset, splits=split, methods=method, jobs=1, cache_dir=f"{folder}/cache")
+results.predictions.query("method == @method").to_parquet(f"{folder}/ours.parquet")
+"""
 AEON = """
 import json, sys
 import numpy as np
@@ -43,43 +54,41 @@ print(json.dumps(predicted.tolist()))
 """
 
 
-def children_seconds():
-    times = os.times()
-    return times.children_user + times.children_system
+def timed_python(python, program, *arguments, **environment):
+    """The CPU seconds of a new interpreter with all that it starts, and what it prints."""
+    before = sum(os.times()[2:4])
+    printed = output(python, "-P", "-c", program, *arguments, env=os.environ | environment)
+    return sum(os.times()[2:4]) - before, printed
 
 
-def compare(name, data, split, python, folder):
-    before = children_seconds()
-    method = f"{name}:window={WINDOW}:windows={WINDOWS}"
-    study = {"splits": split, "jobs": 1, "cache_dir": folder / name}
-    ours = benchmark.run(datasets=data, methods=method, **study).predictions.query("method == @method")
-    our_seconds = children_seconds() - before
+def compare(name, python, dataset=DATASET, split=SPLIT):
+    """Our seconds, aeon's, and a note with both scores."""
+    data, method = benchmark.load_dataset(dataset), f"{name}:window={WINDOW}:windows={WINDOWS}"
+    with tempfile.TemporaryDirectory() as folder:
+        our_seconds, _ = timed_python(sys.executable, OURS, dataset, split, method, folder)
+        ours = pd.read_parquet(f"{folder}/ours.parquet")
 
-    view = benchmark.Scalograms(most=WINDOWS, events=False)
-    cut = benchmark.Windowing(data.signals.rate, WINDOW, WINDOW // 2)
-    source = dict(zip(data.table["recording"], data.signals.sources, strict=True))
-    x = np.stack([view.windows(survey_recording(data.signals, source[each])[0], cut) for each in ours["recording"]])
-    y = ours["y_true"].to_numpy()
-    np.savez(folder / "data.npz", x=x, y=y, fold=ours["fold"].factorize()[0], classes=len(data.classes))
-    before = children_seconds()
-    theirs = json.loads(subprocess.check_output([python, "-c", AEON, folder / "data.npz", name]))
+        view = benchmark.Scalograms(most=WINDOWS, events=False)
+        cut = benchmark.Windowing(data.signals.rate, WINDOW, WINDOW // 2)
+        source = dict(zip(data.table["recording"], data.signals.sources, strict=True))
+        x = [view.windows(survey_recording(data.signals, source[each])[0], cut) for each in ours["recording"]]
+        y, file = ours["y_true"].to_numpy(), f"{folder}/data.npz"
+        np.savez(file, x=np.stack(x), y=y, fold=ours["fold"].factorize()[0], classes=len(data.classes))
+        their_seconds, theirs = timed_python(python, AEON, file, name, NUMBA_CACHE_DIR=f"{folder}/numba")
     score = macro_f1 if data.classes else rmse
-    print(
-        f"{name:11} {score.__name__}: ours {score(y, ours['y_pred'].to_numpy()):.3f} in {our_seconds:.0f} s,"
-        f" aeon's {score(y, np.array(theirs)):.3f} in {children_seconds() - before:.0f} s"
-    )
+    scores = score(y, ours["y_pred"].to_numpy()), score(y, np.array(json.loads(theirs)))
+    return our_seconds, their_seconds, "CPU time; {} {:.3f} against {:.3f}".format(score.__name__, *scores)
 
 
 def main():
-    parser = argparse.ArgumentParser()
-    parser.add_argument("--aeon", required=True)
-    parser.add_argument("--dataset", default="cwru-faults")
-    parser.add_argument("--split", default="case:folds=3")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--aeon", required=True, metavar="PYTHON")
+    parser.add_argument("--dataset", default=DATASET)
+    parser.add_argument("--split", default=SPLIT)
     arguments = parser.parse_args()
-    data = benchmark.load_dataset(arguments.dataset)
-    with tempfile.TemporaryDirectory() as folder:
-        for name in ("minirocket", "quant"):
-            compare(name, data, arguments.split, arguments.aeon, Path(folder))
+    for name in METHODS:
+        ours, theirs, note = compare(name, arguments.aeon, arguments.dataset, arguments.split)
+        print(f"{name:11} ours {ours:.1f} s, aeon's {theirs:.1f} s, of {note}", flush=True)
 
 
 if __name__ == "__main__":
