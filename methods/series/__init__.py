@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 Windows = Count | Literal["auto", "all"]
 KERNELS = {"quick": 840, "standard": 10_000, "paper": 10_000}
-TREES = {"quick": 8, "standard": 200, "paper": 200}
+TREES = {"quick": 8, "standard": 100, "paper": 200}
 TRIAL_TREES = 16
 
 
@@ -57,8 +57,8 @@ def quant(
 ) -> Any:
     """Quantiles of ever shorter intervals of raw windows, then extra trees (Dempster, Schmidt and Webb 2024).
 
-    The intervals halve `depth` times, and each has one quantile for every `divisor` samples. There are 200 trees, or 8
-    at the quick budget. `windows` is how many of each recording are used: 4, or all at the paper budget.
+    The intervals halve `depth` times, and each has one quantile for every `divisor` samples. There are 100 trees: 8 at
+    the quick budget, and 200 at paper. `windows` is how many of each recording are used: 4, or all at paper.
     """
     from sklearn.ensemble import ExtraTreesClassifier, ExtraTreesRegressor
 

@@ -1,5 +1,6 @@
 """The features of QUANT (Dempster, Schmidt and Webb 2024)."""
 
+import functools
 import itertools
 import math
 from collections.abc import Iterator
@@ -44,11 +45,17 @@ def _intervals(length: int, depth: int) -> Iterator[tuple[int, int]]:
 
 def _quantiles(interval: Array, divisor: int) -> Array:
     """Evenly spaced ones. Every second has the mean taken off, so that the trees see shape apart from level."""
-    length = interval.shape[-1]
-    count = 1 + (length - 1) // divisor
-    positions = np.linspace(0, length - 1, count) if count > 1 else np.array([(length - 1) / 2])
-    below, above = np.floor(positions).astype(int), np.ceil(positions).astype(int)
+    below, above, share = _places(interval.shape[-1], divisor)
     ordered = np.sort(interval)
-    quantiles: Array = ordered[..., below] + (ordered[..., above] - ordered[..., below]) * (positions - below)
+    quantiles: Array = ordered[..., below] + (ordered[..., above] - ordered[..., below]) * share
     quantiles[..., 1::2] -= interval.mean(axis=-1, keepdims=True)
     return quantiles
+
+
+@functools.cache
+def _places(length: int, divisor: int) -> tuple[Array, Array, Array]:
+    """The two sorted samples that each quantile lies between, and how far along."""
+    count = 1 + (length - 1) // divisor
+    positions = np.linspace(0, length - 1, count) if count > 1 else np.array([(length - 1) / 2])
+    below = np.floor(positions).astype(int)
+    return below, np.ceil(positions).astype(int), positions - below
