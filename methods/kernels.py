@@ -72,7 +72,7 @@ def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: N
         raise NotApplicable("The option epsilon applies to numbers, and this task has classes.")
     tolerance = _svm_tolerance(task)
     if task.size <= (EXACT_SVM_CLASS_ROWS if task.is_classification else EXACT_SVM_ROWS):
-        shared = {"C": c, "gamma": gamma or "auto", "tol": tolerance}
+        shared: dict[str, Any] = {"C": c, "gamma": gamma or "auto", "tol": tolerance}
         if task.tuning and task.searched and task.size <= EXACT_SVM_ROWS:
             shared["kernel"] = partial(_radial, gamma=gamma)
         return svm.SVC(**shared) if task.is_classification else svm.SVR(epsilon=epsilon, **shared)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import base64
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -12,6 +13,10 @@ import numpy as np
 from ..arrays import Array
 from ..learning.learner import Prediction
 from ..learning.margins import Tradeoff
+
+Packed = tuple[Sequence[int], str]  # an array's shape, and its bytes as text
+DOUBLE = "<f8"
+KEPT = ("value", "probabilities", "low", "high")  # of a prediction
 
 
 @dataclass(frozen=True)
@@ -43,10 +48,11 @@ class Outcome:
         return to_json(
             vars(self)
             | {
-                "clean": _stored(self.clean),
-                "noisy": [_stored(prediction) for prediction in self.noisy],
-                "tradeoff": self.tradeoff and vars(self.tradeoff),
-                "shuffled": [vars(each) for each in self.shuffled],
+                "clean": _stored(self.clean, KEPT),
+                "noisy": [_stored(prediction, KEPT) for prediction in self.noisy],
+                "every_row": _packed(self.every_row),
+                "tradeoff": self.tradeoff and _stored(self.tradeoff, vars(self.tradeoff)),
+                "shuffled": [vars(each) | {"values": _packed(each.values)} for each in self.shuffled],
             }
         ).encode()
 
@@ -56,11 +62,10 @@ class Outcome:
         typed = {
             "clean": Prediction(**_arrays(plain["clean"])),
             "noisy": tuple(Prediction(**_arrays(each)) for each in plain["noisy"]),
-            "every_row": None if plain["every_row"] is None else np.array(plain["every_row"], dtype=float),
+            "every_row": plain["every_row"] and _unpacked(plain["every_row"]),
             "tradeoff": plain["tradeoff"] and Tradeoff(**_arrays(plain["tradeoff"])),
             "shuffled": tuple(
-                Shuffled(each["kind"], each["name"], np.array(each["values"], dtype=float))
-                for each in plain["shuffled"]
+                Shuffled(each["kind"], each["name"], _unpacked(each["values"])) for each in plain["shuffled"]
             ),
         }
         return cls(**(plain | typed))
@@ -81,9 +86,21 @@ def to_json(value: Any) -> str:
     )
 
 
-def _stored(prediction: Prediction) -> dict[str, Array | None]:
-    return {name: getattr(prediction, name) for name in ("value", "probabilities", "low", "high")}
+def _stored(record: Prediction | Tradeoff, names: Iterable[str]) -> dict[str, Packed | None]:
+    return {name: _packed(getattr(record, name)) for name in names}
 
 
-def _arrays(lists: Mapping[str, Any]) -> dict[str, Array]:
-    return {name: np.array(values, dtype=float) for name, values in lists.items() if values is not None}
+def _arrays(stored: Mapping[str, Packed | None]) -> dict[str, Array]:
+    return {name: _unpacked(packed) for name, packed in stored.items() if packed is not None}
+
+
+def _packed(values: Array | None) -> Packed | None:
+    """As bytes, since writing out the digits of many numbers takes longer than a linear fit."""
+    if values is None:
+        return None
+    return np.shape(values), base64.b64encode(np.asarray(values, DOUBLE).tobytes()).decode()
+
+
+def _unpacked(packed: Packed) -> Array:
+    shape, text = packed
+    return np.frombuffer(base64.b64decode(text), DOUBLE).reshape(shape).astype(float)

@@ -48,7 +48,7 @@ class Lives:
     @cached_property
     def starts(self) -> Array:
         """The position of each tool's first recording."""
-        return np.unique(self.first)
+        return np.flatnonzero(self.first == np.arange(len(self.first)))
 
     def replay(self, change: Array) -> tuple[Array, Array]:
         """Each tool's time used, and whether it was late, if it comes out at its first recording marked `change`."""

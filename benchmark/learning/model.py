@@ -139,19 +139,19 @@ class Model:
             verdict = EventVote.fit(rows.y[scored], held, rows.group[scored], trained)
             if verdict:
                 return replace(self, verdict=verdict)  # its probabilities are fitted to held-out tools already
-        calibration = Calibration.fit(rows.y[scored], held.probabilities, rows.tool[scored], trained)
+        calibration = Calibration.fit(rows.y[scored], held.probabilities, rows.first[scored], trained)
         return replace(self, calibration=calibration)
 
     def _taught_numbers(self, rows: Rows, held: Prediction) -> Model:
         measured = rows.measured
-        interval = Interval.fit(rows.y[measured], held.take(measured), rows.tool[measured])
+        interval = Interval.fit(rows.y[measured], held.take(measured), rows.first[measured])
         informed_interval, acted_on = None, held.value
         if can_be_inspected(rows, self.task):
             rehearsal = Rehearsal.of(rows, self.task)
             corrected = np.array([self._corrected(held, each).value for each in rehearsal.schedules])
             if len(row := rehearsal.row):
                 informed = Prediction(corrected[rehearsal.schedule, row])
-                informed_interval = Interval.fit(rows.y[row], informed, rows.tool[row], rehearsal.since)
+                informed_interval = Interval.fit(rows.y[row], informed, rows.first[row], rehearsal.since)
             if self.task.inspect:
                 acted_on = corrected[0]
         lives, room = Lives.of(rows), headroom(acted_on, self.task)

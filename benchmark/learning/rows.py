@@ -74,8 +74,12 @@ class Rows:
     @cached_property
     def features(self) -> Array:
         """Rows × features, unscaled. Ready-made features may hold NaN."""
+        return self.features_at(slice(None))
+
+    def features_at(self, positions: Array | slice) -> Array:
+        """Those of some rows, without keeping a copy of all."""
         assert self.pooled is not None, "These rows carry no features view."
-        return np.asarray(self.pooled.values[self.pooled.start], dtype=float)
+        return np.asarray(self.pooled.values[self.pooled.start[positions]], dtype=float)
 
     @property
     def labelled(self) -> Array:

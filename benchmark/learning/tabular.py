@@ -59,7 +59,7 @@ def _signal(
     blocks = [np.empty((len(rows), 0))[positions]]
     names: list[str] = []
     if "sensors" in inputs:
-        blocks.append(rows.features[positions])
+        blocks.append(rows.features_at(positions))
         names += rows.pooled.names if rows.pooled else ()
     if "history" in inputs:
         columns, column_names = history(rows, forms, positions)

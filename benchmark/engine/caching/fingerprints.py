@@ -102,7 +102,7 @@ class Fingerprints:
                 imports = self.cache.remember(digest("imports", content, _own_digest()), lambda: _imports(source))
                 if not self._is_library(_top(name)):
                     self.snapshot.modules[name] = (str(file), source)
-            package = name.split(".")[: None if where.is_dir() else -1]
+            package = name.split(".") if where.is_dir() else name.split(".")[:-1]
             absolute = (
                 ".".join([*package[: len(package) - level + 1], dotted]) if level else dotted
                 for level, dotted in imports
@@ -192,7 +192,8 @@ def _locations(dotted: str) -> dict[str, Path]:
         where = module if module.is_file() and not (package / "__init__.py").is_file() else package
         if not (part and where.exists()):
             break
-        found[name := f"{name}.{part}"] = where
+        name = f"{name}.{part}"
+        found[name] = where
     return found
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Array
+from ...cache import digest
 from ...learning.learner import Prediction
 from ...records import TABLE_KEY, UNINSPECTED
 from ..outcomes import Outcome, columns
@@ -126,26 +127,53 @@ def prediction_frame(
     names: Mapping[str, str], contest: Contest, fits: Sequence[PlannedFit], predictions: Sequence[Prediction]
 ) -> pd.DataFrame:
     """Each fit's predictions of the rows that its fold keeps, beside their labels."""
-    kept = np.concatenate([fit.fold.kept for fit in fits])
     parts = [columns(prediction) for prediction in predictions]
     predicted = {
         name: np.concatenate([part.get(name, np.full(len(part["y_pred"]), np.nan)) for part in parts], dtype=float)
         for name in dict.fromkeys(["y_pred", "y_low", "y_high", *parts[0]])
     }
-    window = np.full(len(kept), np.nan) if contest.window is None else contest.window[kept]
-    return pd.DataFrame(
-        {
-            **fit_columns(names, fits, [len(fit.fold.kept) for fit in fits]),
+
+    def described(kept: Array) -> dict[str, Any]:
+        window = np.full(len(kept), np.nan) if contest.window is None else contest.window[kept]
+        return {
             "recording": contest.frame["recording"].array[kept],
             "window": pd.array(window, "Int64"),
             "case": contest.frame["case"].array[kept],
             "tool": contest.frame["tool"].array[kept],
             "order": contest.rows.order[kept],
             "y_true": contest.rows.y[kept],
-            **predicted,
-        },
-        copy=False,
-    )
+        }
+
+    return frame_of(names, contest, fits, [fit.fold.kept for fit in fits], described, predicted)
+
+
+def frame_of(
+    names: Mapping[str, str],
+    contest: Contest,
+    fits: Sequence[PlannedFit],
+    rows: Sequence[Array],
+    described: Callable[[Array], Mapping[str, Any]],
+    own: Mapping[str, Array],
+) -> pd.DataFrame:
+    """Each fit's `rows`: which fit they are from, the columns that are `described`, and a method's `own`.
+
+    All but the last are the same for a table's methods. They are made once, since their text is most of the memory.
+    """
+    positions, sizes = np.concatenate(rows), [len(each) for each in rows]
+
+    def shared() -> dict[str, Any]:
+        return {
+            **{column: _repeated(names[column], len(positions)) for column in TABLE_KEY},
+            "method": None,
+            "seed": np.repeat([fit.seed for fit in fits], sizes),
+            "repeat": np.repeat([fit.fold.repeat for fit in fits], sizes),
+            "fold": pd.Index([fit.fold.name for fit in fits]).repeat(sizes),
+            **described(positions),
+        }
+
+    key = (described.__qualname__, digest(positions, [fit.seed for fit in fits]))
+    method = _repeated(names["method"], len(positions))
+    return pd.DataFrame({**contest.rows.once(key, shared), "method": method, **own}, copy=False)
 
 
 def having(frame: pd.DataFrame, column: str) -> pd.DataFrame:
@@ -153,14 +181,8 @@ def having(frame: pd.DataFrame, column: str) -> pd.DataFrame:
     return frame[frame[column].notna()] if frame[column].hasnans else frame
 
 
-def fit_columns(names: Mapping[str, str], fits: Sequence[PlannedFit], sizes: Sequence[int]) -> dict[str, Any]:
-    """The columns that say which row of the leaderboard and which fit a row is from. Each fit has so many rows."""
-    return {
-        **{column: pd.Index([name]).repeat(sum(sizes)) for column, name in names.items()},
-        "seed": np.repeat([fit.seed for fit in fits], sizes),
-        "repeat": np.repeat([fit.fold.repeat for fit in fits], sizes),
-        "fold": pd.Index([fit.fold.name for fit in fits]).repeat(sizes),
-    }
+def _repeated(text: str, count: int) -> pd.Index:
+    return pd.Index([text]).repeat(count)
 
 
 def fold_sizes(key: tuple[str, ...], contest: Contest) -> pd.DataFrame:

@@ -7,6 +7,7 @@ that another cost of a late change retrains nothing.
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ from ..planning.folds import PlannedFold
 from ..planning.lineup import TableKey
 from ..planning.plan import Plan
 from ..planning.rows import training_rows
-from .frames import Finished, fit_columns, having
+from .frames import Finished, frame_of, having
 
 
 def method_replay(finished: Finished, late_cost: float) -> pd.DataFrame:
@@ -60,17 +61,10 @@ def _frame(
 ) -> pd.DataFrame:
     lives = Lives.of(contest.rows)
     assert lives is not None
-    tested = np.concatenate([fit.fold.test for fit in fits])
-    frame = pd.DataFrame(
-        {
-            **fit_columns(names, fits, [len(fit.fold.test) for fit in fits]),
-            **{name: contest.frame[name].array[tested] for name in ("recording", "tool", "order", "clock", "wear")},
-            "end": lives.end[tested],
-            "ended": lives.ended[tested],
-            "y_pred": y_pred,
-            "margin": margin,
-            "change": change,
-        },
-        copy=False,
-    )
-    return having(frame, "end")
+
+    def described(tested: Array) -> dict[str, Any]:
+        of_table = {name: contest.frame[name].array[tested] for name in ("recording", "tool", "order", "clock", "wear")}
+        return of_table | {"end": lives.end[tested], "ended": lives.ended[tested]}
+
+    own = {"y_pred": y_pred, "margin": margin, "change": change}
+    return having(frame_of(names, contest, fits, [fit.fold.test for fit in fits], described, own), "end")

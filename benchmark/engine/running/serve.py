@@ -8,6 +8,7 @@ from __future__ import annotations
 import contextlib
 import faulthandler
 import functools
+import gc
 import importlib
 import os
 import pickle
@@ -42,6 +43,9 @@ def serve() -> None:
         if limit:
             _exit_if_peak_passed(limit)
         answer(outcome if isinstance(outcome, bytes) else pickle.dumps(outcome))
+        # A caught exception keeps a job's arrays in a cycle. What survives is libraries, which need no later look.
+        gc.collect()
+        gc.freeze()
 
 
 def _run(modules: tuple[str, ...], pickled: bytes) -> bytes:
