@@ -23,7 +23,7 @@ from tests.perf.release import cold_run, output
 
 BENCH = Path(sys.executable).with_name("bench")
 BY_HAND = Path(__file__).with_name("by_hand.py")
-DEL_TOOL = 1
+DEL_TOOL = 3
 CLASSICAL = ["knn", "svm", "forest", "xgboost", "lightgbm"]
 
 
