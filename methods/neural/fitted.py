@@ -62,9 +62,11 @@ class Networks:
         return network.eval()
 
 
-def predict(members: Sequence[nn.Module], examples: Examples, encoding: Encoding, absent: Array) -> Prediction:
-    """For each row that has an example: the mean over its examples and over the members."""
-    values = torch.stack([infer(network, examples) for network in members]).cpu().double()
+def predict(
+    members: Sequence[nn.Module], examples: Examples, encoding: Encoding, absent: Array, *, padded: bool = True
+) -> Prediction:
+    """For each row that has an example: the mean over its examples and over the members. See `infer`."""
+    values = torch.stack([infer(network, examples, padded=padded) for network in members]).cpu().double()
     if encoding.target:
         return Prediction(encoding.target.undo(pool(values.mean(dim=0)[:, 0].numpy(), examples.rows)))
     probabilities = values.masked_fill(torch.from_numpy(absent), -torch.inf).softmax(dim=2).mean(dim=0)

@@ -59,7 +59,7 @@ class Judge:
     cost: float
 
     def predict(self, network: nn.Module) -> Prediction:
-        return predict([network], self.examples, self.encoding, self.absent)
+        return predict([network], self.examples, self.encoding, self.absent, padded=False)
 
     def losses(self, network: nn.Module) -> Array:
         return self.losses_of(self.predict(network))

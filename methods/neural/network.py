@@ -95,21 +95,24 @@ class PluginArchitecture:
         return Network(self.module, sample, outputs)
 
 
-def infer(network: nn.Module, examples: Examples, features: bool = False) -> Tensor:
-    """The network's value, or its features, for each example, in float32."""
+def infer(network: nn.Module, examples: Examples, *, features: bool = False, padded: bool = True) -> Tensor:
+    """The network's value, or its features, for each example, in float32.
+
+    padded: fill up the last batch. Kernels round differently at other sizes, so only then is no bit of an example's
+        result changed by which others come with it.
+    """
     network.eval()
     with torch.no_grad():
-        outputs = (network(batch) for batch in _chunks(examples))
-        padded = torch.cat([output.features if features else output.value for output in outputs])
-    return padded[: len(examples)]
+        outputs = (network(batch) for batch in _chunks(examples, padded))
+        found = torch.cat([output.features if features else output.value for output in outputs])
+    return found[: len(examples)]
 
 
-def _chunks(examples: Examples) -> Iterator[Batch]:
-    """Batches of one size, the last one padded: kernels round differently at other sizes."""
+def _chunks(examples: Examples, padded: bool) -> Iterator[Batch]:
     values = examples.batch(slice(1)).x.numel()
     size = MOST_IN_CHUNK
     while size > FEWEST_IN_CHUNK and size * values > CHUNK_VALUES:
         size //= 2
     for start in range(0, len(examples), size):
         chosen = torch.arange(start, start + size, device=examples.index.device)
-        yield examples.batch(chosen.clamp(max=len(examples) - 1))
+        yield examples.batch(chosen.clamp(max=len(examples) - 1) if padded else slice(start, start + size))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from contextlib import nullcontext
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.nn.utils.parametrizations import weight_norm
 
 from .backbones import as_image
@@ -16,6 +18,7 @@ INCEPTION_KERNELS = (39, 19, 9)  # the published 40, 20 and 10, made odd so that
 INCEPTION_BLOCKS = 2
 MODULES_IN_BLOCK = 3
 HEADS = 4
+FEW_TOKENS = 128  # up to here, plain attention trains twice as fast as the fused kernel, and its memory is small
 
 
 def _convolution(inputs: int, outputs: int, kernel: int) -> nn.Conv2d:
@@ -125,6 +128,8 @@ class PatchTransformer(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         patches = x.flatten(0, 1).unfold(1, self.patch, self.stride)
-        encoded = self.layers(self.projection(patches) + self.positions)
+        is_plain = self.training and len(self.positions) <= FEW_TOKENS
+        with sdpa_kernel(SDPBackend.MATH) if is_plain else nullcontext():
+            encoded = self.layers(self.projection(patches) + self.positions)
         features: Tensor = self.dropout(encoded.mean(dim=1).reshape(len(x), -1))
         return features

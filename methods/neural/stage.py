@@ -49,11 +49,10 @@ class Stage:
     def draw(self) -> Tensor:
         """An epoch's examples, as steps × batch. The last batch is filled up."""
         if self.chances is None:
-            largest = max(len(each) for each in self._pools)
-            drawn = np.concatenate([np.resize(self.rng.permutation(each), largest) for each in self._pools])
+            order = self._draw_evenly()
         else:
-            drawn = self.rng.choice(len(self.chances), len(self.chances), p=self.chances / self.chances.sum())
-        order = self.rng.permutation(drawn)[: self.most]
+            count = len(self.chances)
+            order = self.rng.choice(count, min(count, self.most or count), p=self.chances / self.chances.sum())
         batch = min(self.recipe.batch, max(len(order), 2))  # batch norm needs two
         return torch.from_numpy(np.resize(order, (math.ceil(len(order) / batch), batch)))
 
@@ -75,6 +74,17 @@ class Stage:
             self._descend(loss, weights, schedule.rate)
             total += loss.detach()
         return total.item() / len(batches)
+
+    def _draw_evenly(self) -> Array:
+        """Each pool has as many places as the largest has examples. The work follows the epoch, and not the pools."""
+        largest = max(len(each) for each in self._pools)
+        places = largest * len(self._pools)
+        pool_of = self.rng.choice(places, min(places, self.most or places), replace=False) // largest
+        order = np.empty_like(pool_of)
+        for number, pool in enumerate(self._pools):
+            own = np.flatnonzero(pool_of == number)
+            order[own] = np.resize(self.rng.choice(pool, min(len(own), len(pool)), replace=False), len(own))
+        return order
 
     @cached_property
     def _pools(self) -> list[Array]:
