@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -56,8 +56,8 @@ UNLISTED.update({backbone.name: backbone for backbone in (DENSE, FINE_TUNING)})
 def _view(branches: tuple[str, ...], options: Mapping[str, Any], budget: str) -> View:
     if options["finetune"]:
         return view_of("scalograms", options, budget, edges=options["edges"], size=TUNED_SIZES[budget])
-    fields = {"edges": options["edges"], "device": options["device"], "bfloat16": bool(options["bfloat16"])}
-    parts = [view_of(Embeddings, options, budget, weights=Weights.of(options[name]), **fields) for name in branches]
+    given = {"edges": options["edges"], "device": options["device"], "bfloat16": bool(options["bfloat16"])}
+    parts = [view_of(Embeddings, options, budget, weights=Weights.of(options[name]), **given) for name in branches]
     return Joined.of(*parts)
 
 
@@ -72,7 +72,7 @@ def _learner(task: Task, sources: tuple[str, ...], options: Mapping[str, Any]) -
     from .images.voting import VotingLearner
     from .neural.setup import Setup
 
-    own = FusionOptions(**{name: options[name] for name in options.keys() & FusionOptions.__dataclass_fields__})
+    own = FusionOptions(**{each.name: options[each.name] for each in fields(FusionOptions) if each.name in options})
     learners = sorted(set(own.learners))
     majority = own.vote == "majority"
     if majority and len(learners) == 1:

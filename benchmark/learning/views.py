@@ -110,7 +110,9 @@ class Sequences(View):
 
     def on(self, cut: Windowing) -> Self:
         rotation = cut.rotation
-        known = set() if rotation is None else {"speed", "orders"} if rotation.orders else {"speed"}
+        known = set()
+        if rotation is not None:
+            known = {"speed", "orders"} if rotation.orders else {"speed"}
         usual = (name for name, entry in registry.features.entries.items() if entry.default and needs(entry) <= known)
         sets = self.sets
         if not sets or DEFAULT in sets:
@@ -296,7 +298,9 @@ class Joined(View):
 def _filled(signal: Array, cut: Windowing, *, to_end: bool) -> Array:
     """A recording that is shorter than a window is mirrored to fill one. With `to_end`, so is its last partial one."""
     beyond = signal.shape[1] - cut.window
-    lacking = -beyond if beyond < 0 else -beyond % cut.stride if to_end and not cut.recut else 0
+    lacking = max(-beyond, 0)
+    if beyond > 0 and to_end and not cut.recut:
+        lacking = -beyond % cut.stride
     return np.pad(signal, ((0, 0), (0, lacking if lacking < cut.window else 0)), mode="symmetric")
 
 

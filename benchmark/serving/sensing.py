@@ -119,10 +119,8 @@ class Sensing:
             recording = [recording[name] for name in self.channels]
         signal = _numbers(recording, "channel")
         stored = self.card.get("all_channels", self.channels)
-        if signal.ndim == 2 and len(signal) == len(stored):
-            return (
-                signal[[stored.index(name) for name in self.channels]] if len(stored) > len(self.channels) else signal
-            )
+        if signal.ndim == 2 and len(signal) == len(stored) > len(self.channels):
+            return signal[[stored.index(name) for name in self.channels]]
         if signal.size and (signal.ndim != 2 or len(signal) != len(self.channels)):
             raise _wrong_shape(signal, f"{len(self.channels)} channels × samples", self.channels)
         return signal

@@ -36,10 +36,13 @@ def order_features(
     Teeth show in the spectrum itself, and a chipped one in the sidebands. A bearing's fault rings a resonance with
     each impact, and so shows in the envelope, above all once the spectrum has been whitened.
     """
+    from scipy import fft  # it transforms several windows at once, where NumPy's takes one after another
+
     length = windows.shape[-1]
     turns = speed / 60 * length / rate  # in a window, and so the line of the spindle
-    lines = np.fft.rfft(_centred(windows).astype(np.float32))
-    amplitude = _tapered(lines) * 4 / length
+    lines = fft.rfft(_centred(windows).astype(np.float32))
+    lines[..., 0] = 0  # rounding is all that is left of the mean, and whitening would make a line of it
+    amplitude = _tapered(lines) * (4 / length)
     size = np.abs(lines)
     is_high = np.arange(lines.shape[-1]) >= min(LOWEST_RESONANCE * turns, length / 8)
     envelopes = {
@@ -69,15 +72,19 @@ def _centred(values: Array) -> Array:
 
 def _tapered(lines: Array) -> Array:
     """The magnitudes that a Hann window would have given, which keeps a strong line out of its neighbours."""
-    padded = np.pad(lines, [(0, 0), (0, 0), (1, 1)])
-    magnitudes: Array = np.abs(lines / 2 - (padded[..., :-2] + padded[..., 2:]) / 4)
+    tapered = lines * 2
+    tapered[..., 1:] -= lines[..., :-1]
+    tapered[..., :-1] -= lines[..., 1:]
+    magnitudes: Array = np.abs(tapered) / 4
     return magnitudes
 
 
 def _envelope_spectrum(lines: Array, length: int) -> Array:
     """Of the squared envelope, which is the squared magnitude of the analytic signal."""
-    analytic = np.fft.ifft(lines / np.maximum(np.abs(lines).max(axis=-1, keepdims=True), 1e-30), length)
-    return _tapered(np.fft.rfft(_centred(analytic.real**2 + analytic.imag**2)))
+    from scipy import fft
+
+    analytic = fft.ifft(lines * (1 / np.maximum(np.abs(lines).max(axis=-1, keepdims=True), 1e-30)), length)
+    return _tapered(fft.rfft(_centred(analytic.real**2 + analytic.imag**2)))
 
 
 def _around(spectrum: Array, line: float, reach: float) -> Array:
@@ -96,11 +103,18 @@ def _peak(spectrum: Array, line: float) -> Array:
     return peak
 
 
+def _median(values: Array) -> Array:
+    """Along the last axis. Sorting is vectorised, and takes a quarter of the time of np.median."""
+    ordered, count = np.sort(values), values.shape[-1]
+    middle: Array = (ordered[..., (count - 1) // 2] + ordered[..., count // 2]) / 2
+    return middle
+
+
 def _prominence(spectrum: Array, lines: Array, turns: float) -> Array:
     """The mean logarithm of these lines' peaks over the floor around each. No sensor's gain changes it."""
     logarithms = []
     for line in (each for each in lines if _is_in(spectrum, each)):
-        floor = np.median(_around(spectrum, line, max(FLOOR_ORDERS * turns, FLOOR_LINES)), axis=-1)
+        floor = _median(_around(spectrum, line, max(FLOOR_ORDERS * turns, FLOOR_LINES)))
         ratio = np.divide(_peak(spectrum, line), floor, out=np.ones_like(floor), where=floor > 0)
         logarithms.append(np.log(np.maximum(ratio, 1)))
     return np.mean(logarithms, axis=0) if logarithms else np.zeros(spectrum.shape[:-1])

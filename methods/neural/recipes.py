@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le, Lt
@@ -62,7 +62,7 @@ class Recipe:
         return replace(self, epochs=4, batch=min(self.batch, 32), examples=128, pooled=4, width=min(self.width, 16))
 
     def with_options(self, options: Mapping[str, Any]) -> Recipe:
-        given = {name: options.get(name, "auto") for name in NetworkOptions.__dataclass_fields__}
+        given = {each.name: options.get(each.name, "auto") for each in fields(NetworkOptions)}
         return replace(self, **{name: value for name, value in given.items() if value != "auto"})
 
 

@@ -139,7 +139,7 @@ class ViewStore:
                 self.ready[request] = outcome
 
     def _shared_terms(self, signals: Signals) -> Call:
-        """A plugin's reader gets workers of its own."""
+        """A plugin's reader gets workers of its own. `list` holds the place of each batch's function."""
         readers = {_reader_module(source) for source in signals.sources if isinstance(source, Source)}
         foreign = sorted(name for name in readers if name.partition(".")[0] not in OWN_PACKAGES)
         seconds = self.timeout and max(self.timeout, LEAST_READING)

@@ -35,6 +35,12 @@ def test_a_line_has_its_amplitude_and_no_gain_changes_a_prominence():
     assert louder["order_teeth_spectrum"] == pytest.approx(found["order_teeth_spectrum"], rel=1e-3)
 
 
+def test_no_gain_or_offset_changes_the_whitened_envelope():
+    noise = np.random.default_rng(0).normal(size=2000)
+    found = [features(gain * noise + 5 * gain**2, ORDERS)["order_spindle_whitened"] for gain in range(1, 9)]
+    assert found == pytest.approx([found[0]] * 8, abs=1e-4)
+
+
 @pytest.mark.parametrize("signal", [np.zeros(SAMPLES), np.ones(3), TIME[:100]], ids=["dead", "tiny", "short"])
 def test_every_value_is_finite(signal):
     assert np.isfinite(list(features(signal, {"above half the rate": 500, **ORDERS}).values())).all()
