@@ -13,6 +13,7 @@ import torch
 from torch import Tensor
 
 GATES = 4  # in PyTorch's order: input, forget, candidate, output
+BIASES = 2
 
 
 def linear_abreast(x: Tensor, weights: Tensor) -> Tensor:
@@ -42,6 +43,29 @@ class _Step(NamedTuple):
     d_read: Tensor
     d_recalled: Tensor  # its part for the last state
 
+    @classmethod
+    def of(cls, read: Tensor, state: Tensor, d_read: Tensor, features: int) -> _Step:
+        members, units, batch = state.shape
+        gates = state.new_empty(members, GATES, units, batch)
+        enter, forget, candidate, leave = gates.unbind(dim=1)
+        entered, retained, squashed = state.new_empty(3, members, units, batch)
+        return cls(
+            read=read,
+            sums=gates.flatten(1, 2),
+            enter=enter,
+            forget=forget,
+            candidate=candidate,
+            leave=leave,
+            switches=gates[:, :2],
+            inner=gates[:, :3],
+            entered=entered,
+            retained=retained,
+            squashed=squashed,
+            state=state,
+            d_read=d_read,
+            d_recalled=d_read[:, features:-BIASES],
+        )
+
 
 class LSTMAbreast:
     """`nn.LSTM` and its gradients, for steps × members × features × batch, in the precision of that sample.
@@ -59,7 +83,7 @@ class LSTMAbreast:
         self._rounded = sample.new_empty(weights.shape)
 
         read = sample.new_ones(steps + 1, members, columns, batch)
-        states = read[:, :, features:-2]
+        states = read[:, :, features:-BIASES]
         states[0] = 0
         self._inputs = read[:steps, :, :features]
         self.states = states[1:]
@@ -70,13 +94,7 @@ class LSTMAbreast:
         self._cell = sample.new_empty(members, units, batch)  # on the way back, its gradient
         self._spare = torch.empty_like(self._cell)
         self._wide = torch.empty_like(self._cell, dtype=torch.promote_types(sample.dtype, torch.float32))
-        self._steps = []
-        for step in range(steps):
-            gates = sample.new_empty(members, GATES, units, batch)
-            parts = (gates.flatten(1, 2), *gates.unbind(dim=1), gates[:, :2], gates[:, :3])
-            products = sample.new_empty(3, members, units, batch)
-            backward = d_read[step], d_read[step, :, features:-2]
-            self._steps.append(_Step(read[step], *parts, *products, self.states[step], *backward))
+        self._steps = [_Step.of(read[step], self.states[step], d_read[step], features) for step in range(steps)]
 
     def forward(self, x: Tensor) -> Tensor:
         """The state after each step."""
