@@ -63,7 +63,7 @@ def fit(
 
 
 def _fitted(study: Study, target: str | None, executor: Executor) -> bytes:
-    plan = plan_final_fit(study, target, executor)
+    plan = plan_final_fit(study, target, executor, beside=training.views_for_checks)
     (contender,) = plan.contenders
     method, dataset = contender.method, contender.store.dataset
     if contender.failure:

@@ -12,6 +12,7 @@ from ..arrays import Array
 from ..data.dataset import Dataset
 from ..engine.caching.requests import Request
 from ..engine.caching.view_store import ViewStore
+from ..engine.planning.contenders import Contender
 from ..engine.planning.rows import labelled_rows
 from ..engine.running.calls import Executor
 from ..learning.rows import Rows
@@ -65,6 +66,14 @@ def timeline_of(dataset: Dataset) -> Timeline:
     return Timeline.fit(rows.lives(), rows.order, rows.clock, **terms)
 
 
+def views_for_checks(contender: Contender) -> list[Request]:
+    """What `checks_of` will ask of the recordings."""
+    assert contender.task is not None
+    dataset = contender.store.dataset
+    channels = needs_of(dataset, contender.task, contender.requests).channels
+    return [_measures(dataset, channels)] if channels else []
+
+
 def checks_of(store: ViewStore, needs: Needs, executor: Executor) -> SensorChecks | None:
     """From all the recordings, labelled or not. None for a model that reads no sensor."""
     dataset = store.dataset
@@ -83,11 +92,14 @@ def checks_of(store: ViewStore, needs: Needs, executor: Executor) -> SensorCheck
 
 
 def _signal_looks(store: ViewStore, channels: tuple[str, ...], executor: Executor) -> list[Look]:
-    request = Request.of(Measures(), store.dataset, channels=channels)
-    measures, _ = store.ragged({"measures": request}, executor)["measures"].items()
+    measures, _ = store.ragged({"measures": _measures(store.dataset, channels)}, executor)["measures"].items()
     positions = [store.dataset.channels.index(name) for name in channels]
     assert store.surveys is not None
     return [Look.of_signal(values, survey, positions) for values, survey in zip(measures, store.surveys, strict=True)]
+
+
+def _measures(dataset: Dataset, channels: tuple[str, ...]) -> Request:
+    return Request.of(Measures(), dataset, channels=channels)
 
 
 def _follows(dataset: Dataset) -> Array:

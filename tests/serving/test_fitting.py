@@ -2,6 +2,7 @@
 
 import errno
 from dataclasses import replace
+from unittest import mock
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pytest
 import benchmark
 from benchmark import BenchError
 from benchmark.cli.main import main
+from benchmark.engine.caching import reading
 from benchmark.plugins import using
 from benchmark.serving.wording import describe_model
 from tests.harness import demo, predict_fold
@@ -51,6 +53,13 @@ def test_a_leak_stands_beside_the_score(tmp_path):
     frame = table.assign(force=np.random.default_rng(0).random(len(table)), flank=1000 * table["wear"])
     card = benchmark.load(quickly_fitted(frame, "linear", tmp_path / "model")).card
     assert "flank" in next(line for line in describe_model(card).splitlines() if "leak" in line.lower())
+
+
+@pytest.mark.parametrize("method", ["linear", "linear:channels=fy"])
+def test_each_recording_is_read_once_for_the_model_and_its_checks(tmp_path, method):
+    with mock.patch.object(reading, "survey_recording", wraps=reading.survey_recording) as read:
+        quickly_fitted(shop(), method, tmp_path / "model", cache_dir=tmp_path / "cache")
+    assert read.call_count == len(shop().table)
 
 
 def test_channels_are_matched_by_name(model):

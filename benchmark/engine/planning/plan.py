@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ... import registry
@@ -70,8 +70,13 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True, trai
     return Plan(study, stores.cache, stores.code, list(lineup.stores.values()), contenders, lineup.parts, contents)
 
 
-def plan_final_fit(study: Study, target: str | None, executor: Executor) -> Plan:
-    """The study's one method, with one fit that trains on all of its data set and tests nothing."""
+def plan_final_fit(
+    study: Study, target: str | None, executor: Executor, beside: Callable[[Contender], Sequence[Request]]
+) -> Plan:
+    """The study's one method, with one fit that trains on all of its data set and tests nothing.
+
+    beside: gives further views to compute while the recordings are read for the method's own.
+    """
     method, stores = MethodChoice.of(study.methods[0]), Stores(study)
     registry.choose("task", study.tasks, tuple(registry.tasks.entries))
     store = stores.of(study.datasets[0])
@@ -80,7 +85,7 @@ def plan_final_fit(study: Study, target: str | None, executor: Executor) -> Plan
     with skipping(contender):
         contender.contest = Contest.whole(store.dataset, kind.name, target)
         contender.plan_task(study.budget, device_for(study, [method], executor))
-        store.prepare(contender.all_requests(), executor)
+        store.prepare([*contender.all_requests(), *beside(contender)], executor)
     _plan_fits(contender, stores, executor, with_views=True)
     return Plan(study, stores.cache, stores.code, [store], [contender], [(study, [contender])])
 
