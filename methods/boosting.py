@@ -33,8 +33,8 @@ class Boosting:
 
     def for_task(self, task: Task) -> Boosting:
         if task.tuning:
-            return self._in_steps(TREES_ON_FEW_ROWS if _is_searched(task) and task.size < FEW_ROWS else TRIAL_TREES)
-        if _is_searched(task) and {"trees", "rate"} <= set(task.searched):
+            return self._in_steps(TREES_ON_FEW_ROWS if task.spares_work and task.size < FEW_ROWS else TRIAL_TREES)
+        if task.spares_work and {"trees", "rate"} <= set(task.searched):
             return self._in_steps(SEARCHED_TREES)
         return self
 
@@ -58,17 +58,13 @@ def _space(trial: Trial) -> dict[str, Any]:
 
 def _bins(task: Task) -> int:
     """With few rows most of 255 bins would hold one row or none, and scanning them is most of the work."""
-    most = 127 if _is_searched(task) else 255
+    most = 127 if task.spares_work else 255
     return min(max(task.size // 5, 16), 63 if task.tuning else most)
 
 
 def _least_gain(task: Task) -> float:
     """A search may choose deep trees, which would go on splitting rows that they already fit."""
-    return LEAST_GAIN if _is_searched(task) else 0.0
-
-
-def _is_searched(task: Task) -> bool:
-    return bool(task.searched) and task.budget != "paper"
+    return LEAST_GAIN if task.spares_work else 0.0
 
 
 @register_method("gb", search=_space, shared_options=[Boosting])
@@ -95,7 +91,7 @@ def xgboost(task: Task, **options: Any) -> Any:
 
     chosen = Boosting(**options).for_task(task)
     kind: Any = XGBClassifier if task.is_classification else XGBRegressor
-    if task.tuning and task.searched:
+    if task.in_trial:
         kind = partial(TrialXGBoost, task)
     return kind(
         n_estimators=chosen.trees,
@@ -118,7 +114,7 @@ def lightgbm(task: Task, **options: Any) -> Any:
 
     chosen = Boosting(**options).for_task(task)
     kind: Any = LGBMClassifier if task.is_classification else LGBMRegressor
-    if task.tuning and task.searched:
+    if task.in_trial:
         kind = partial(TrialLightGBM, task)
     return kind(
         n_estimators=chosen.trees,

@@ -73,7 +73,7 @@ def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: N
     tolerance = _svm_tolerance(task)
     if task.size <= (EXACT_SVM_CLASS_ROWS if task.is_classification else EXACT_SVM_ROWS):
         shared: dict[str, Any] = {"C": c, "gamma": gamma or "auto", "tol": tolerance}
-        if task.tuning and task.searched and task.size <= EXACT_SVM_ROWS:
+        if task.in_trial and task.size <= EXACT_SVM_ROWS:
             shared["kernel"] = partial(_radial, gamma=gamma)
         return svm.SVC(**shared) if task.is_classification else svm.SVR(epsilon=epsilon, **shared)
     from sklearn.kernel_approximation import Nystroem
@@ -111,9 +111,11 @@ def gp(task: Task, smoothness: Positive = 2.5, each_input: bool = False) -> Lear
     It predicts a wear state through the wear, and faults by regression on their indicators.
     """
     from .gaussian.learner import GaussianLearner
+    from .gaussian.process import INDUCING_ROWS
     from .through_wear import for_task
 
-    return for_task(lambda task: GaussianLearner(task, smoothness, each_input), task)
+    inducing = TRIAL_LANDMARKS if task.in_trial else INDUCING_ROWS
+    return for_task(lambda task: GaussianLearner(task, smoothness, each_input, most_inducing=inducing), task)
 
 
 @register_method("gp-ensemble", developed_on=DEVELOPMENT_SETS)

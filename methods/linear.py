@@ -17,5 +17,4 @@ def linear(task: Task, alpha: Positive = 10.0) -> Any:
 
     if not task.is_classification:
         return Ridge(alpha)
-    in_trial = task.tuning and task.searched
-    return LogisticRegression(C=1 / alpha, max_iter=500, tol=1e-3 if in_trial else 1e-4)
+    return LogisticRegression(C=1 / alpha, max_iter=500, tol=1e-3 if task.in_trial else 1e-4)

@@ -48,12 +48,12 @@ def forest(
     from sklearn.tree import DecisionTreeRegressor
 
     draws = 1.0
-    if "leaf" in task.searched and task.budget != "paper":
+    if task.spares_work and "leaf" in task.searched:
         # Small leaves on a share of the rows smooth as large leaves on all of them do, and are cheaper.
         smaller = min(leaf, max(SMALLEST_LEAF, math.ceil(leaf / MOST_THINNING)))
         draws, leaf = smaller / leaf, smaller
     options = _options(depth, leaf, columns)
-    if task.tuning and task.searched:
+    if task.in_trial:
         from .trials.forest import TrialForest
 
         distinct = 1 - math.exp(-draws)  # the share of the rows that so many draws with replacement meet
@@ -71,7 +71,7 @@ def extra_trees(
     from sklearn.tree import ExtraTreeRegressor
 
     options = _options(depth, leaf, columns)
-    if task.tuning and task.searched:
+    if task.in_trial:
         from .trials.forest import TrialForest
 
         return TrialForest(task, ExtraTreeRegressor, _count(task, trees), 1.0, **options)
@@ -84,5 +84,5 @@ def _options(depth: int | None, leaf: int, columns: float) -> dict[str, Any]:
 
 
 def _count(task: Task, trees: int | None) -> int:
-    count = trees or (SEARCHED_TREES if task.searched and task.budget != "paper" else TREES)
+    count = trees or (SEARCHED_TREES if task.spares_work else TREES)
     return min(count, TRIAL_TREES) if task.tuning else count

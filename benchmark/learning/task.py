@@ -91,6 +91,16 @@ class Task:
     def is_classification(self) -> bool:
         return self.kind.is_classification
 
+    @property
+    def in_trial(self) -> bool:
+        """Whether this fit is one of a search's many."""
+        return self.tuning and bool(self.searched)
+
+    @property
+    def spares_work(self) -> bool:
+        """Whether a search set some options, so that the fit may leave out work that scores don't notice."""
+        return bool(self.searched) and self.budget != "paper"
+
     def of_wear(self) -> Task:
         """The task of predicting wear, on the same terms."""
         return replace(self, name=wear.NAME, classes=())

@@ -41,6 +41,8 @@ class GaussianLearner:
 
     def held_out_rows(self, rows: Rows) -> HeldOut | None:
         task = self.learner.task
+        if task.in_trial:  # a trial is itself scored on held-out rows
+            return None
         helds = held_positions(rows, task)
         if len(helds) <= FEW_FOLDS:
             return held_out(self._estimator, rows, task, folds=FORWARD_FOLDS if rows.forward else FEW_FOLDS)
