@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from ... import registry
 from ...arrays import Array
 from ...cache import Cache, digest
@@ -58,7 +60,7 @@ def make_plan(study: Study, executor: Executor, *, with_views: bool = True, trai
     for name, store in lineup.stores.items():
         wanted = (request for each in contenders if each.store is store for request in each.all_requests())
         store.prepare(wanted if with_views else (), executor)
-        contents[name] = duplicates(store.dataset, store.surveys)
+        contents[name] = _contents(store)
     for (name, task, _), table in lineup.tables.items():
         with skipping(*table):
             contest = Contest.build(lineup.stores[name], task, table[0].split, contents[name])
@@ -88,6 +90,13 @@ def plan_final_fit(
         store.prepare([*contender.all_requests(), *beside(contender)], executor)
     _plan_fits(contender, stores, executor, with_views=True)
     return Plan(study, stores.cache, stores.code, [store], [contender], [(study, [contender])])
+
+
+def _contents(store: ViewStore) -> Array:
+    """The search for near copies would be much of a cached rerun's time, so its result is kept."""
+    tools = store.dataset.table["tool"].to_numpy(str)
+    key = digest("duplicates", store.content, tools, store.code.module(duplicates.__module__))
+    return np.array(store.cache.remember(key, lambda: duplicates(store.dataset, store.surveys).tolist()), dtype=str)
 
 
 def _refuse_if_all_skipped(contenders: Sequence[Contender]) -> None:
