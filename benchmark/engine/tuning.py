@@ -166,10 +166,7 @@ def _has_rows_to_spare(folds: list[InnerFold]) -> bool:
 
 def _thinned(fold: InnerFold, rows: Rows) -> InnerFold:
     """With a share of its training labels, and of its held rows. The other rows still serve as history."""
-    train = fold.train
-    kept = _rough_share(train.y, train.labelled, train.classified)
-    y, wear = (np.where(kept, labels, np.nan) for labels in (train.y, train.wear))
-    train = replace(train, y=y, wear=wear, interpolated=train.interpolated & kept)
+    train = fold.train.keeping_labels(_rough_share(fold.train.y, fold.train.labelled, rows.classified))
     scored = _rough_share(rows.y[fold.held], rows.measured[fold.held], rows.classified)
     return InnerFold(train, fold.held[scored], fold.test, fold.where[scored])
 
@@ -214,7 +211,7 @@ def leaves_a_choice(search: Search, fixed: Options) -> bool:
     """Whether a search has any option that the user has not set."""
     try:
         return bool(suggest(search, _NoTrial(), fixed))
-    except Exception:  # it asked for a value; or it is faulty, which its first trial will report
+    except (Exception, SystemExit):  # it asked for a value; or it is faulty, which its first trial will report
         return True
 
 

@@ -159,8 +159,15 @@ def _loudness(x: Array, view: View) -> Array:
     return np.asarray(np.maximum(x.max(axis=others), -x.min(axis=others)))
 
 
+def _parameters(function: Callable[..., Any]) -> set[str]:
+    try:
+        return set(inspect.signature(function).parameters)
+    except ValueError:  # compiled code need not tell
+        return set()
+
+
 def _fit(estimator: Any, x: Array, y: Array, weights: Array | None, once: Callable[..., Any]) -> None:
-    takes = inspect.signature(estimator.fit).parameters
+    takes = _parameters(estimator.fit)
     sharing = {"once": once} if "once" in takes else {}
     if weights is None:
         estimator.fit(x, y, **sharing)

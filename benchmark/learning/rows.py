@@ -163,6 +163,11 @@ class Rows:
         chosen = measured & ((number + early) % every == 0)
         return replace(self, inspected=np.where(chosen, self.wear, np.nan))
 
+    def keeping_labels(self, kept: Array) -> Rows:
+        """The same rows, with labels on the marked ones alone. The others stay, since a tool's history needs them."""
+        y, wear = np.where(kept, self.y, np.nan), np.where(kept, self.wear, np.nan)
+        return replace(self, y=y, wear=wear, interpolated=self.interpolated & kept)
+
     def unlabelled(self) -> Rows:
         """The same rows with no label of any kind. Inspections stay."""
         nothing = np.full(len(self), np.nan)
