@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from benchmark import BenchError, Dataset, Remote, Signals, download, reading, register_dataset
+from benchmark import Array, BenchError, Dataset, Remote, Signals, download, reading, register_dataset
 
 ARCHIVE = Remote(
     "https://phm-datasets.s3.amazonaws.com/NASA/3.+Milling.zip",
@@ -21,6 +21,7 @@ MATERIALS = {1: "cast iron", 2: "steel"}
 RUNS = 167
 SPEED = 826  # rpm
 INSERTS = 6
+RATE = 250  # Hz
 
 # Runs are listed as {case: runs}.
 CORRUPT = {2: [1], 12: [1]}  # values near 1e34; 15,360 samples in place of 9,000
@@ -30,6 +31,7 @@ SMOOTHED_BY_DEL = {
     13: [3, 6, 8, 9, 13, 14], 14: [1, 2, 3, 6, 10], 15: [1, 2, 3, 4, 6, 7],
 }  # fmt: skip
 SMOOTHING_SAMPLES = 20
+FULL_LOAD = 0.95  # of the spindle current's rise from idle. Below it, the tool is entering or leaving the work
 
 
 @register_dataset(
@@ -45,7 +47,8 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
     """Face milling: 167 runs of motor current, vibration and acoustic emission at 250 Hz, with flank wear.
 
     omit: further runs to leave out, by their place in mill.mat, counted from 0.
-    paper: prepare the runs as that paper did. `lstm` omits run 105; `del` omits 8 runs and smooths 26.
+    paper: prepare the runs as that paper did. `lstm` omits run 105; `del` omits 8 runs, smooths 26, and
+        uses only the regular cut of each.
     """
     import pandas as pd
     from scipy.io import loadmat
@@ -74,6 +77,7 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
         signals[place] = uniform_filter1d(signals[place], SMOOTHING_SAMPLES, axis=1)
     kept = sorted(set(table.index) - corrupt - omitted)
     sources = [signals[place] for place in kept]
+    regular = [_regular_cut(runs[place]["smcDC"]) for place in kept] if paper == "del" else None
     in_every_copy = tuple(name for name in channels if name != SOMETIMES_MISSING)
     notes = {
         f"This copy lacks the channel {', '.join(sorted({*CHANNELS} - {*channels}))}.": channels != CHANNELS,
@@ -86,7 +90,14 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
         table.loc[kept],
         settings=("depth", "feed", "material"),
         signals=Signals(
-            channels, 250, sources, window=1000, steady_from=in_every_copy, speed=SPEED, orders={"teeth": INSERTS}
+            channels,
+            RATE,
+            sources,
+            window=1000,
+            steady_from=in_every_copy,
+            speed=SPEED,
+            orders={"teeth": INSERTS},
+            marked=regular,
         ),
         unit="mm",
         states=(0.2, 0.7),
@@ -94,3 +105,13 @@ def nasa(folder: Path, *, omit: tuple[int, ...] = (), paper: Literal["lstm", "de
         notes=tuple(note for note, applies in notes.items() if applies),
         files=(path,),
     )
+
+
+def _regular_cut(current: Array) -> tuple[int, int]:
+    """The samples between entry and exit. The usual steady cut keeps their impacts, and a smoothed run's whole ramp."""
+    from scipy.ndimage import uniform_filter1d
+
+    rise = uniform_filter1d(current, RATE)
+    rise -= rise.min()
+    loaded = np.flatnonzero(rise >= FULL_LOAD * np.median(rise[rise >= rise.max() / 2]))
+    return int(loaded[0]), int(loaded[-1]) + 1

@@ -11,6 +11,7 @@ import numpy as np
 
 from ..arrays import Array
 from ..errors import BenchError
+from ..signals.steady import Span
 from .names import suggestion
 
 
@@ -45,17 +46,26 @@ class Signals:
     speed: Any = None  # revolutions a minute
     orders: Mapping[str, Any] = field(default_factory=dict)  # events per revolution, such as teeth
     reading: Mapping[str, Any] | None = None  # how a card read each file, as plain values that a model can keep
+    marked: Sequence[Span] | None = None  # each recording's steady cut, which is then not sought
 
     def __post_init__(self) -> None:
         if self.speed is not None:
             object.__setattr__(self, "speed", self._for_each_recording("speed", self.speed))
         orders = {name: self._for_each_recording(f'order "{name}"', order) for name, order in self.orders.items()}
         object.__setattr__(self, "orders", orders)
+        if self.marked is not None and len(self.marked) != len(self.sources):
+            raise BenchError(
+                f"{len(self.marked)} steady cuts are marked, but there are {len(self.sources)} recordings."
+            )
 
     @property
     def all_channels(self) -> tuple[str, ...]:
         """The channels of each source, picked or not."""
         return self.stored or self.channels
+
+    def mark(self, row: int) -> Span | None:
+        """The steady cut of the recording at this position, if it is marked."""
+        return None if self.marked is None else self.marked[row]
 
     def only(self, names: Sequence[str]) -> Signals:
         """The same recordings with fewer channels."""
@@ -76,6 +86,7 @@ class Signals:
             sources=[self.sources[row] for row in rows],
             speed=None if self.speed is None else self.speed[rows],
             orders={name: order[rows] for name, order in self.orders.items()},
+            marked=None if self.marked is None else [self.marked[row] for row in rows],
         )
 
     def _for_each_recording(self, what: str, given: Any) -> Array:

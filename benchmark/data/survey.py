@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from ..arrays import Array
+from ..signals.gaps import fill_gaps
+from ..signals.steady import Span, join_spans, steady_spans
 from .formats.oddities import noticed
 from .sources import Signals, Source, pick_channels, read_signal
 
@@ -51,29 +53,34 @@ class Survey:
         return sum(stop - start for start, stop in self.spans)
 
 
-def survey_recording(signals: Signals, source: Source | Array) -> tuple[Array, Survey]:
+def survey_recording(signals: Signals, source: Source | Array, marked: Span | None = None) -> tuple[Array, Survey]:
     """Read one of the sources. Gives the used samples of the picked channels, and the recording's survey."""
     with noticed() as oddities:
         signal = read_signal(source)
     finders = None if signals.steady_from is None else pick_channels(signals.steady_from, signals.all_channels)
-    steady, survey = steady_part(signal, detect=signals.steady, finders=finders, picked=signals.picked)
+    steady, survey = steady_part(signal, detect=signals.steady, marked=marked, finders=finders, picked=signals.picked)
     return steady, replace(survey, oddities=[list(oddity) for oddity in oddities])
 
 
 def steady_part(
-    signal: Array, *, detect: bool, finders: Sequence[int] | None = None, picked: Sequence[int] | None = None
+    signal: Array,
+    *,
+    detect: bool,
+    marked: Span | None = None,
+    finders: Sequence[int] | None = None,
+    picked: Sequence[int] | None = None,
 ) -> tuple[Array, Survey]:
     """The steady cut of a recording with its gaps filled, and the recording's survey.
 
+    marked: the start and stop of the steady cut, where they are known.
     finders: the positions of the channels that find the steady cut. picked: those that are returned. By default, all.
     """
-    from ..signals.gaps import fill_gaps
-    from ..signals.steady import join_spans, steady_spans
-
     samples = signal.shape[1]
     gaps = samples - _counts(np.isfinite(signal))
     stored = fill_gaps(signal) if gaps.any() else signal
-    spans = steady_spans(_rows(stored, finders)) if detect else [(0, samples)]
+    spans = [(0, samples)]
+    if detect:
+        spans = [marked] if marked else steady_spans(_rows(stored, finders))
     whole = _rows(stored, picked)
     steady = join_spans(whole, spans)
 
@@ -175,9 +182,14 @@ def _ticking(signal: Array) -> Array:
 
 def content_digest(values: Array) -> str:
     """Equal for the same numbers, whichever file format held them."""
+    return row_digests(values[None])[0]
+
+
+def row_digests(values: Array) -> list[str]:
+    """The `content_digest` of each row."""
     single = np.array(values, dtype=np.float32, order="C")
     single += 0  # -0.0 becomes 0.0
-    return hashlib.sha256(single.data).hexdigest()[:32]
+    return [hashlib.sha256(row.data).hexdigest()[:32] for row in single]
 
 
 def _counts(marks: Array) -> Array:

@@ -157,7 +157,7 @@ class CardReader:
         if isinstance(source, np.ndarray) and not source.size:
             return NO_SAMPLES
         try:
-            return self.sensing.of_reading(lambda: read_signal(source, picked), rotation)
+            return self.sensing.of_reading(lambda: read_signal(source, picked), rotation, signals.mark(row))
         except (BenchError, OSError) as error:  # one bad file must not keep the other tools from their answers
             return Sensed(flaws=withheld(f"It cannot be used: {error}"))
 

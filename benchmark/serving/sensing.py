@@ -19,6 +19,7 @@ from ..engine.caching.requests import Request
 from ..errors import BenchError
 from ..learning.views import View
 from ..learning.windowing import Rotation, Windowing
+from ..signals.steady import Span
 from .checks.flaws import Look
 from .checks.measures import Measures
 from .checks.scale import channels_of
@@ -57,20 +58,20 @@ class Sensing:
             return self._of_file(Path(recording), settings, rotation)
         return self.of_signal(self._given_signal(recording), rotation)
 
-    def of_reading(self, read: Callable[[], Array], rotation: Rotation | None) -> Sensed:
+    def of_reading(self, read: Callable[[], Array], rotation: Rotation | None, marked: Span | None = None) -> Sensed:
         """Of what a file's reader returns."""
         try:
             with noticed() as oddities:
                 signal = read()
         except NoSamples:
             return NO_SAMPLES
-        sensed = self.of_signal(signal, rotation)
+        sensed = self.of_signal(signal, rotation, marked)
         if any(what == FEWER_SAMPLES for what, _ in oddities):
             return replace(sensed, flaws=sensed.flaws + doubtful(f"{FEWER_SAMPLES}: the file may be cut short."))
         return sensed
 
-    def of_signal(self, signal: Array, rotation: Rotation | None) -> Sensed:
-        """`signal` is `channels` × samples."""
+    def of_signal(self, signal: Array, rotation: Rotation | None, marked: Span | None = None) -> Sensed:
+        """`signal` is `channels` × samples. `marked` is its steady cut, where a data set says so."""
         assert self.checks is not None
         if not signal.size:
             return NO_SAMPLES
@@ -78,6 +79,7 @@ class Sensing:
             steady, survey = steady_part(
                 signal,
                 detect=bool(self.needs.steady_from),
+                marked=marked,
                 finders=self._positions(self.needs.steady_from),
                 picked=self._positions(self.needs.channels),
             )

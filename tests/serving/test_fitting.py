@@ -62,6 +62,20 @@ def test_each_recording_is_read_once_for_the_model_and_its_checks(tmp_path, meth
     assert read.call_count == len(shop().table)
 
 
+def test_a_model_reads_only_the_cuts_that_a_data_set_marks(tmp_path):
+    def within(dataset, spans):
+        parts = [source[:, start:stop] for source, (start, stop) in zip(dataset.signals.sources, spans, strict=True)]
+        return replace(dataset, signals=replace(dataset.signals, sources=parts))
+
+    spans = [(row, 600 + row) for row in range(len(shop().table))]
+    marked = replace(shop(), signals=replace(shop().signals, steady=True, marked=spans))
+    found, expected = (
+        benchmark.load(quickly_fitted(data, "linear", tmp_path / name)).predict(data.take(np.arange(10, 20)))
+        for name, data in (("marked", marked), ("cropped", within(shop(), spans)))
+    )
+    np.testing.assert_allclose(found["y_pred"], expected["y_pred"])
+
+
 def test_channels_are_matched_by_name(model):
     dataset = without_last_tool()[1]
     signals = dataset.signals

@@ -1,9 +1,12 @@
+import os
+
 import h5py
 import numpy as np
 import pandas as pd
 import pytest
 from scipy.io import loadmat
 
+from benchmark.data.load import load_dataset
 from benchmark.signals.steady import join_spans, steady_cut, steady_spans
 
 SAMPLES = 6400
@@ -148,3 +151,19 @@ def test_nasa_cuts_agree_with_von_hahns_table(nasa_runs):
     assert covered > 0.99
     assert ramp < 0.08  # most of it holds an impact at the entry or the exit, which is louder than the cut
     assert idle < 0.03
+
+
+def test_the_regular_cuts_of_the_deep_ensemble_paper_agree_with_von_hahns_table(nasa_runs, data_dir):
+    data = load_dataset("nasa:paper=del", data_dir, os.environ["BENCH_CACHE"])
+    marked = dict(zip(data.table["recording"], data.signals.marked, strict=True))
+    covered, lightest = [], []
+    for run, first, last in nasa_runs:
+        if span := marked.get(f"case{run['case']}-run{run['run']}"):
+            start, stop = span
+            covered.append((min(stop, last) - max(start, first)) / (last - first))
+            rise = np.median(run["smcDC"][first:last]) - run["smcDC"][0]
+            ends = run["smcDC"][start : start + 100], run["smcDC"][stop - 100 : stop]
+            lightest.append((min(map(np.mean, ends)) - run["smcDC"][0]) / rise)
+    assert len(covered) == len(marked)
+    assert np.mean(covered) > 0.99
+    assert min(lightest) > 0.8

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...arrays import Array
 from ..dataset import Dataset
-from ..survey import Survey, content_digest
+from ..survey import Survey, content_digest, row_digests
 from ..wording import some
 from .finding import Finding, first_few
 from .rounding import rounded_copies
@@ -64,7 +64,7 @@ def feature_digests(features: Array) -> list[str]:
     over_three_digits = np.abs(mantissa - mantissa.round(2)) > 1e-9
     over_five_digits = np.abs(mantissa - mantissa.round(4)) > 1e-9
     evidence = ((known != known.round()) | over_three_digits).sum(axis=1) + over_five_digits.sum(axis=1)
-    return [content_digest(row) if enough else "" for row, enough in zip(features, evidence >= 3, strict=True)]
+    return [digest if enough else "" for digest, enough in zip(row_digests(features), evidence >= 3, strict=True)]
 
 
 def _joint_contents(one: Surveyed, other: Surveyed) -> Array:

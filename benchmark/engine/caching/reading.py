@@ -44,7 +44,7 @@ def read_batch(signals: Signals, requests: Sequence[Request], *, first: bool) ->
     names = [attempt(functools.partial(request.names, signals.channels)) for request in requests if first]
     recordings = []
     for position, source in enumerate(signals.sources):
-        steady, survey = survey_recording(signals, source)
+        steady, survey = survey_recording(signals, source, signals.mark(position))
         compute = functools.partial(_computed, steady, signals.channels, rotation_of(signals, position), survey.digest)
         recordings.append(Read(survey, [attempt(functools.partial(compute, request)) for request in requests]))
     return ReadBatch(recordings, names)

@@ -6,7 +6,7 @@ import contextlib
 import functools
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import asdict, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -123,20 +123,34 @@ class ViewStore:
             self._store(request, writer.finish(names))
 
     def _from_signals(self, signals: Signals, missing: list[Request], executor: Executor) -> None:
-        survey_key = digest("surveys", self.content, self._own_code)
-        if self.surveys is None and (stored := self.cache.read("views", survey_key)):
+        if self.surveys is None and (stored := self.cache.read("views", self._survey_key)):
             self.surveys = [Survey(**survey) for survey in stored]
         shared = [request for request in missing if _shares_the_pass(request)]
-        if shared or self.surveys is None:
-            surveys = self._pass(signals, shared, executor, self._shared_terms(signals))
-            if isinstance(surveys, Failure):
-                raise BenchError(f"{self.dataset.name}: {surveys.reason}")
-            self.surveys = surveys
-            self.cache.write("views", survey_key, [asdict(survey) for survey in surveys])
+        if shared or (self.surveys is None and not all(map(_may_survey, missing))):
+            self._shared_pass(signals, shared, executor)
         for request in (each for each in missing if each not in self.ready):
             outcome = self._pass(signals, [request], executor, self._own_terms(request))
             if isinstance(outcome, Failure):
                 self.ready[request] = outcome
+            elif self.surveys is None:
+                self._keep_surveys(outcome)
+        if self.surveys is None:
+            self._shared_pass(signals, [], executor)
+
+    def _shared_pass(self, signals: Signals, requests: list[Request], executor: Executor) -> None:
+        """Raises where a recording cannot be read."""
+        surveys = self._pass(signals, requests, executor, self._shared_terms(signals))
+        if isinstance(surveys, Failure):
+            raise BenchError(f"{self.dataset.name}: {surveys.reason}")
+        self._keep_surveys(surveys)
+
+    def _keep_surveys(self, surveys: list[Survey]) -> None:
+        self.surveys = surveys
+        self.cache.write("views", self._survey_key, [vars(survey) for survey in surveys])
+
+    @property
+    def _survey_key(self) -> str:
+        return digest("surveys", self.content, self._own_code)
 
     def _shared_terms(self, signals: Signals) -> Call:
         """A plugin's reader gets workers of its own. `list` holds the place of each batch's function."""
@@ -250,7 +264,7 @@ class ViewStore:
             return "" if features is None else digest(list(features), features.to_numpy(float))
         sources = [self._source_digest(source) for source in signals.sources]
         channels = signals.channels, signals.picked, signals.all_channels
-        return digest(sources, channels, signals.rate, signals.steady, signals.steady_from)
+        return digest(sources, channels, signals.rate, signals.steady, signals.steady_from, signals.marked)
 
     def _source_digest(self, source: Source | Array) -> str:
         if not isinstance(source, Source):
@@ -261,8 +275,18 @@ class ViewStore:
 
 def _shares_the_pass(request: Request) -> bool:
     """A method's view or a plugin's feature set has a pass to itself, so that its crash takes nothing else with it."""
-    kind, *functions = (each.__module__.partition(".")[0] for each in request.view.code if callable(each))
+    kind, *functions = _packages(request)
     return kind == HARNESS and all(package in OWN_PACKAGES for package in functions)
+
+
+def _may_survey(request: Request) -> bool:
+    """Whether its own pass can give the surveys: no plugin is in it, and no network delays the news of a bad file."""
+    return not request.view.uses_gpu and all(package in OWN_PACKAGES for package in _packages(request))
+
+
+def _packages(request: Request) -> list[str]:
+    """Of the view's class, and then of its functions."""
+    return [each.__module__.partition(".")[0] for each in request.view.code if callable(each)]
 
 
 def _reader_module(source: Source) -> str:

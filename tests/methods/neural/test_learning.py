@@ -74,7 +74,9 @@ def test_a_teacher_from_other_sensors_knows_more_than_an_untrained_one(folds, da
     assert accuracy("phm2010-features") > accuracy("untrained")
 
 
-def test_del_explains_99_percent_of_the_wear_under_its_own_leaky_protocol(fold, data_dir):
-    """The paper has 99.67%, without each run's entry and exit."""
-    given = fold("del", "wear", "mixed-windows:window=250:stride=25", "nasa", "standard", data_dir=data_dir)
-    assert np.mean((given.predict().value - given.truth) ** 2) < 0.01 * given.truth.var()
+def test_del_beats_its_published_rmse_under_its_own_leaky_protocol(fold, data_dir):
+    split = "mixed-windows:window=250:stride=25"
+    given = fold("del", "wear", split, "nasa:paper=del", "standard", data_dir=data_dir)
+    rmse = np.sqrt(np.mean((given.predict().value - given.truth) ** 2))
+    print("del", split, round(rmse, 4))
+    assert rmse < 0.0145
