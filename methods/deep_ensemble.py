@@ -17,8 +17,10 @@ if TYPE_CHECKING:
     from torch import nn
 
 DEFAULTS = {"window": 250, "stride": 25}
-STANDARD = Recipe(epochs=100, patience=10, l2=1e-5, root=True, examples=8192, width=64, bfloat16=True)
-PAPER = replace(STANDARD, epochs=1000, patience=50, rate=1e-4, decay="constant", examples=None, pooled=None, patch=1)
+COMMON = Recipe(l2=1e-5, root=True, width=64, bfloat16=True)
+# While the rate is high, an error that is still falling can stay above its best for over ten epochs.
+STANDARD = replace(COMMON, epochs=100, patience=10, growing_patience=True, examples=8192)
+PAPER = replace(COMMON, epochs=1000, patience=50, rate=1e-4, decay="constant", examples=None, pooled=None, patch=1)
 
 
 def _depth(blueprint: Blueprint, usual: int, published: int) -> int:

@@ -56,6 +56,7 @@ class Recipe:
     ensemble: int = 1
     severe_cost: float = 1.0
     embeddings: bool = False
+    growing_patience: bool = False  # also wait as many epochs as the best took to reach. The option `patience` ends it
 
     def quick(self) -> Recipe:
         """The same network, narrow, for a few steps."""
@@ -63,7 +64,8 @@ class Recipe:
 
     def with_options(self, options: Mapping[str, Any]) -> Recipe:
         given = {each.name: options.get(each.name, "auto") for each in fields(NetworkOptions)}
-        return replace(self, **{name: value for name, value in given.items() if value != "auto"})
+        asked = {name: value for name, value in given.items() if value != "auto"}
+        return replace(self, **asked, growing_patience=self.growing_patience and "patience" not in asked)
 
 
 @dataclass(frozen=True)

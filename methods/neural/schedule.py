@@ -48,9 +48,16 @@ class Schedule:
 
     @property
     def done(self) -> bool:
-        if self.validation and self.recipe.patience is not None and self.stale >= self.recipe.patience:
-            return True
-        return self.epoch >= self.recipe.epochs
+        return self.epoch >= self.recipe.epochs or self._is_out_of_patience
+
+    @property
+    def _is_out_of_patience(self) -> bool:
+        if not self.validation or self.recipe.patience is None:
+            return False
+        best_epoch = self.epoch - self.stale
+        if self.recipe.growing_patience and self.stale < best_epoch:
+            return False
+        return self.stale >= self.recipe.patience
 
     def record(self, train: float, validation: float | None = None) -> None:
         watched = train if validation is None else validation

@@ -49,6 +49,16 @@ def test_the_rate_is_halved_on_a_plateau_and_again_so_on_all_rows():
     assert again.rates == schedule.rates
 
 
+@pytest.mark.parametrize(
+    ("best", "options", "epochs"), [(3, {}, 13), (25, {}, 50), (70, {}, 100), (25, {"patience": 10}, 35)]
+)
+def test_growing_patience_waits_as_long_as_the_best_epoch_took(best, options, epochs):
+    schedule = Schedule("stage", Recipe(epochs=100, patience=10, growing_patience=True).with_options(options))
+    while not schedule.done:
+        schedule.record(1, abs(schedule.epoch + 1 - best))
+    assert schedule.epoch == epochs
+
+
 def test_a_cosine_falls_over_the_chosen_epochs():
     again = Schedule("stage", Recipe(rate=1, epochs=100)).again(2)
     while not again.done:
