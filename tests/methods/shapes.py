@@ -28,6 +28,9 @@ class Shape:
     noise: float = 0.15  # of a feature, from cut to cut; wear at the limit moves it by about 0.5
     offsets: float = 0.1  # of a feature, between tools
     loading: float = 0.2  # of the settings on a feature
+    steps: bool = False  # a feature jumps at some wear, and is level otherwise
+    spikes: float = 0.0  # the share of recordings that a knock disturbs
+    remounted: float = 0.0  # the share of tools on which one sensor has quite another gain
 
 
 SHAPES = {
@@ -44,6 +47,9 @@ SHAPES = {
     "used tools": Shape(used=True, offsets=0.03, tools=12, useful_features=20),
     "alike tools": Shape(scatter=0.03, to_limit=False, tools=12),
     "one good feature": Shape(features=200, useful_features=1, noise=0.04, offsets=0.02, loading=0.03, scatter=0.3),
+    "features that jump": Shape(steps=True, tools=8, conditions=None, useful_features=16, scatter=0.3, offsets=0.05),
+    "knocks": Shape(spikes=0.06, tools=8, conditions=None, useful_features=14, scatter=0.3, offsets=0.05),
+    "remounted sensors": Shape(remounted=0.25, tools=7, conditions=None, useful_features=20, scatter=0.3, offsets=0.05),
 }
 
 
@@ -92,6 +98,8 @@ def _features(shape, wear, tool, settings, rng):
     size = shape.features
     gains = np.where(np.arange(size) < shape.useful_features, rng.uniform(0.25, 0.75, size), 0)
     response = gains * (wear[:, None] / LIMIT) ** rng.choice([0.5, 1, 2], size)
+    if shape.steps:
+        response = 1.5 * gains * (wear[:, None] / LIMIT > rng.uniform(0.2, 1.1, size))
     loading = settings @ rng.normal(0, shape.loading, (shape.settings, size)) / np.sqrt(shape.settings or 1)
     sensor = rng.integers(3, size=size)
 
@@ -99,4 +107,9 @@ def _features(shape, wear, tool, settings, rng):
         return spread * (rng.normal(size=(count, size)) + rng.normal(size=(count, 3))[:, sensor]) / np.sqrt(2)
 
     of_tool = loading + scatter(len(settings), shape.offsets)
-    return np.exp(response + of_tool[tool] + scatter(len(wear), shape.noise))
+    of_cut = scatter(len(wear), shape.noise)
+    if shape.remounted:
+        of_tool += (rng.normal(0, 2, (len(settings), 3)) * (rng.random((len(settings), 3)) < shape.remounted / 3))[:, sensor]
+    if shape.spikes:
+        of_cut += (rng.random((len(wear), 1)) < shape.spikes) * rng.exponential(1.5, of_cut.shape)
+    return np.exp(response + of_tool[tool] + of_cut)
