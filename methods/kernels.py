@@ -122,7 +122,9 @@ def gp(task: Task, smoothness: Positive = 2.5, each_input: bool = False) -> Lear
 def gp_ensemble(task: Task) -> Learner:
     """Many small Gaussian processes, each on a few promising features, blended by their errors on held-out tools."""
     from .gp_ensemble.learner import Ensemble
-    from .lenses import Columns, Logarithms, Through
+    from .lenses.levels import Logarithms
+    from .lenses.selection import Columns
+    from .lenses.through import Through
 
     if task.reduce:
         raise NotApplicable("It chooses its own features, so the option reduce does not apply.")

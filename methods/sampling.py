@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 import numpy as np
 
 from benchmark import Array, Rows, Task, evenly
@@ -44,9 +42,7 @@ def with_fewer_labels(rows: Rows, most: int) -> Rows:
     """The same rows, with labels on a `sample` alone. The others stay, since a tool's history needs them."""
     if rows.labelled.sum() <= most:
         return rows
-    kept = np.isin(np.arange(len(rows)), sample(rows, most))
-    y = np.where(kept, rows.y, np.nan)
-    return replace(rows, y=y, wear=np.where(kept, rows.wear, np.nan), interpolated=rows.interpolated & kept)
+    return rows.keeping_labels(np.isin(np.arange(len(rows)), sample(rows, most)))
 
 
 def label_weights(rows: Rows) -> Array:

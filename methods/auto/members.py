@@ -13,33 +13,37 @@ from benchmark import Array, Features, Learner, Rows, Task, method_named
 
 from ..boosting import gb
 from ..clock.learner import Clock
-from ..kernels import gp_ensemble, svm
-from ..lenses import KEPT, Columns, Contrasts, FitLens, Logarithms, Through, feature_names
+from ..kernels import gp_ensemble
+from ..lenses.comparisons import RATIOS, Contrasts, Ratios
+from ..lenses.levels import Adjusted, Logarithms
+from ..lenses.selection import KEPT, Columns
+from ..lenses.through import FitLens, Through, feature_names
 from ..linear import linear
 from ..portfolio.learner import Member, Portfolio
-from ..portfolio.weights import Caution
+from ..portfolio.weights import Caution, total_gain
 from ..trees import extra_trees
 from .guests import guest_task
 
-CAUTION = Caution(tolerance=8, convincing=(0, 1), fewest_blocks=5)
+CAUTION = Caution(tolerance=8, convincing=(0, 1.1), evidence=total_gain, fewest_blocks=5)
 BLIND = ("settings", "clock")
 HISTORY_FORMS = 4  # columns that history adds for each feature
 PAIRS = 150  # of features, whose ratios the trees see
-FEWEST_LABELS = 400
+FEW_ROWS = 400
 
 
 @dataclass(frozen=True)
 class Effort:
     """What a budget allows. It counts work and not seconds, so the same rows and seed give the same model."""
 
-    folds: int
+    folds: int  # of held-out tools
+    folds_of_few: int  # where rows are few, each tool matters more and a fit costs less
     trees: int
     cells: int  # rows × columns, for a member made of trees
     rows: int  # for any other member
 
 
-QUICK = Effort(folds=2, trees=6, cells=50_000, rows=400)
-FULL = Effort(folds=4, trees=60, cells=250_000, rows=2500)
+QUICK = Effort(folds=2, folds_of_few=2, trees=6, cells=50_000, rows=400)
+FULL = Effort(folds=4, folds_of_few=6, trees=60, cells=250_000, rows=2500)
 
 
 def portfolio(task: Task, guests: Sequence[str] = ()) -> Learner:
@@ -48,7 +52,9 @@ def portfolio(task: Task, guests: Sequence[str] = ()) -> Learner:
     def members(task: Task, rows: Rows) -> list[Member]:
         return [*_own_members(task, rows), *(make(rows) for make in invited)]
 
-    return Portfolio(task, members, caution=CAUTION, folds=_effort(task).folds)
+    effort = _effort(task)
+    folds = effort.folds_of_few if task.size <= FEW_ROWS else effort.folds
+    return Portfolio(task, members, caution=CAUTION, folds=folds)
 
 
 def _own_members(task: Task, rows: Rows) -> list[Member]:
@@ -69,33 +75,36 @@ def _own_members(task: Task, rows: Rows) -> list[Member]:
 def _for_numbers(task: Task, columns: Array) -> list[Member]:
     trees = _effort(task).trees
     given = Columns.given(columns)
-    promising: list[FitLens] = [given, Logarithms.fit, Columns.promising]
-    on_promising = _rows(task, min(len(columns), KEPT))
-    forest = _through(promising, extra_trees, trees=trees, columns=0.3)
-    boosted = _through([given, Logarithms.fit], gb, trees=trees, rate=min(7 / trees, 0.4), columns=0.1)
+    adjusted: list[FitLens] = [given, Logarithms.fit, Adjusted.fit, Ratios.fit]
+    width = len(columns) + RATIOS
     # History can betray which tool a row belongs to, and ranking can miss a feature. These trees have neither.
     present = task
     if "sensors" in task.inputs:
         present = replace(task, inputs=tuple(name for name in task.inputs if name != "history"))
-    whole = _through([given], extra_trees, trees=trees, columns=0.3)
+    whole = _through(adjusted, extra_trees, trees=trees, columns=0.3)
+    # Nor is the effect of settings always a line, so these trees see the features as they are.
+    promising = _through([given, Logarithms.fit, Columns.promising], extra_trees, trees=trees, columns=0.25)
+    boosted = _through(adjusted, gb, trees=trees, rate=min(7 / trees, 0.4), columns=0.06)
     return [
-        Member("gp-ensemble", _through([given], gp_ensemble), task, share=2.5),
-        Member("extra-trees", whole, present, most_labels=_rows(present, len(columns))),
-        Member("extra-trees on promising features", forest, task, most_labels=on_promising),
-        Member("gb", boosted, task, most_labels=2 * _rows(task, len(columns))),
-        Member("svm", _through(promising, svm), task, share=0, most_labels=min(on_promising, _effort(task).rows)),
+        Member("gp-ensemble", _through([given], gp_ensemble), task, share=3.5),
+        Member("extra-trees", whole, present, most_labels=_rows(present, width)),
+        Member("extra-trees on promising features", promising, task, most_labels=_rows(task, min(width, KEPT))),
+        Member("gb", boosted, task, most_labels=_rows(task, width // 2)),
     ]
 
 
 def _for_classes(task: Task, columns: Array) -> list[Member]:
     effort = _effort(task)
     given = Columns.given(columns)
-    contrasts: list[FitLens] = [given, Logarithms.fit, Contrasts.fit]
-    ratios: list[FitLens] = [given, Logarithms.fit, partial(Contrasts.fit, pairs=PAIRS)]
-    trees = _through(ratios, extra_trees, trees=3 * effort.trees, columns=0.2)
+    logarithms: list[FitLens] = [given, Logarithms.fit]
+    grown = partial(_through, method=extra_trees, trees=2 * effort.trees, columns=0.2)
+    trees = grown([*logarithms, partial(Contrasts.fit, pairs=PAIRS)])
+    adjusted = grown([*logarithms, Adjusted.fit, partial(Contrasts.fit, pairs=PAIRS, draw=1)])
+    for_trees = _rows(task, len(columns) + PAIRS // 2)
     return [
-        Member("extra-trees", trees, task, share=2, most_labels=_rows(task, len(columns) + PAIRS // 2)),
-        Member("linear", _through(contrasts, linear), task, most_labels=effort.rows),
+        Member("extra-trees", trees, task, share=2, most_labels=for_trees),
+        Member("extra-trees on adjusted features", adjusted, task, share=2, most_labels=for_trees),
+        Member("linear", _through([*logarithms, Contrasts.fit], linear), task, most_labels=effort.rows),
         Member("gp-ensemble", _through([given], gp_ensemble), task),
     ]
 
@@ -136,7 +145,7 @@ def _through(lenses: Sequence[FitLens], method: Callable[..., Any], **options: A
 def _rows(task: Task, features: int) -> int:
     """How many labelled rows a member may learn from."""
     columns = features * (("sensors" in task.inputs) + HISTORY_FORMS * ("history" in task.inputs))
-    return max(FEWEST_LABELS, _effort(task).cells // columns)
+    return max(FEW_ROWS, _effort(task).cells // columns)
 
 
 def _effort(task: Task) -> Effort:

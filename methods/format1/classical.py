@@ -11,7 +11,7 @@ import numpy as np
 from benchmark import Array, Learner, Prediction, Rows, Scaler, Tabular, TargetScale, Task, part
 
 from ..gaussian.process import Kernel
-from ..lenses import bridged
+from ..lenses.levels import bridged
 from ..through_wear import states_of
 
 Z_90 = 1.6448536269514722  # standard deviations on each side of a 90% interval

@@ -16,9 +16,11 @@ SIZES = (1, 2, 3, 3, 5, 5, 8, 8, 16, 32)  # features in a design
 FORMS = (
     ("level",),
     ("change",),
+    ("smoothed",),
     ("level", "change"),
     ("level", "smoothed"),
     ("level", "smoothed", "change"),
+    ("smoothed", "drift"),
 )
 POWERS = (1.0, 0.5, 0.0)  # Box-Cox: below 1, effects multiply and the curve bends upwards, as wear does late in life
 OFFSET = 0.3  # of the mean label, added before the transform so that a new tool is no outlier
@@ -76,14 +78,14 @@ class Design:
         clock = layout.clock
         return cls(
             features=np.concatenate([layout.forms[form][ranks] for form in forms]),
-            clock=pick([clock, clock[:1], clock[1:], clock[:0]]),
+            clock=pick([clock, clock[:1], clock[1:], clock[:0], clock[:0]]),
             settings=layout.settings,
             power=pick(POWERS) if of_numbers else None,
             length=between(1.5, 10),
             local=between(0.03, 3),
             curve=between(0.1, 1),
             quadratic=pick([0, 0.03, 0.1]),
-            tool=between(0.01, 0.2),
+            tool=between(0.002, 0.2),
             noise=between(0.007, 0.1),
         )
 
@@ -96,12 +98,12 @@ class Design:
         sizes = [len(self.features), len(self.clock), len(self.settings)]
         return np.asarray(x[:, self.columns] / np.sqrt(np.repeat(sizes, sizes)))
 
-    def covariance(self, new: Array, known: Array) -> Array:
-        """Between two sets of inputs: a trend whose slopes vary with the settings, and smooth departures from it."""
+    def covariance(self, new: Array, known: Array, apart: Array) -> Array:
+        """A trend whose slopes vary with the settings, and smooth departures from it. `apart` holds the distances."""
         begin = len(self.features)
         end = begin + len(self.clock)
         trend = new[:, :end] @ known[:, :end].T
-        total = 1 + 0.5 * trend + self.local * matern(distances(new, known) / self.length, 1.5)
+        total = 1 + 0.5 * trend + self.local * matern(apart / self.length, 1.5)
         if len(self.settings):
             total += new[:, end:] @ known[:, end:].T * (0.6 + 0.15 * trend)
         if self.quadratic:  # a parabola is not to be trusted beyond the rows that it was fitted to
@@ -111,11 +113,11 @@ class Design:
             total += self.curve * matern(distances(new[:, begin:end], known[:, begin:end]) / 1.5, 1.5)
         return np.asarray(total)
 
-    def departures(self, known: Array, sample: Sample) -> Array:
+    def departures(self, apart: Array, sample: Sample) -> Array:
         """The covariance of what belongs to one tool, or to one row."""
         # Neighbouring cuts err together, so recording a tool more often adds little.
         total = np.diag(self.noise * np.maximum(sample.same_tool.sum(axis=1) / INDEPENDENT, 1))
-        near = matern(distances(known, known)[sample.same_tool] / 2, 1.5)
+        near = matern(apart[sample.same_tool] / 2, 1.5)
         total[sample.same_tool] += self.tool * (0.5 + near)
         return np.asarray(total * np.outer(sample.doubt, sample.doubt))
 
@@ -137,7 +139,8 @@ class SmallProcess:
         known = design.inputs(sample.x)
         warped = sample.targets if design.power is None else _box_cox(sample.targets + OFFSET, design.power)
         mean = warped.mean(axis=0)
-        precision, _ = inverse(design.covariance(known, known) + design.departures(known, sample))
+        apart = distances(known, known)
+        precision, _ = inverse(design.covariance(known, known, apart) + design.departures(apart, sample))
         weights = precision @ (warped - mean)
         process = cls(design, known, weights, mean, float(sample.targets.max()))
         unseen = np.full_like(warped, np.nan)
@@ -146,7 +149,9 @@ class SmallProcess:
         return process, process._unwarp(unseen)
 
     def predict(self, x: Array) -> Array:
-        return self._unwarp(self.design.covariance(self.design.inputs(x), self.known) @ self.weights + self.mean)
+        new = self.design.inputs(x)
+        covariance = self.design.covariance(new, self.known, distances(new, self.known))
+        return self._unwarp(covariance @ self.weights + self.mean)
 
     def _unwarp(self, warped: Array) -> Array:
         power = self.design.power

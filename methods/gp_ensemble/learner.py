@@ -12,7 +12,7 @@ from benchmark import Array, Prediction, Rows, Scaler, Tabular, TargetScale, Tas
 
 from ..clock.rates import log_age, run_in
 from ..gaussian.algebra import chunks
-from ..lenses import feature_names
+from ..lenses.through import feature_names
 from ..portfolio.weights import bagged_weights, error_products
 from ..sampling import class_counts, fold_numbers, label_weights, reweighted, sample
 from .designs import Design, Layout, Sample, SmallProcess
@@ -30,11 +30,17 @@ class Effort:
 
 
 QUICK = Effort(designs=16, offered=8, search_rows=100, kept=8, rows=200)
-TRIAL = Effort(designs=80, offered=16, search_rows=160, kept=20, rows=240)
-FULL = Effort(designs=400, offered=32, search_rows=200, kept=48, rows=600)
+TRIAL = Effort(designs=64, offered=16, search_rows=160, kept=16, rows=240)
+FULL = Effort(designs=400, offered=32, search_rows=180, kept=40, rows=400)
 
+REACH = 2.0  # standard deviations beyond its training range, at which a feature is clipped
+LONG_LIFE = 20  # recordings: in shorter lives a feature's drift mostly counts them
+# A tool that outlives the training tools wears more slowly than they did, so the clock would overstate its wear.
+# Between these shares of the oldest training age, the designs that have no clock take over.
+OUTLIVING = (0.7, 1.2)
 
-SAVED = ("tabular", "run_in", "log_age", "scale", "classes", "present", "gains", "processes", "weights")
+COLUMNS = ("tabular", "run_in", "log_age", "bounds", "oldest")
+SAVED = (*COLUMNS, "scale", "classes", "present", "gains", "processes", "weights")
 
 
 @part("gp-ensemble", keeps=SAVED)
@@ -51,14 +57,13 @@ class Ensemble:
         rng = np.random.default_rng(self.task.seed)
         designs = [Design.draw(layout, rng, of_numbers=not self.classes) for _ in range(effort.designs)]
         weights = self._search(designs, rows, effort)
-        best = np.argsort(-weights, kind="stable")[: effort.kept]
-        best = best[weights[best] > 0]
+        best = np.flatnonzero(weights.any(axis=0))
         used = sample(rows, effort.rows)
         training = self._sample(rows, used)
         if self.classes:
             self.gains = class_counts(rows.y, self.task) / class_counts(rows.y[used], self.task)
         self.processes = [SmallProcess.fit(designs[index], training)[0] for index in best]
-        self.weights = weights[best] / weights[best].sum()
+        self.weights = weights[:, best]
         return {"importances": self._importances()}
 
     def predict_rows(self, rows: Rows) -> Prediction:
@@ -66,13 +71,21 @@ class Ensemble:
 
     def predict_at(self, rows: Rows, positions: Array) -> Prediction:
         x = self._columns(rows, positions)
-        each = np.hstack([[process.predict(x[some]) for process in self.processes] for some in chunks(len(x))])
-        blended = np.tensordot(self.weights, each, 1)
+        outliving = np.zeros(len(x))
+        if self.oldest and rows.clock is not None:
+            outliving = np.interp(rows.clock[positions] / self.oldest, OUTLIVING, [0, 1])
+        weights = np.c_[1 - outliving, outliving] @ self.weights
+        blended = np.vstack([self._blend(x[some], weights[some]) for some in chunks(len(x))])
         if not self.classes:
             return Prediction(self.scale.undo(blended[:, 0]))
         scores = np.zeros((len(x), self.classes))
         scores[:, self.present] = blended + 1e-9
         return Prediction.of_classes(reweighted(scores, self.gains))
+
+    def _blend(self, x: Array, weights: Array) -> Array:
+        """`weights` is rows × processes."""
+        wanted = np.flatnonzero(weights.any(axis=0))
+        return np.asarray(sum(weights[:, [index]] * self.processes[index].predict(x) for index in wanted))
 
     def _prepare(self, rows: Rows) -> Layout:
         y = rows.y[rows.labelled]
@@ -84,22 +97,31 @@ class Ensemble:
         inputs = self.task.inputs
         self.tabular = Tabular.fit(rows, self.task)
         self.run_in = run_in(rows) if "clock" in inputs else None
-        if self.run_in is not None:
+        self.oldest = None
+        if self.run_in is not None and rows.clock is not None:
             self.log_age = Scaler.fit(log_age(rows, self.run_in)[rows.labelled, None], ["clock"])
+            if not rows.forward:
+                self.oldest = max(float(rows.clock[rows.labelled].max()), 0)
         forms = ["level"] if "sensors" in inputs else []
         forms += self.tabular.forms if "history" in inputs else ()
         signal = np.arange(len(forms) * len(feature_names(rows))).reshape(len(forms), -1)
         context = np.arange(signal.size, len(self._names))
         ages = 0 if self.run_in is None else 2  # they are the last columns
         settings, clock = np.split(context, [len(context) - ages])
-        return Layout(dict(zip(forms, signal, strict=True)), clock, settings)
+        self.bounds = np.full((2, len(self.tabular.names)), [[-np.inf], [np.inf]])
+        seen = self.tabular.apply(rows, np.flatnonzero(rows.labelled))[:, : signal.size]
+        self.bounds[:, : signal.size] = seen.min(axis=0) - REACH, seen.max(axis=0) + REACH
+        by_form = dict(zip(forms, signal, strict=True))
+        if np.median([len(life) for life in rows.lives()]) < LONG_LIFE:
+            by_form.pop("drift", None)
+        return Layout(by_form, clock, settings)
 
     @property
     def _names(self) -> tuple[str, ...]:
         return self.tabular.names if self.run_in is None else self.tabular.names + self.log_age.names
 
     def _columns(self, rows: Rows, positions: Array) -> Array:
-        x = self.tabular.apply(rows, positions)
+        x = np.clip(self.tabular.apply(rows, positions), *self.bounds)
         if self.run_in is None:
             return x
         return np.hstack([x, self.log_age.apply(log_age(rows, self.run_in)[positions, None])])
@@ -114,24 +136,37 @@ class Ensemble:
         return Sample(self._columns(rows, positions), targets, same_tool, label_weights(rows)[positions] ** -0.5)
 
     def _search(self, designs: list[Design], rows: Rows, effort: Effort) -> Array:
-        """Each design's weight. With nothing to hold out, they count alike."""
+        """2 × designs: their weights for a tool of a usual age, and for one that outlives the training tools."""
+        products = self._held_out_products(designs, rows, effort)
+
+        def weights(among: Array, kept: int) -> Array:
+            found = among.astype(float)  # with nothing to hold out, they count alike
+            if products is not None:
+                found[among] = bagged_weights(products[:, among][:, :, among], self.task.seed, effort.offered)
+            found[np.argsort(-found, kind="stable")[kept:]] = 0
+            return np.asarray(found / found.sum())
+
+        usual = weights(np.ones(len(designs), bool), effort.kept)
+        clockless = np.array([not len(design.clock) for design in designs])
+        return np.array([usual, weights(clockless, effort.kept // 2) if self.oldest and clockless.any() else usual])
+
+    def _held_out_products(self, designs: list[Design], rows: Rows, effort: Effort) -> Array | None:
         positions = sample(rows, effort.search_rows)
         fold = fold_numbers(rows, self.task)[positions]
         scored = rows.measured[positions] & (fold >= 0)
         if not scored.any():
-            return np.ones(len(designs))
+            return None
         training = self._sample(rows, positions)
         helds = [np.flatnonzero(fold == number) for number in np.unique(fold[scored])]
         unseen = np.array([SmallProcess.fit(design, training, helds)[1] for design in designs])
         errors = (unseen - training.targets) / training.doubt[:, None]
-        products = error_products(errors[:, scored], fold[scored])
-        return bagged_weights(products, self.task.seed, effort.offered)
+        return error_products(errors[:, scored], fold[scored])
 
     def _importances(self) -> dict[str, float]:
         """How much of the blend's weight rests on each column. A process shares its own evenly among its columns."""
         names = self._names
         shares = dict.fromkeys(names, 0.0)
-        for weight, process in zip(self.weights.tolist(), self.processes, strict=True):
+        for weight, process in zip(self.weights[0].tolist(), self.processes, strict=True):
             columns = process.design.columns
             for column in columns:
                 shares[names[column]] += weight / len(columns)

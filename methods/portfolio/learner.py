@@ -28,8 +28,8 @@ from .weights import Caution, error_products
 
 BLOCKS = 20  # of more groups, several are weighted as one
 # Macro-F1 counts classes alike, so probabilities are divided by a power of each class's share.
-USUAL_POWER = 0.5
-OTHER_POWERS = (0.0, 1.0, -0.5)
+USUAL_POWER = 1 / 3
+OTHER_POWERS = (0.0, 2 / 3, -1 / 3)
 CLEAR_GAIN = 0.03  # in held-out macro-F1, which another power needs
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,14 +40,31 @@ def bagged_weights(products: Array, seed: int, offered: int | None = None) -> Ar
     return np.asarray(picks / picks.sum())
 
 
+def steady_gain(before: Array, after: Array) -> float:
+    """In standard errors, that each block's squared error has fallen: from block to block, or by very much in all."""
+    gains = np.log(before / after)
+    steady = gains.mean() * np.sqrt(len(gains)) / max(gains.std(ddof=1), 1e-9) if len(gains) > 1 else 0.0
+    large = len(gains) * np.log(before.sum() / after.sum()) / LUCKY_GAIN - 1
+    return float(max(steady, large))
+
+
+def total_gain(before: Array, after: Array) -> float:
+    """The fall in the blocks' whole squared error, for their number.
+
+    It suits sensors, whose worth lies in the few tools that depart from the usual curve, and not in a gain on each.
+    """
+    return float(np.sqrt(len(before)) * np.log(before.sum() / after.sum()))
+
+
 @dataclass(frozen=True)
 class Caution:
     """How far held-out errors are believed. A few tools can't support a fine choice, but can show a large gap."""
 
     # With n blocks, weights move towards the even blend until its squared error has risen by tolerance / n² of itself.
     tolerance: float
-    # The other members join the plain ones gradually between these two strengths of evidence, in standard errors.
+    # The other members join the plain ones gradually between these two strengths of evidence.
     convincing: tuple[float, float]
+    evidence: Callable[[Array, Array], float] = steady_gain
     fewest_blocks: int = 0  # of fewer, no evidence is asked for
 
     def weights(self, products: Array, shares: Array, plain: Array, seed: int) -> Array:
@@ -56,7 +74,9 @@ class Caution:
             return full
         simple = np.zeros(len(shares))
         simple[plain] = self._shrunk(products[:, plain][:, :, plain], shares[plain], seed)
-        trust = np.interp(_evidence(products @ simple @ simple, products @ full @ full), self.convincing, [0, 1])
+        losses = np.array([products @ simple @ simple, products @ full @ full])
+        before, after = np.maximum(losses, 1e-12 * losses.max() or 1.0)
+        trust = np.interp(self.evidence(before, after), self.convincing, [0, 1])
         return np.asarray(trust * full + (1 - trust) * simple)
 
     def _shrunk(self, products: Array, shares: Array, seed: int) -> Array:
@@ -68,13 +88,3 @@ class Caution:
         losses = np.vecdot(candidates @ products.sum(axis=0), candidates)
         allowed = losses - losses[0] <= abs(losses[0]) * self.tolerance / len(products) ** 2
         return np.asarray(candidates[np.flatnonzero(allowed)[-1]])
-
-
-def _evidence(before: Array, after: Array) -> float:
-    """That each block's squared error has fallen: steadily from block to block, or by very much in all."""
-    least = 1e-12 * max(before.max(), after.max()) or 1.0
-    before, after = np.maximum(before, least), np.maximum(after, least)
-    gains = np.log(before / after)
-    steady = gains.mean() * np.sqrt(len(gains)) / max(gains.std(ddof=1), 1e-9) if len(gains) > 1 else 0.0
-    large = len(gains) * np.log(before.sum() / after.sum()) / LUCKY_GAIN - 1
-    return float(max(steady, large))

@@ -109,7 +109,8 @@ def _features(shape, wear, tool, settings, rng):
     of_tool = loading + scatter(len(settings), shape.offsets)
     of_cut = scatter(len(wear), shape.noise)
     if shape.remounted:
-        of_tool += (rng.normal(0, 2, (len(settings), 3)) * (rng.random((len(settings), 3)) < shape.remounted / 3))[:, sensor]
+        gains = rng.normal(0, 2, (len(settings), 3))
+        of_tool += (gains * (rng.random(gains.shape) < shape.remounted / 3))[:, sensor]
     if shape.spikes:
         of_cut += (rng.random((len(wear), 1)) < shape.spikes) * rng.exponential(1.5, of_cut.shape)
     return np.exp(response + of_tool[tool] + of_cut)

@@ -10,8 +10,9 @@ import benchmark
 from benchmark import BenchError, NotApplicable, Prediction, Task, registry, wear_states
 from benchmark.learning.model import Model
 from benchmark_methods.auto import auto
+from benchmark_methods.kernels import gp_ensemble
 from benchmark_methods.portfolio.learner import Member, Portfolio
-from benchmark_methods.portfolio.weights import Caution, bagged_weights, error_products
+from benchmark_methods.portfolio.weights import Caution, bagged_weights, error_products, total_gain
 from tests.harness import demo, predict_fold
 from tests.methods.shapes import Shape, simulate, with_features
 
@@ -236,6 +237,24 @@ def test_a_lead_that_comes_and_goes_from_tool_to_tool_does_not_displace_the_plai
     assert weight(np.tile([0.9, 0.92], 4)) == 1
 
 
+def test_sensors_that_save_the_few_odd_tools_count_though_the_clock_suits_most():
+    clock, sensors = np.array([0.02] * 6 + [4.0] * 2), np.ones(8)
+    products = error_products(np.array([clock, sensors])[..., None], np.arange(8))
+    caution = Caution(8, (0, 1.1), evidence=total_gain)
+    assert caution.weights(products, np.array([0.0, 1.0]), np.array([True, False]), 0)[1] > 0.7
+
+
+def test_the_clock_does_not_condemn_a_tool_that_outlives_all_the_others():
+    shop = replace(SMALL, scatter=0.05, noise=0.1, effect=0, settings=0, useful_settings=0, tools=6, to_limit=False)
+    train, test = simulate(shop, new_tools=4)
+    slow = replace(test, clock=3 * test.clock)
+    task = Task("wear", inputs=EVERYTHING, tuning=True)
+    learner, _ = benchmark.fit_learner(gp_ensemble, train, task)
+    late = slow.clock > 1.2 * train.clock.max()
+    errors = (learner.predict_rows(slow.unlabelled()).value - slow.y)[late]
+    assert abs(errors.mean()) < 0.2 * slow.y[late].mean()
+
+
 def test_the_weights_behind_a_held_out_prediction_have_not_seen_its_tool():
     def members(task, rows):
         zeros, ones = Fixed(lambda rows: np.zeros(len(rows))), Fixed(lambda rows: np.ones(len(rows)))
@@ -252,6 +271,6 @@ def test_the_weights_behind_a_held_out_prediction_have_not_seen_its_tool():
 def test_it_reaches_its_development_scores_on_nasa(data_dir):
     study = {"datasets": "nasa", "methods": "auto", "splits": ["tool", "tool:inspect=3"], "data_dir": data_dir}
     board = benchmark.run(**study).leaderboard.set_index(["split", "method"])
-    assert board.loc[("tool", "auto"), "rmse"] < 0.097
+    assert board.loc[("tool", "auto"), "rmse"] < 0.095
     assert 0.85 <= board.loc[("tool", "auto"), "coverage"] <= 0.95
     assert board.loc[("tool:inspect=3", "auto"), "rmse"] < 0.06
