@@ -25,6 +25,8 @@ from ..trees import extra_trees
 from .guests import guest_task
 
 CAUTION = Caution(tolerance=8, convincing=(0, 1.1), evidence=total_gain, fewest_blocks=5)
+# The squared error of probabilities says less about macro-F1 than that of numbers does about RMSE.
+CAUTION_FOR_CLASSES = replace(CAUTION, tolerance=24)
 BLIND = ("settings", "clock")
 HISTORY_FORMS = 4  # columns that history adds for each feature
 PAIRS = 150  # of features, whose ratios the trees see
@@ -54,7 +56,8 @@ def portfolio(task: Task, guests: Sequence[str] = ()) -> Learner:
 
     effort = _effort(task)
     folds = effort.folds_of_few if task.size <= FEW_ROWS else effort.folds
-    return Portfolio(task, members, caution=CAUTION, folds=folds)
+    caution = CAUTION_FOR_CLASSES if task.is_classification else CAUTION
+    return Portfolio(task, members, caution=caution, folds=folds)
 
 
 def _own_members(task: Task, rows: Rows) -> list[Member]:
