@@ -12,6 +12,7 @@ from .inspections import inspection_gains
 from .lives import shortfalls
 from .overall import Overall
 from .standings import Standing, Standings
+from .table import Table
 
 Row = dict[str, Any]
 METRICS = ["rmse", "mae", "r2", "accuracy", "macro_f1", "precision", "recall", "kappa", "auroc", "severe_miss"]
@@ -30,8 +31,8 @@ COMPARISONS = [
     *["seed_sd", "repeat_sd", "clock_difference", "clock_low", "clock_high", "wins", "ties", "losses", "versus_clock"],
     *["note", "passed_limit", "never_reached", "censored_tools", "fell_short", "developed_here"],
 ]
-DUELS = [*TABLE_KEY, "a", "b", "difference", "low", "high", "p", "verdict"]
-DECISIONS = [*ROW_KEY, "tools", "late", "life_used", "cost", "saving", "saving_low", "saving_high"]
+DUELS = [*TABLE_KEY, "a", "b", "difference", "low", "high", "p", "verdict", "note"]
+DECISIONS = [*ROW_KEY, "tools", "late", "life_used", "cost", "saving", "saving_low", "saving_high", "note"]
 INSPECTIONS = [
     *ROW_KEY,
     *["leaky", "metric", "score", "uninspected", "difference", "low", "high", "p", "verdict", "developed_here"],
@@ -170,7 +171,7 @@ def duels(every: Iterable[Standings]) -> pd.DataFrame:
             duel = standings.duel(a, b)
             gap = duel.difference
             values = (*table.record.key, a, b, gap.value, gap.low, gap.high, duel.p, duel.verdict or "unclear")
-            rows.append(dict(zip(DUELS, values, strict=True)))
+            rows.append(dict(zip(DUELS, (*values, _note(table, a, b)), strict=True)))
     return _frame(rows, DUELS)
 
 
@@ -183,8 +184,14 @@ def decisions(every: Iterable[Standings]) -> pd.DataFrame:
                 saving = replay.saving(method).interval()
                 counts = changes.tools, changes.late_changes, changes.life_used, changes.cost
                 values = (*standings.table.record.key, method, *counts, saving.value, saving.low, saving.high)
-                rows.append(dict(zip(DECISIONS, values, strict=True)))
+                rows.append(dict(zip(DECISIONS, (*values, _note(standings.table, method)), strict=True)))
     return _frame(rows, DECISIONS)
+
+
+def _note(table: Table, *methods: str) -> str:
+    """Why these rows' figures may be too good, as in "LEAKY: mine; developed here: clock"."""
+    marks = [f"{mark}: {method}" for method in methods if (mark := table.mark_of(method))]
+    return "; ".join(["LEAKY split", *marks] if table.record.leaky else marks)
 
 
 def inspections(every: Iterable[Standings]) -> pd.DataFrame:

@@ -153,6 +153,22 @@ class Table:
         """Whether a method has no leak beyond its table's, so that it may be set against the others."""
         return bool(self.record.leaky) or not self.entries[method].leaky
 
+    def mark_of(self, method: str) -> str:
+        """Why a row's score may be too good; empty where nothing is known against it."""
+        if method not in self.entries:  # such as the replay's fixed interval
+            return ""
+        if not self.is_fair(method):
+            return "LEAKY"
+        entry = self.entries[method]
+        marks = []
+        if entry.warnings:
+            marks.append("suspected leak")
+        elif not entry.audited:
+            marks.append("not audited")
+        if entry.developed_here:
+            marks.append("developed here")
+        return ", ".join(marks)
+
     @cached_property
     def diagnostics(self) -> dict[str, list[Diagnostics]]:
         """What each method's fits said of themselves, in the first seed and repeat."""

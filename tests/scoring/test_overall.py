@@ -118,6 +118,8 @@ def test_a_development_score_is_marked_wherever_it_shows():
     for frame in (results.leaderboard, results.comparisons, results.per_tool, results.per_class):
         assert frame["developed_here"].tolist() == (frame["method"] == "forest").tolist()
     assert set(results.overall.query("developed_on != ''")["method"]) == {"forest"}
+    for duel in results.duels.itertuples():
+        assert duel.note == ("developed here: forest" if "forest" in (duel.a, duel.b) else "")
     rows = [line for line in markdown_of(Content(results), {}).splitlines() if "| forest" in line]
     assert len(rows) > 10
     assert all("developed" in row for row in rows)

@@ -17,12 +17,18 @@ def said(results):
     return [sentence for finding in findings_of(results) for sentence in finding.sentences]
 
 
+@pytest.mark.parametrize(("change", "mark"), [("developed_here", "developed here"), ("leaky", "LEAKY")])
+def test_a_saving_that_may_be_too_good_is_marked(change, mark):
+    results = with_entries(with_replay({"fixed": 15, "forest": 9}, [10, 20, 30]), "forest", **{change: True})
+    assert results.decisions.set_index("method")["note"].to_dict() == {"fixed": "", "forest": f"{mark}: forest"}
+
+
 def test_costs_match_a_sum_by_hand():
     ends, ended = [10, 20, 30, 12], [True, True, True, False]
     results = with_replay({"fixed": 15, "forest": [8, 20, 27, 99]}, ends, ended, late_cost=3)
     assert (
         ",".join(results.decisions)
-        == "dataset,task,split,method,tools,late,life_used,cost,saving,saving_low,saving_high"
+        == "dataset,task,split,method,tools,late,life_used,cost,saving,saving_low,saving_high,note"
     )
     rows = results.decisions.set_index("method")
     ideal = 4 / 72

@@ -43,7 +43,7 @@ def test_for_a_mean_the_interval_and_p_are_those_of_the_paired_t_test():
 def test_every_pair_has_one_duel_whose_verdict_p_and_interval_agree_with_the_leaderboard(task):
     results = made_up(METHODS | {f"m{n}": 0.06 + 0.02 * n for n in range(8)}, tasks=(task,), splits=("case",))
     duels = results.duels
-    assert ",".join(duels.columns) == "dataset,task,split,a,b,difference,low,high,p,verdict"
+    assert ",".join(duels.columns) == "dataset,task,split,a,b,difference,low,high,p,verdict,note"
     assert len(duels) == len({frozenset(pair) for pair in zip(duels["a"], duels["b"], strict=True)}) == 12 * 11 / 2
     scores = results.comparisons.set_index("method")["score"]
     np.testing.assert_allclose(duels["difference"], duels["a"].map(scores) - duels["b"].map(scores), atol=1e-12)

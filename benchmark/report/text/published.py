@@ -95,7 +95,7 @@ class Rerun:
 
     def _text(self, split: Standings, method: str, metric: str) -> str:
         text = words.number(self._value(split, method, metric), words.decimals_of(split, metric))
-        mark = words.mark_of(split.table, method) if text else ""
+        mark = split.table.mark_of(method) if text else ""
         return f"{text} ({mark})" if mark else text
 
 

@@ -144,23 +144,8 @@ def table_label(table: Table) -> str:
 
 def method_label(table: Table, method: str) -> str:
     """A row's name, marked where it stands apart from its table's warnings, as in a figure or a further table."""
-    mark = mark_of(table, method) if method in table.entries else ""
+    mark = table.mark_of(method)
     return f"{method} ({mark})" if mark else method
-
-
-def mark_of(table: Table, method: str) -> str:
-    """Why a row's score may be too good; empty where nothing is known against it."""
-    entry = table.entries[method]
-    if not table.is_fair(method):
-        return "LEAKY"
-    marks = []
-    if entry.warnings:
-        marks.append("suspected leak")
-    elif not entry.audited:
-        marks.append("not audited")
-    if entry.developed_here:
-        marks.append("developed here")
-    return ", ".join(marks)
 
 
 def tested_on(table: Table) -> str:
