@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from benchmark import Learner, Task
 
 TRIAL_TREES = 25
-FEW_ROWS = 500  # with fewer, a search can't tell finer steps from coarser ones
-TREES_ON_FEW_ROWS = 16
+FEW_ROWS = 500
+COARSE_TREES = 16
 SEARCHED_TREES = 150
 LARGEST_STEP = 0.3  # with more, a few trees stop resembling many
 LEAST_GAIN = 0.001  # of a split, in the squared error of standardised labels or in the log loss
@@ -33,7 +33,7 @@ class Boosting:
 
     def for_task(self, task: Task) -> Boosting:
         if task.tuning:
-            return self._in_steps(TREES_ON_FEW_ROWS if task.spares_work and task.size < FEW_ROWS else TRIAL_TREES)
+            return self._in_steps(COARSE_TREES if _is_coarse(task) else TRIAL_TREES)
         if task.spares_work and {"trees", "rate"} <= set(task.searched):
             return self._in_steps(SEARCHED_TREES)
         return self
@@ -59,7 +59,13 @@ def _space(trial: Trial) -> dict[str, Any]:
 def _bins(task: Task) -> int:
     """With few rows most of 255 bins would hold one row or none, and scanning them is most of the work."""
     most = 127 if task.spares_work else 255
-    return min(max(task.size // 5, 16), 63 if task.tuning else most)
+    rows_in_a_bin = 10 if _is_coarse(task) else 5
+    return min(max(task.size // rows_in_a_bin, 16), 63 if task.tuning else most)
+
+
+def _is_coarse(task: Task) -> bool:
+    """Whether this is a trial on few rows. Their noise hides what finer bins and smaller steps would add."""
+    return task.in_trial and task.spares_work and task.size < FEW_ROWS
 
 
 def _least_gain(task: Task) -> float:

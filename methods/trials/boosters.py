@@ -42,7 +42,9 @@ class TrialXGBoost(_Booster):
         bins = self.options["max_bin"]
         binned = once(("xgboost", bins), lambda: xgboost.QuantileDMatrix(x, y, weight=sample_weight, max_bin=bins))
         options = self.options | self._aim(y, "binary:logistic", "multi:softprob")
-        self.booster = xgboost.train(options, binned, self.steps)
+        self.booster = xgboost.Booster(options, [binned])
+        for step in range(self.steps):
+            self.booster.update(binned, step)
         return self
 
     def outputs(self, x: Array) -> Array:

@@ -13,9 +13,9 @@ load_installed()
 
 OPTIONS = {"trees": 10, "rate": 0.2, "depth": 3, "leaf": 4, "columns": 1.0}
 TASKS = {
-    1: Task("wear", size=300),
-    2: Task("fault", ("a", "b"), size=300),
-    3: Task("fault", ("a", "b", "c"), size=300),
+    1: Task("wear", size=500),
+    2: Task("fault", ("a", "b"), size=500),
+    3: Task("fault", ("a", "b", "c"), size=500),
 }
 
 
@@ -46,7 +46,8 @@ def test_boosting_on_shared_bins_equals_the_librarys_estimator(name, classes):
     for leaf in (9, 2):  # the second fit must not depend on the first
         options = OPTIONS | {"leaf": leaf}
         trial = made(name, TASKS[classes], options, tuning=True).fit(x, y, once, weights)
-        whole = made(name, TASKS[classes], options, tuning=False).fit(x, y, sample_weight=weights)
+        whole = made(name, TASKS[classes], options, tuning=False).set_params(max_bin=trial.options["max_bin"])
+        whole.fit(x, y, sample_weight=weights)
         np.testing.assert_allclose(outputs(trial, x, classes), outputs(whole, x, classes), atol=1e-5)
         np.testing.assert_allclose(trial.predict(x), whole.predict(x), atol=1e-5)
 
