@@ -17,6 +17,7 @@ KERNELS = np.array(  # three taps of 2 and six of -1, in each of the 84 ways
 )
 MOST_DILATIONS = 32
 MOST_CHANNELS = 9  # that one kernel sums
+SMALL_BUFFER = 256  # values. With room for several outputs, NumPy would copy each bias once for every sample
 GOLDEN = (1 + 5**0.5) / 2  # its multiples spread the biases' quantiles evenly
 
 
@@ -55,11 +56,14 @@ class Dilation:
     def apply(self, window: Array) -> Array:
         samples = window.shape[-1]
         width = 8 * math.ceil(samples / 8)  # so that eight comparisons can be counted as one word
-        output = np.full((len(KERNELS), width), -np.inf, np.float32)
-        output[:, :samples] = self.weights @ taps(window, self.step).reshape(-1, samples)
+        output = np.empty((len(KERNELS), width), np.float32)
+        np.matmul(self.weights, taps(window, self.step).reshape(-1, samples), out=output[:, :samples])
+        output[:, samples:] = -np.inf
         reach = TAPS // 2 * self.step if samples > (TAPS - 1) * self.step else 0
         output[~self.padded, :reach] = output[~self.padded, samples - reach :] = -np.inf
-        above = output[:, None, :] > self.biases[:, :, None]
+        with np.errstate():  # which also restores the buffer's size
+            np.setbufsize(SMALL_BUFFER)
+            above = output[:, None, :] > self.biases[:, :, None]
         counts = np.bitwise_count(above.view(np.uint64)).sum(axis=-1, dtype=np.uint32)
         shares: Array = counts / np.where(self.padded, samples, samples - 2 * reach)[:, None]
         return shares.ravel()
