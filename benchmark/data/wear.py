@@ -18,6 +18,8 @@ ON_A_LINE = 0.02  # the bend, as a share of the step, that still counts as strai
 MOST_ROUNDING = 0.21  # of a step
 FEWEST_BENDS = 12  # with fewer, measurements lie on a line by chance
 FEWEST_SPLINE_BENDS = 60
+MOST_STAIRS = 0.6  # of the steps between labels: a measurement of every second recording gives half
+SMALLEST_STAIR = 2.5  # in the labels' last decimal: slow wear that was merely rounded rises by one at a time
 
 
 def reaches(wear: Array, limit: float) -> Array:
@@ -53,7 +55,21 @@ def measurements(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def looks_interpolated(table: pd.DataFrame) -> bool:
-    return share_on_a_line(table) > 0.5 or _on_a_spline(table)
+    return share_on_a_line(table) > 0.5 or _on_a_spline(table) or _on_stairs(table)
+
+
+def _on_stairs(table: pd.DataFrame) -> bool:
+    """Each measurement was copied to the recordings before or after it."""
+    measured = measurements(table)
+    steps = measured["wear"].groupby(measured["tool"]).diff().dropna().abs().round(9)
+    stairs = steps[steps > 0]
+    if len(steps) < FEWEST_BENDS or stairs.empty or len(stairs) > MOST_STAIRS * len(steps):
+        return False
+    return bool(stairs.median() > SMALLEST_STAIR * _last_decimal(measured["wear"]))
+
+
+def _last_decimal(wear: pd.Series) -> float:
+    return float(np.diff(np.unique(wear.round(9))).min(initial=np.inf))
 
 
 def _on_a_spline(table: pd.DataFrame) -> bool:
@@ -76,7 +92,7 @@ def share_on_a_line(table: pd.DataFrame) -> float:
     steps = measured[["order", "clock", "wear"]].groupby(tools).diff()
     slopes = steps[["order", "clock"]].rdiv(steps["wear"], axis=0)
     # Labels that were interpolated and then rounded bend by their last decimal. Small steps do so anyway.
-    decimal = np.diff(np.unique(measured["wear"].round(9))).min(initial=np.inf)
+    decimal = _last_decimal(measured["wear"])
     rounding = (1.01 * decimal / steps["wear"].abs()).where(lambda share: share <= MOST_ROUNDING, 0)
     allowed = slopes.abs().mul(rounding.clip(lower=ON_A_LINE), axis=0)
     straight = slopes.groupby(tools).diff().abs() < allowed

@@ -88,6 +88,16 @@ def test_labels_on_a_spline_are_seen_to_be_interpolated(spline):
     assert not Dataset.build(frame.assign(wear=measured)).labels_interpolated
 
 
+@pytest.mark.parametrize("every", [2, 5])
+@pytest.mark.parametrize("fill", ["bfill", "ffill"])
+def test_labels_that_were_copied_between_measurements_are_told_from_rounded_ones(fill, every):
+    frame = pd.DataFrame({"tool": np.repeat(list("ABCD"), 31), "order": np.tile(np.arange(31), 4)})
+    wear = 0.1 + 0.004 * frame["order"] * np.repeat([0.8, 0.9, 1.1, 1.3], 31)
+    copied = wear.round(3).where(frame["order"] % every == 0).groupby(frame["tool"]).transform(fill)
+    assert Dataset.build(frame.assign(wear=copied)).labels_interpolated
+    assert not Dataset.build(frame.assign(wear=wear.round(2))).labels_interpolated
+
+
 def test_a_machines_hour_meter_is_counted_from_each_tools_first_reading():
     table = pd.DataFrame({"tool": list("AAABBBCCC"), "clock": [20, 21, 23.5, 24, 26, 27, 30, 30.5, 32]})
     assert Dataset.build(table).table["clock"].tolist() == [0, 1, 3.5, 0, 2, 3, 0, 0.5, 2]

@@ -67,7 +67,7 @@ def _interpolated_wear(dataset: Dataset) -> Iterator[Finding]:
     share = share_on_a_line(dataset.table)
     shown = f": {share:.0%} lie on the straight line between their neighbours" if share > 0.5 else ""
     yield Finding(
-        f"The wear labels look interpolated or smoothed{shown}. "
+        f"The wear labels look interpolated, smoothed or copied between measurements{shown}. "
         "They are scored as given, so an error here is not an error against a measurement."
     )
 
