@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     view=guests.view,
     pooled=True,
     defaults={"features": ("default", "rocket")},
-    developed_on=DEVELOPMENT_SETS,
+    developed_on=(*DEVELOPMENT_SETS, "ksf"),  # its member `clock` was designed with ksf in view
 )
 def auto(task: Task, with_: tuple[MethodName, ...] = ()) -> Learner:
     """A blend of several kinds of method, weighted by their errors on held-out tools.
