@@ -181,7 +181,7 @@ class EntryRecord:
     leak: str = ""
     warnings: tuple[str, ...] = ()  # suspected leaks, and nothing else
     baseline: bool = False
-    developed_on: tuple[str, ...] = ()  # the data sets on which the method was designed
+    developed_on: tuple[str, ...] = ()  # the data sets on which the method, or a part of it, was designed
     developed_here: bool = False  # this is one of them, so its score is a development score
     hides: tuple[str, ...] = ()  # the built-ins in whose place this row ran a plugin, such as 'method "minirocket"'
     audited: bool = True  # false for predictions that were made elsewhere

@@ -143,6 +143,7 @@ class FeaturesEntry(Entry):
     window: int | Callable[..., int] | None = None
     default: bool = False
     pool: Mapping[str, str] | None = None
+    developed_on: tuple[str, ...] = ()
 
     @property
     def parameters(self) -> list[inspect.Parameter]:
@@ -254,6 +255,10 @@ def choose(noun: str, given: str | Iterable[str], known: tuple[str, ...]) -> tup
     return tuple(word for word in known if word in words)
 
 
+def _one_or_more(given: str | Iterable[str]) -> tuple[str, ...]:
+    return (given,) if isinstance(given, str) else tuple(given)
+
+
 def _suited(given: str | Iterable[str]) -> tuple[str, ...]:
     return choose("task", given, (*tasks.entries, *OUTPUTS))
 
@@ -274,7 +279,7 @@ def register_method(
     pooled: bool = False,
     describe: Callable[[Options], str] | None = None,
     baseline: bool = False,
-    developed_on: Iterable[str] = (),
+    developed_on: str | Iterable[str] = (),
 ) -> Callable[[Function], Function]:
     """Register `function(task, **options)`, which returns a scikit-learn estimator or a `Learner`.
 
@@ -311,7 +316,7 @@ def register_method(
         pooled=pooled,
         describe=describe,
         baseline=baseline,
-        developed_on=tuple(developed_on),
+        developed_on=_one_or_more(developed_on),
     )
     return methods.decorator(make)
 
@@ -350,6 +355,7 @@ def register_features(
     window: int | Callable[..., int] | None = None,
     default: bool = False,
     pool: Mapping[str, str] | None = None,
+    developed_on: str | Iterable[str] = (),
 ) -> Callable[[Function], Function]:
     """Register `function(windows, rate)`, which returns {statistic: windows × channels}.
 
@@ -361,12 +367,14 @@ def register_features(
     default: methods get it without being asked, wherever it applies.
     pool: how each statistic's windows become a recording's value: mean, highest, lowest, or several joined by +. Those
         that it leaves out take the mean. By default, all take the mean and the highest, which keeps a short event.
+    developed_on: the data sets that it was designed with in view. On those, every row that uses it is marked.
     """
     for ways in (pool or {}).values():
         choose("pool", ways, ("mean", "highest", "lowest"))
     if "+" in name:
         raise BenchError(f'"{name}" cannot name a feature set, since + joins them.')
-    return features.decorator(lambda function: FeaturesEntry(name, function, window, default, pool))
+    in_view = _one_or_more(developed_on)
+    return features.decorator(lambda function: FeaturesEntry(name, function, window, default, pool, in_view))
 
 
 def register_format(name: str, *, suffixes: str | Iterable[str]) -> Callable[[Function], Function]:
@@ -374,5 +382,5 @@ def register_format(name: str, *, suffixes: str | Iterable[str]) -> Callable[[Fu
 
     It returns `Samples`.
     """
-    endings = tuple(each.lower() for each in ([suffixes] if isinstance(suffixes, str) else suffixes))
+    endings = tuple(each.lower() for each in _one_or_more(suffixes))
     return formats.decorator(lambda function: FormatEntry(name, function, endings))

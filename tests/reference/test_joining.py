@@ -11,8 +11,10 @@ import pytest
 import benchmark
 from benchmark import BenchError, Results
 from benchmark.cli.main import main
+from benchmark.report.text.joined import joined_sheets
 from benchmark.results.merge import merge
 from benchmark.results.reference import Reference
+from tests.report.made_up import with_entries
 
 DATASETS = {"a": "demo:tools=6:recordings=6:samples=1024", "b": "demo:seed=1:tools=6:recordings=6:samples=1024"}
 STUDY = {"tasks": ["wear", "state"], "splits": "tool:folds=3", "seeds": 2}
@@ -93,6 +95,18 @@ def test_the_command_reports_and_its_results_reopen(reference, tmp_path, capsys)
     assert set(pd.read_csv(tmp_path / "robustness.csv")["method"]) == {MINE}
     assert main(["report", str(tmp_path)]) == 0
     assert files == {name: (tmp_path / name).read_text(encoding="utf-8") for name in files}
+
+
+def test_a_leaky_row_wins_no_duel(joined):
+    def counted(results):
+        (sheet,) = joined_sheets(results)
+        tallies = [column for column in sheet.columns if column.title in ("duels won", "unclear", "lost")]
+        return sum(int(cell) for column in tallies for cell in column.cells)
+
+    tables, published = 4, 4
+    assert counted(joined) == tables * published
+    assert counted(with_entries(joined, "linear", leaky=True)) == tables * (published - 1)
+    assert counted(with_entries(joined, MINE, leaky=True)) == 0
 
 
 def test_a_row_keeps_its_name_and_the_published_one_gives_way(reference):

@@ -51,13 +51,14 @@ def run_record(plan: Plan, done: Sequence[Finished], jobs: JobCounts, seconds: f
         for store in plan.stores
     }
     outcomes = {id(each.contender): each.outcomes for each in done}
-    entries = [
-        entry_record(each, found[each.store.dataset.name], plan.study.budget, outcomes.get(id(each), ()))
-        for each in plan.contenders
-    ]
-    datasets = {store.dataset.name: dataset_record(store, found[store.dataset.name]) for store in plan.stores}
     pairs = (given for part in plan.study.all_parts for given in part.datasets if isinstance(given, tuple))
     renamed = {name: text for name, text in pairs if isinstance(text, str)}
+    entries = []
+    for each in plan.contenders:
+        name = each.store.dataset.name
+        own = outcomes.get(id(each), ())
+        entries.append(entry_record(each, found[name], plan.study.budget, own, loaded_by=renamed.get(name, "")))
+    datasets = {store.dataset.name: dataset_record(store, found[store.dataset.name]) for store in plan.stores}
     return RunRecord(
         command=plan.study.command,
         study=_study_record(plan),
@@ -110,11 +111,14 @@ def dataset_record(store: ViewStore, found: Sequence[Finding]) -> DatasetRecord:
 
 
 def entry_record(
-    contender: Contender, found: Sequence[Finding], budget: str, outcomes: Sequence[Outcome] = ()
+    contender: Contender, found: Sequence[Finding], budget: str, outcomes: Sequence[Outcome] = (), loaded_by: str = ""
 ) -> EntryRecord:
+    """loaded_by: the text that gave its data set, where the study has renamed that."""
     dataset, method = contender.store.dataset, contender.method
     reason = contender.failure.reason if contender.failure else ""
     leak = leak_of(contender, found, outcomes) if contender.contest else ""
+    developed_on = _developed_on(contender)
+    known_as = {dataset.source, *(text.partition(":")[0] for text in (dataset.name, loaded_by))}
     return EntryRecord(
         dataset=dataset.name,
         task=contender.kind.name,
@@ -135,8 +139,8 @@ def entry_record(
         leak=leak,
         warnings=warnings_of(contender, found),
         baseline=method.entry.baseline and method.name == method.entry.name,  # and not a variant of one
-        developed_on=method.entry.developed_on,
-        developed_here=bool({dataset.source, dataset.name.partition(":")[0]} & set(method.entry.developed_on)),
+        developed_on=developed_on,
+        developed_here=not known_as.isdisjoint(developed_on),
         hides=_hidden(contender),
         log=contender.log,
         hyperparameters=tuple(map(_hyperparameters, contender.fits, outcomes)),
@@ -216,14 +220,24 @@ def _hyperparameters(fit: PlannedFit, outcome: Outcome) -> Hyperparameters:
     return Hyperparameters(seed=fit.seed, repeat=fit.fold.repeat, fold=fit.fold.name, params=dict(outcome.params))
 
 
+def _feature_sets(contender: Contender) -> list[registry.FeaturesEntry]:
+    """Those that are computed for it. Ready-made features have none."""
+    requests = [each for request in contender.requests.values() if request.cut for each in (request, *request.parts)]
+    return [registry.features[name] for each in requests if isinstance(each.view, Sequences) for name in each.view.sets]
+
+
+def _developed_on(contender: Contender) -> tuple[str, ...]:
+    """The data sets that were in view when its method, a method within that, or one of its features was designed."""
+    used: list[registry.MethodEntry | registry.FeaturesEntry] = [*contender.method.entries(), *_feature_sets(contender)]
+    return tuple(dict.fromkeys(name for entry in used for name in entry.developed_on))
+
+
 def _hidden(contender: Contender) -> tuple[str, ...]:
     """The built-ins in whose place it ran a plugin."""
-    views = [request.view for request in contender.requests.values()]
-    sets = [name for view in views if isinstance(view, Sequences) for name in view.sets]
     source = contender.store.dataset.source
     used: list[tuple[registry.Registry[Any], registry.Entry | None]] = [
         *((registry.methods, entry) for entry in contender.method.entries()),
-        *((registry.features, registry.features.entries.get(name)) for name in sets),
+        *((registry.features, entry) for entry in _feature_sets(contender)),
         (registry.splits, contender.split.entry),
         (registry.datasets, registry.datasets.entries.get(source)),
     ]

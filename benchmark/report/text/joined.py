@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ...scoring.standings import Duel, Standings
+from ...scoring.table import Table
 from . import glossary, words
 from .columns import Sheet, TextColumn, figures, filled, names
 from .further import further_sheet, marked_names
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 
 DUELS = (
     "Each duel is the paired 95% interval on the same tools, taken alone: among twenty equal rows, about one would "
-    "seem better or worse by chance. duels.csv has them all."
+    "seem better or worse by chance. A duel with a leaky row is not counted. duels.csv has them all."
 )
 
 
@@ -30,15 +31,21 @@ def _duels(standings: Standings) -> dict[str, dict[str, Duel]]:
     return {method: {rival: standings.duel(method, rival) for rival in published} for method in own}
 
 
+def _fair_verdicts(table: Table, method: str, duels: Mapping[str, Duel]) -> dict[str, str]:
+    """By rival. A duel counts only where neither row has a leak."""
+    fair = [rival for rival in duels if table.is_fair(method) and table.is_fair(rival)]
+    return {rival: duels[rival].verdict or "unclear" for rival in fair}
+
+
 def standing_sentences(standings: Standings) -> Iterator[str]:
     table = standings.table
     metric = words.METRIC_NAMES[table.kind.metric]
     for method, duels in _duels(standings).items():
         rank = f"ranks {standings.methods[method].rank} of {len(standings.methods)}"
         sentence = f"{words.method_label(table, method)} {rank}. Its {metric} is {words.score(standings, method)}."
+        verdicts = _fair_verdicts(table, method, duels)
         for verdict in ("worse", "better"):
-            rivals = [rival for rival, duel in duels.items() if duel.verdict == verdict]
-            if rivals and table.is_fair(method):
+            if rivals := [rival for rival, found in verdicts.items() if found == verdict]:
                 sentence += f" It is clearly {verdict} than {words.listing(rivals, words.MOST_NAMED)}."
         yield sentence
 
@@ -65,9 +72,10 @@ def joined_sheets(results: Results) -> Iterator[Sheet]:
     rows = [(each, method, duels) for each in results.standings for method, duels in _duels(each).items()]
     if not rows:
         return
-    tallies = [Counter(duel.verdict or "unclear" for duel in duels.values()) for _, _, duels in rows]
+    tallies = [Counter(_fair_verdicts(standings.table, method, duels).values()) for standings, method, duels in rows]
     ranks = [standings.methods[method].rank for standings, method, _ in rows]
-    leaders = [(standings, next(iter(duels))) for standings, _, duels in rows]
+    # The duels are in rank order, so this is the best published row that has no leak.
+    leaders = [(standings, max(duels, key=standings.table.is_fair)) for standings, _, duels in rows]
     columns = [
         TextColumn("table", [words.table_label(standings.table) for standings, _, _ in rows]),
         names(words.method_label(standings.table, method) for standings, method, _ in rows),

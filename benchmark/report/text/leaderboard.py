@@ -18,8 +18,8 @@ from .notes import STAR, notes_of, suspicions
 LEVELS = dict.fromkeys(("precision", "recall", "kappa", "auroc"), DETAIL) | dict.fromkeys(OF_LIFE, ESSENTIAL)
 MARKS = (
     "LEAKY: this row has a leak of its own. Not audited: its predictions were made elsewhere. Developed here: the "
-    "method was designed on this data set, so expect less of it on others. Plugin: it ran in place of a built-in. "
-    "Run here: the other rows of its table are published ones."
+    "method or its features were designed on this data set, so expect less of it on others. Plugin: it ran in place "
+    "of a built-in. Run here: the other rows of its table are published ones."
 )
 
 

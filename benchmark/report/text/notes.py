@@ -134,6 +134,6 @@ def _origins(standings: Standings) -> Iterator[str]:
 
 def development_score(methods: list[str]) -> str:
     return (
-        f"{words.with_verb(methods, 'was', 'were')} designed with this data set in view, so this is a development "
-        "score: expect less on other data."
+        f"{words.with_verb(methods, 'was', 'were')} designed, wholly or in part, with this data set in view, so this "
+        "is a development score: expect less on other data."
     )

@@ -16,8 +16,8 @@ SKILL = (
 )
 WIN_RATE = "The share of its meetings with another row, on one data set, in which its error is lower. A tie is half."
 MARKS = (
-    "Developed on: the method was designed on those data sets, so expect less of it on others. No score on: it could "
-    "not run there, or had a leak, and counts as the baseline."
+    "Developed on: the method or its features were designed on those data sets, so expect less of it on others. "
+    "No score on: it could not run there, or had a leak, and counts as the baseline."
 )
 
 
