@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from ...scoring.standings import Duel, Standings
 from ...scoring.table import Table
 from . import glossary, words
-from .columns import Sheet, TextColumn, figures, filled, names
+from .columns import USEFUL, Sheet, TextColumn, figures, filled, names
 from .further import further_sheet, marked_names
 from .notes import unlike_notes
 from .overall import datasets_of, pool_label, skill_sentence
@@ -74,8 +74,6 @@ def joined_sheets(results: Results) -> Iterator[Sheet]:
         return
     tallies = [Counter(_fair_verdicts(standings.table, method, duels).values()) for standings, method, duels in rows]
     ranks = [standings.methods[method].rank for standings, method, _ in rows]
-    # The duels are in rank order, so this is the best published row that has no leak.
-    leaders = [(standings, max(duels, key=standings.table.is_fair)) for standings, _, duels in rows]
     columns = [
         TextColumn("table", [words.table_label(standings.table) for standings, _, _ in rows]),
         names(words.method_label(standings.table, method) for standings, method, _ in rows),
@@ -85,12 +83,18 @@ def joined_sheets(results: Results) -> Iterator[Sheet]:
             figures(title, [tally[verdict] for tally in tallies], 0)
             for verdict, title in {"better": "duels won", "unclear": "unclear", "worse": "lost"}.items()
         ),
-        TextColumn("best published", [f"{words.method_label(s.table, m)}: {words.score(s, m)}" for s, m in leaders]),
+        TextColumn("best published", [_best_published(standings, duels) for standings, _, duels in rows], level=USEFUL),
     ]
     unlike = dict.fromkeys(note for each in results.standings for note in unlike_notes(each.table))
     notes = [*_skill_sentences(results), *unlike, DUELS]
     caption = "The rank of each row that was run here, and its duels with the published rows."
     yield Sheet("", "Among the published rows", caption, filled(columns), notes)
+
+
+def _best_published(standings: Standings, ranked: Iterable[str]) -> str:
+    """The first of these rows that has no leak, with its score."""
+    best = max(ranked, key=standings.table.is_fair)
+    return f"{words.method_label(standings.table, best)}: {words.score(standings, best)}"
 
 
 def _skill_sentences(results: Results) -> Iterator[str]:
