@@ -86,7 +86,7 @@ def fitting(columns: Sequence[TextColumn], most: int) -> list[TextColumn]:
 
 def in_parts(columns: Sequence[TextColumn], most: int) -> list[list[TextColumn]]:
     """All the columns, as tables that each fit a line of so many letters and name their rows again."""
-    naming = [column for column in columns if column.title == "method"]
+    naming = [column for column in columns if column.title in ("table", "method")]
     parts: list[list[TextColumn]] = [[]]
     for column in columns:
         if len(parts[-1]) > 1 and letters([*parts[-1], column]) > most:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from ...scoring.standings import Duel, Standings
 from ...scoring.table import Table
 from . import glossary, words
-from .columns import USEFUL, Sheet, TextColumn, figures, filled, names
+from .columns import Sheet, TextColumn, figures, filled, names
 from .further import further_sheet, marked_names
 from .notes import unlike_notes
 from .overall import datasets_of, pool_label, skill_sentence
@@ -83,7 +83,7 @@ def joined_sheets(results: Results) -> Iterator[Sheet]:
             figures(title, [tally[verdict] for tally in tallies], 0)
             for verdict, title in {"better": "duels won", "unclear": "unclear", "worse": "lost"}.items()
         ),
-        TextColumn("best published", [_best_published(standings, duels) for standings, _, duels in rows], level=USEFUL),
+        TextColumn("best published", [_best_published(standings, duels) for standings, _, duels in rows]),
     ]
     unlike = dict.fromkeys(note for each in results.standings for note in unlike_notes(each.table))
     notes = [*_skill_sentences(results), *unlike, DUELS]
