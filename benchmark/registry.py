@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 OUTPUTS = ("numbers", "classes")  # in `tasks=`, each stands for every task that predicts them
 INPUTS = ("sensors", "settings", "clock", "history")
+ROUGH_ROWS = 1000  # with fewer, the best options are not those that are best on all the rows
 VIEWS = ("features", "sequences", "windows", "scalograms")
 FILE_PREFIX = "bench_plugin_"  # of the module of a plugin file
 OWN_PACKAGES = ("benchmark", "benchmark_methods", "benchmark_datasets")
@@ -100,6 +101,7 @@ class MethodEntry(TaskedEntry):
     defaults: Options = field(default_factory=dict)
     side_data: Callable[[Options], str | None] | None = None
     shared_options: tuple[Callable[..., Any], ...] = ()
+    rough_rows: int = ROUGH_ROWS
     together: int = 1
     pooled: bool = False
     describe: Callable[[Options], str] | None = None
@@ -275,6 +277,7 @@ def register_method(
     defaults: Options | None = None,
     side_data: Callable[[Options], str | None] | None = None,
     shared_options: Iterable[Callable[..., Any]] = (),
+    rough_rows: int = ROUGH_ROWS,
     together: int = 1,
     pooled: bool = False,
     describe: Callable[[Options], str] | None = None,
@@ -292,6 +295,7 @@ def register_method(
     defaults: its own defaults for the options that every method has, such as `features` or `reduce`.
     side_data: takes the options and returns the name or card of another data set, given to it as `task.side`.
     shared_options: dataclasses whose fields are options too. Those that are set reach the function's `**options`.
+    rough_rows: from twice as many rows, a search's first round learns from this many, or a fifth. Fewer choose worse.
     together: up to this many folds and seeds form one job, for a learner with `fit_together(learners, rows)`.
     pooled: it gets `rows.features` as well, whatever its view.
     describe: takes the options, and says in a sentence what such a row is. By default, the docstring's first line.
@@ -312,6 +316,7 @@ def register_method(
         defaults=defaults or {},
         side_data=side_data,
         shared_options=tuple(shared_options),
+        rough_rows=rough_rows,
         together=together,
         pooled=pooled,
         describe=describe,

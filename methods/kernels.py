@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 EXACT_SVM_ROWS = 4000  # above this, the kernel is approximated, and time grows linearly
 EXACT_SVM_CLASS_ROWS = 8000  # fewer rows become support vectors than for numbers
+ROUGH_ROWS = 300  # few, since an SVM's time grows with their square
 LANDMARKS = 800
 TRIAL_LANDMARKS = 200
 DEVELOPMENT_SETS = (
@@ -57,7 +58,7 @@ def knn(task: Task, k: Count = 5, weights: Literal["uniform", "distance"] = "dis
     return kind(k, weights)
 
 
-@register_method("svm", search=_svm_space)
+@register_method("svm", search=_svm_space, rough_rows=ROUGH_ROWS)
 def svm(task: Task, c: Positive = 3.0, gamma: Positive | None = None, epsilon: NonNegative | None = None) -> Any:
     """A support vector machine with a radial kernel.
 

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 TREES = 300
 TRIAL_TREES = 16  # more trees only ever help a forest, so a few are enough to rank its other settings
+ROUGH_ROWS = 300  # few, since these trees go through every row at every level, where boosters go through bins
 SEARCHED_TREES = 100  # all further trees would take a few hundredths off the squared error
 MOST_THINNING = 4  # a tree draws at least one row in so many
 SMALLEST_LEAF = 2  # of such a tree: leaves of single rows would add noise
@@ -36,7 +37,7 @@ def tree(task: Task, depth: Count | None = None, leaf: Count = 1) -> Any:
     return kind(max_depth=depth, min_samples_leaf=leaf)
 
 
-@register_method("forest", search=_forest_space)
+@register_method("forest", search=_forest_space, rough_rows=ROUGH_ROWS)
 def forest(
     task: Task, trees: Count | None = None, depth: Count | None = None, leaf: Count = 1, columns: Share = 0.33
 ) -> Any:
@@ -62,7 +63,7 @@ def forest(
     return kind(_count(task, trees), max_samples=draws if draws < 1 else None, **options)
 
 
-@register_method("extra-trees", search=_forest_space)
+@register_method("extra-trees", search=_forest_space, rough_rows=ROUGH_ROWS)
 def extra_trees(
     task: Task, trees: Count | None = None, depth: Count | None = None, leaf: Count = 1, columns: Share = 1.0
 ) -> Any:

@@ -67,7 +67,7 @@ def train(
     for task, rows in fits:
         tuned = Tuned({}, [])
         if trials and entry.search:
-            tuned = tune(entry.function, entry.search, options, task, rows, trials)
+            tuned = tune(entry.function, entry.search, options, task, rows, trials, entry.rough_rows)
         searches.append(tuned)
         chosen.append(({**tuned.params, **options}, replace(task, searched=tuple(tuned.params)), rows, tuned.held_out))
     return list(zip(Model.fit_together(entry.function, chosen), searches, strict=True))

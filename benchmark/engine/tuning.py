@@ -19,13 +19,13 @@ from ..learning.rows import Rows
 from ..learning.scaling import TargetScale
 from ..learning.task import Task
 from ..learning.training import fit_learner
-from ..registry import Options, Search
+from ..registry import ROUGH_ROWS, Options, Search
 
 SEMIFINALISTS = 4  # trials that go on from a share of the rows to all of one fold's
 FINALISTS = 2  # those of them that go on to the other folds
 FEWEST_HALVED = 7  # trials: with fewer, the finals would cost more than the rough fits save
 ROUGH_SHARE = 0.2  # of an inner fold's labelled rows, that every trial is fitted and scored on
-FEWEST_ROUGH_ROWS = 300  # with fewer, the best options are not those that are best on all the rows
+FEWEST_SCORED = 1000  # rows
 FEWEST_OF_A_CLASS = 20  # a rare class is not thinned away
 
 
@@ -38,7 +38,15 @@ class Tuned:
     held_out: HeldOut | None = None  # each fold's predictions, by the trial that the other folds would choose
 
 
-def tune(method: Callable[..., Any], search: Search, fixed: Options, task: Task, rows: Rows, trials: int) -> Tuned:
+def tune(
+    method: Callable[..., Any],
+    search: Search,
+    fixed: Options,
+    task: Task,
+    rows: Rows,
+    trials: int,
+    rough_rows: int = ROUGH_ROWS,
+) -> Tuned:
     """Search the options that are not fixed. With nothing to search or to validate on, the defaults stand.
 
     Where there are many rows, the search runs on a share of them, and only its best few trials see them all.
@@ -47,8 +55,8 @@ def tune(method: Callable[..., Any], search: Search, fixed: Options, task: Task,
     if not folds:
         return Tuned({}, [])
     whole = _Scores(functools.partial(method, **fixed), replace(task, tuning=True), rows, folds)
-    halving = task.budget != "paper" and trials >= FEWEST_HALVED and _has_rows_to_spare(folds)
-    rough = replace(whole, folds=[_thinned(fold, rows) for fold in folds]) if halving else whole
+    halving = task.budget != "paper" and trials >= FEWEST_HALVED and _has_rows_to_spare(folds, rough_rows)
+    rough = replace(whole, folds=[_thinned(fold, rows, rough_rows) for fold in folds]) if halving else whole
     history = _search(rough, search, fixed, trials)
     if halving:
         _run_finals(whole, history)
@@ -160,21 +168,21 @@ def _search(scores: _Scores, search: Search, fixed: Options, trials: int) -> lis
     return history
 
 
-def _has_rows_to_spare(folds: list[InnerFold]) -> bool:
-    return all(fold.train.labelled.sum() >= 2 * FEWEST_ROUGH_ROWS for fold in folds)
+def _has_rows_to_spare(folds: list[InnerFold], rough_rows: int) -> bool:
+    return all(fold.train.labelled.sum() >= 2 * rough_rows for fold in folds)
 
 
-def _thinned(fold: InnerFold, rows: Rows) -> InnerFold:
+def _thinned(fold: InnerFold, rows: Rows, rough_rows: int) -> InnerFold:
     """With a share of its training labels, and of its held rows. The other rows still serve as history."""
-    train = fold.train.keeping_labels(_rough_share(fold.train.y, fold.train.labelled, rows.classified))
-    scored = _rough_share(rows.y[fold.held], rows.measured[fold.held], rows.classified)
+    train = fold.train.keeping_labels(_rough_share(fold.train.y, fold.train.labelled, rows.classified, rough_rows))
+    scored = _rough_share(rows.y[fold.held], rows.measured[fold.held], rows.classified, FEWEST_SCORED)
     return InnerFold(train, fold.held[scored], fold.test, fold.where[scored])
 
 
-def _rough_share(y: Array, among: Array, classified: bool) -> Array:
+def _rough_share(y: Array, among: Array, classified: bool, fewest: int) -> Array:
     """Marks an even share of the rows `among`, and of each class."""
     positions = np.flatnonzero(among)
-    share = max(ROUGH_SHARE, FEWEST_ROUGH_ROWS / len(positions))
+    share = max(ROUGH_SHARE, fewest / len(positions))
     strata = y[positions] if classified else np.zeros(len(positions))
     kept = np.zeros(len(y), bool)
     for stratum in np.unique(strata):

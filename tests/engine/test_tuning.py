@@ -88,7 +88,7 @@ def test_with_many_rows_only_the_best_few_trials_see_them_all():
     grid = {"value": np.linspace(0, 2.5, 11).tolist()}
     tuned = tune(lambda task, value: Constant(value, seen), grid, {}, Task("wear"), rows, 20)
     sizes = [train.labelled.sum() for train, _ in seen]
-    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {400, 2000}, 8)
+    assert (tuned.params, set(sizes), sizes.count(2000)) == ({"value": 1.25}, {1000, 2000}, 8)
     assert (tuned.held_out.fold >= 0).all()
 
 
@@ -102,7 +102,7 @@ def test_rough_trials_are_scored_on_a_share_of_the_held_rows_and_finalists_on_al
 
     rows = worn_tools(np.random.default_rng(0), [1000] * 6)
     tuned = tune(lambda task, value: Choosy(value), {"value": np.linspace(0, 2.5, 11)}, {}, Task("wear"), rows, 20)
-    assert (tuned.params, set(asked)) == ({"value": 1.25}, {400})
+    assert (tuned.params, set(asked)) == ({"value": 1.25}, {1000})
     assert np.isfinite(tuned.held_out.prediction.value).all()
 
 
@@ -129,3 +129,12 @@ def test_what_an_estimator_makes_of_its_rows_is_made_once_for_each_inner_fold():
 )
 def test_a_row_with_nothing_left_to_search_has_no_trials(method, trials):
     assert MethodChoice.of(method).trials(5) == trials
+
+
+def test_a_search_thins_its_rows_only_from_twice_the_number_that_its_method_allows():
+    def sizes(rough_rows):
+        rows, seen = worn_tools(np.random.default_rng(0), [300] * 6), []
+        tune(lambda task, value: Constant(value, seen), {"value": range(8)}, {}, Task("wear"), rows, 8, rough_rows)
+        return {train.labelled.sum() for train, _ in seen}
+
+    assert (sizes(1000), sizes(300)) == ({1200}, {300, 1200})
