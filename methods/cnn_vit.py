@@ -12,7 +12,7 @@ from annotated_types import Ge, Le
 from benchmark import Count, FilePath, Joined, Learner, NotApplicable, Task, View, register_method, view_of
 
 from .images.embeddings import Embeddings
-from .neural import Backbone, Blueprint, NetworkOptions, Recipe, network_search
+from .neural import DEVELOPED_ON, Backbone, Blueprint, NetworkOptions, Recipe, network_search
 from .neural.catalogue import UNLISTED
 from .neural.weights import Weights
 
@@ -64,7 +64,12 @@ def _view(branches: tuple[str, ...], options: Mapping[str, Any], budget: str) ->
 def _register(name: str, *branches: str) -> Callable[[Callable[..., Learner]], Callable[..., Learner]]:
     shared = [FusionOptions, NetworkOptions]
     return register_method(
-        name, search=network_search, view=partial(_view, branches), network=True, shared_options=shared
+        name,
+        search=network_search,
+        view=partial(_view, branches),
+        network=True,
+        developed_on=DEVELOPED_ON,
+        shared_options=shared,
     )
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from benchmark import BenchError, Learner, MethodName, NotApplicable, Task, View, register_method
 
-from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
+from .neural import DEVELOPED_ON, Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
 if TYPE_CHECKING:
     from torch import nn
@@ -72,6 +72,7 @@ def _describe(options: Mapping[str, Any]) -> str:
     search=network_search,
     view=_view,
     network=True,
+    developed_on=DEVELOPED_ON,
     defaults=DEFAULTS,
     shared_options=[NetworkOptions],
     describe=_describe,

@@ -24,7 +24,7 @@ from benchmark import (
     register_method,
 )
 
-from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
+from .neural import DEVELOPED_ON, Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
 if TYPE_CHECKING:
     from torch import nn
@@ -121,6 +121,7 @@ def _refuse_unused(task: Task, given: Mapping[str, Any]) -> None:
     search=_search_with_weights,
     view=_view,
     network=True,
+    developed_on=DEVELOPED_ON,
     defaults=DEFAULTS,
     side_data=_side_data,
     shared_options=[NetworkOptions],

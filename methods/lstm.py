@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from benchmark import Learner, Task, register_method
 
-from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
+from .neural import DEVELOPED_ON, Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
 if TYPE_CHECKING:
     from torch import nn
@@ -42,6 +42,7 @@ def lstm(blueprint: Blueprint) -> nn.Module:
     view=backbone_named("lstm", built_in=True).view,
     inputs=("sensors", "settings"),
     network=True,
+    developed_on=DEVELOPED_ON,
     defaults=DEFAULTS,
     shared_options=[NetworkOptions],
     together=TOGETHER,

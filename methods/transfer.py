@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from benchmark import Learner, MethodName, NonNegative, NotApplicable, Task, View, register_method
 
-from .neural import Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
+from .neural import DEVELOPED_ON, Blueprint, NetworkOptions, Recipe, backbone_named, network_search, register_backbone
 
 if TYPE_CHECKING:
     from torch import nn
@@ -70,6 +70,7 @@ def register_strategy(name: str, search: Callable[[Any], Options] = network_sear
             search=search,
             view=_view,
             network=True,
+            developed_on=DEVELOPED_ON,
             shared_options=[NetworkOptions],
             describe=lambda options: f"{summary} The backbone is {options['backbone']}.",
         )(method)

@@ -27,7 +27,7 @@ def resolving_window(rate: float, speed: float) -> int:
     return int(min(2 ** np.ceil(np.log2(max(REVOLUTIONS * 60 / speed * rate, 64))), LONGEST))
 
 
-@register_features("orders", window=resolving_window, default=True, pool={})
+@register_features("orders", window=resolving_window, default=True, pool={}, developed_on=("cwru", "cwru-faults"))
 def order_features(
     windows: Array, rate: float, speed: float, orders: Mapping[str, float] | None = None
 ) -> dict[str, Array]:

@@ -12,6 +12,7 @@ from benchmark import Count, NonNegative, Positive
 
 Auto = Literal["auto"]  # the method's budget decides
 Size = Annotated[int, Ge(1), Le(4096)]
+DEVELOPED_ON = ("nasa", "ksf")  # the rule for epochs, which every network follows, was chosen with these in view
 READ_STEPS = 25  # a window is read in this many patches, unless `patch` is set
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 from benchmark import BenchError, Learner, Task, View, register_method
 
 from .catalogue import Backbone, Options
-from .recipes import NetworkOptions, Recipe, network_search
+from .recipes import DEVELOPED_ON, NetworkOptions, Recipe, network_search
 
 Builder = TypeVar("Builder", bound=Callable[..., Any])
 
@@ -56,6 +56,7 @@ def register_backbone(
             search=search,
             view=backbone.view,
             network=True,
+            developed_on=DEVELOPED_ON,
             defaults=defaults,
             shared_options=(build, NetworkOptions),
             together=together,
