@@ -24,6 +24,8 @@ def runs_on(values: pd.Series, tools: pd.Series) -> bool:
     lives["step"] = steps[steps > 0].groupby(tools).median()
     if values.isna().all() or lives["size"].median() < 2:  # there is nothing to count
         return False
+    if lives["min"].median() < 0:  # no age is negative
+        return True
     longest = (lives["max"] - lives["min"]).max()
     if lives["min"].median() > max(FAR_FROM_ZERO, 2 * longest) and not _start_new(lives):
         return True

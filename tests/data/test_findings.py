@@ -128,3 +128,12 @@ def test_rows_without_a_label_are_counted(frame):
 def test_thresholds_that_leave_one_class_are_named(frame):
     (found,) = findings(Dataset.from_frame(frame, states=[300]), None)
     assert "(300) leave only one class" in found
+
+
+@pytest.mark.parametrize("first", [-98, -18, -8], ids=["all negative", "counting up to the end", "crossing zero"])
+def test_a_negative_clock_is_counted_from_each_tools_first_recording(first):
+    cuts = np.tile(np.arange(10), 4)
+    table = pd.DataFrame({"tool": np.repeat(list("ABCD"), 10), "order": cuts + 1, "clock": first + 2.0 * cuts})
+    dataset = Dataset.build(table.assign(wear=0.03 * cuts))
+    np.testing.assert_array_equal(dataset.table["clock"], 2 * cuts)
+    assert any("or is negative" in text for text in findings(dataset, None))

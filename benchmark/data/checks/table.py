@@ -50,11 +50,12 @@ def _clock(dataset: Dataset) -> Iterator[Finding]:
         return
     if dataset.own_clock:
         yield Finding(
-            "The clock runs on from tool to tool, so each tool's age is counted from its first recording. "
-            "If tools paused, or had cut before, give their own cutting time as the clock."
+            "The clock runs on from tool to tool, or is negative, so each tool's age is counted from its first "
+            "recording. If tools paused, or had cut before, give their own cutting time as the clock."
         )
     else:
         yield Finding(
-            "The order is a date, or runs on from tool to tool, so the clock counts each tool's recordings: 1, 2, 3. "
-            "If they are unevenly spaced, or a tool had cut before, name its cutting time as clock: in the card."
+            "The order is a date, is negative, or runs on from tool to tool, so the clock counts each tool's "
+            "recordings: 1, 2, 3. If they are unevenly spaced, or a tool had cut before, name its cutting time as "
+            "clock: in the card."
         )
