@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 def auto(task: Task, with_: tuple[MethodName, ...] = ()) -> Learner:
     """A blend of several kinds of method, weighted by their errors on held-out tools.
 
-    Its members are `clock`, `gp-ensemble`, `extra-trees`, `gb` and `linear`, on several forms of the features.
+    Its members are `clock`, `gp-ensemble`, `extra-trees`, `gb`, `svm` and `linear`, on several forms of the features.
     With few tools it stays near an even blend, and where sensors add nothing it falls back to the clock or the mean.
     `with=a+b` adds other methods, such as a plugin's. A wear state is predicted through the wear.
     """

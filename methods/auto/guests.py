@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from benchmark import BenchError, NotApplicable, method_named
+from benchmark import NotApplicable, method_named
 
 if TYPE_CHECKING:
     from benchmark import MethodEntry, Task, View
@@ -30,7 +30,7 @@ def guest_task(entry: MethodEntry, task: Task) -> Task:
     from benchmark import Features
 
     if entry.function.__module__ == __package__:
-        raise BenchError("auto: with= takes other methods than auto itself.")
+        raise NotApplicable("The option with= takes other methods than auto itself.")
     if not entry.does(task.kind):
         raise NotApplicable(f"{entry.name} does not do the {task.name} task, which auto's members do here.")
     if entry.side_data and entry.side_data(_defaults(entry)):

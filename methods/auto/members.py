@@ -13,7 +13,7 @@ from benchmark import Array, Features, Learner, Rows, Task, method_named
 
 from ..boosting import gb
 from ..clock.learner import Clock
-from ..kernels import gp_ensemble
+from ..kernels import gp_ensemble, svm
 from ..lenses.comparisons import RATIOS, Contrasts, Ratios
 from ..lenses.levels import Adjusted, Logarithms
 from ..lenses.selection import KEPT, Columns
@@ -31,6 +31,7 @@ BLIND = ("settings", "clock")
 HISTORY_FORMS = 4  # columns that history adds for each feature
 PAIRS = 150  # of features, whose ratios the trees see
 FEW_ROWS = 400
+MANY_TOOLS = 20  # with fewer, a member that seldom leads would mostly be picked by luck
 
 
 @dataclass(frozen=True)
@@ -72,14 +73,14 @@ def _own_members(task: Task, rows: Rows) -> list[Member]:
     fallback = Member(name, _through([], clock), blind, share=0, plain=True)
     task = replace(task, view=Features() if "sensors" in task.inputs else None)
     choose = _for_classes if task.is_classification else _for_numbers
-    return [fallback, *choose(task, _statistics(rows)), *_specialists(task, rows)]
+    return [fallback, *choose(task, _statistics(rows)), *_specialists(task, rows), *_for_many_tools(task, rows)]
 
 
 def _for_numbers(task: Task, columns: Array) -> list[Member]:
     trees = _effort(task).trees
     given = Columns.given(columns)
     adjusted: list[FitLens] = [given, Logarithms.fit, Adjusted.fit, Ratios.fit]
-    width = len(columns) + RATIOS
+    width = len(columns) + min(len(columns), RATIOS)
     # History can betray which tool a row belongs to, and ranking can miss a feature. These trees have neither.
     present = task
     if "sensors" in task.inputs:
@@ -91,8 +92,8 @@ def _for_numbers(task: Task, columns: Array) -> list[Member]:
     return [
         Member("gp-ensemble", _through([given], gp_ensemble), task, share=3.5),
         Member("extra-trees", whole, present, most_labels=_rows(present, width)),
-        Member("extra-trees on promising features", promising, task, most_labels=_rows(task, min(width, KEPT))),
-        Member("gb", boosted, task, most_labels=_rows(task, width // 2)),
+        Member("extra-trees on promising features", promising, task, most_labels=_rows(task, min(len(columns), KEPT))),
+        Member("gb", boosted, task, most_labels=2 * _rows(task, len(columns))),
     ]
 
 
@@ -121,6 +122,14 @@ def _specialists(task: Task, rows: Rows) -> list[Member]:
             make = _through([Columns.given(columns), Logarithms.fit], linear)
             members.append(Member(f"linear on {name}", make, task, share=0, most_labels=_effort(task).rows))
     return members
+
+
+def _for_many_tools(task: Task, rows: Rows) -> list[Member]:
+    """A smooth function of all the promising features needs many tools, and can then lead."""
+    if task.is_classification or len(np.unique(rows.first)) < MANY_TOOLS:
+        return []
+    make = _through([Columns.given(_statistics(rows)), Logarithms.fit, Columns.promising], svm)
+    return [Member("svm", make, task, share=0, most_labels=_effort(task).rows)]
 
 
 def _guest(name: str, task: Task) -> Callable[[Rows], Member]:

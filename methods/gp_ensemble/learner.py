@@ -31,7 +31,7 @@ class Effort:
 
 QUICK = Effort(designs=16, offered=8, search_rows=100, kept=8, rows=200)
 TRIAL = Effort(designs=64, offered=16, search_rows=160, kept=16, rows=240)
-FULL = Effort(designs=400, offered=32, search_rows=180, kept=40, rows=400)
+FULL = Effort(designs=400, offered=32, search_rows=180, kept=40, rows=600)
 
 REACH = 2.0  # standard deviations beyond its training range, at which a feature is clipped
 LONG_LIFE = 20  # recordings: in shorter lives a feature's drift mostly counts them
@@ -121,7 +121,7 @@ class Ensemble:
         return self.tabular.names if self.run_in is None else self.tabular.names + self.log_age.names
 
     def _columns(self, rows: Rows, positions: Array) -> Array:
-        x = np.clip(self.tabular.apply(rows, positions), *self.bounds)
+        x: Array = np.clip(self.tabular.apply(rows, positions), *self.bounds)
         if self.run_in is None:
             return x
         return np.hstack([x, self.log_age.apply(log_age(rows, self.run_in)[positions, None])])

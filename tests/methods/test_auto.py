@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import benchmark
-from benchmark import BenchError, NotApplicable, Prediction, Task, registry, wear_states
+from benchmark import NotApplicable, Prediction, Task, registry, wear_states
 from benchmark.learning.model import Model
 from benchmark_methods.auto import auto
 from benchmark_methods.kernels import gp_ensemble
@@ -201,7 +201,7 @@ def test_what_cannot_apply_is_refused_rather_than_ignored(register):
     register(lambda task: None, tasks="fault")
     with pytest.raises(NotApplicable, match="mine does not do the wear task"):
         auto(Task("wear"), with_=("mine",))
-    with pytest.raises(BenchError, match="other methods than auto"):
+    with pytest.raises(NotApplicable, match="other methods than auto"):
         auto(Task("wear"), with_=("auto",))
     with pytest.raises(NotApplicable, match="reduce"):
         auto(Task("wear", reduce="pca"))
