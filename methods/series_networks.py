@@ -64,8 +64,8 @@ def transformer(blueprint: Blueprint, depth: Annotated[int, Ge(1), Le(48)] = 3) 
 class ChronosEmbeddings(Frozen):
     """For each channel of a window: what the encoder sees, and the level and the spread that it is not shown."""
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        windows = self.windows(signal, cut)
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        windows = self.windows(signal, windowing)
         seen = self.embed(windows, lambda window: standardise(window)[0].astype(np.float32))
         spreads = np.array([standardise(window)[1] for window in windows])
         sizes = np.stack([windows.mean(axis=2), np.log(spreads)], axis=2)

@@ -157,7 +157,7 @@ class FeatureProbe:
 
     entry: FeaturesEntry
     signal: Array
-    cut: Windowing
+    windowing: Windowing
 
     def values(self) -> str:
         first = self._columns(self._windows(WINDOWS))
@@ -178,11 +178,11 @@ class FeatureProbe:
 
     def _windows(self, count: int) -> Array:
         """As much of the signal as so many of the set's windows take."""
-        window, stride = windows_of(self.entry, self.cut)
+        window, stride = windows_of(self.entry, self.windowing)
         return self.signal[:, : window + (count - 1) * stride]
 
     def _columns(self, signal: Array) -> Array:
-        return as_columns(compute_sets([self.entry], signal, self.cut, to_end=False))
+        return as_columns(compute_sets([self.entry], signal, self.windowing, to_end=False))
 
 
 def _option_names(entry: MethodEntry) -> set[str] | None:

@@ -65,14 +65,16 @@ def needs(entry: FeaturesEntry) -> set[str]:
     return {each.name for each in entry.parameters if each.default is each.empty} & {"speed", "orders"}
 
 
-def compute_sets(entries: Sequence[FeaturesEntry], signal: Array, cut: Windowing, *, to_end: bool) -> list[Statistic]:
+def compute_sets(
+    entries: Sequence[FeaturesEntry], signal: Array, windowing: Windowing, *, to_end: bool
+) -> list[Statistic]:
     """The statistics of these sets. The built-in sets overlap, and what they share is given once."""
     by_windows: dict[tuple[int, int], list[FeaturesEntry]] = {}
     for entry in entries:
-        by_windows.setdefault(windows_of(entry, cut), []).append(entry)
+        by_windows.setdefault(windows_of(entry, windowing), []).append(entry)
     computed: dict[str, list[Statistic]] = {}
     for (window, stride), together in by_windows.items():
-        computed |= _compute(together, signal, replace(cut, window=window, stride=stride), to_end)
+        computed |= _compute(together, signal, replace(windowing, window=window, stride=stride), to_end)
     named: dict[str, Statistic] = {}
     for entry in entries:
         for statistic in computed[entry.name]:
@@ -97,19 +99,19 @@ def column_names(statistics: Sequence[Statistic], channels: Sequence[str]) -> tu
     return (*own, *(f"{ALL_CHANNELS}__{each.name}" for each in statistics if each.values.ndim == 1))
 
 
-def windows_of(entry: FeaturesEntry, cut: Windowing) -> tuple[int, int]:
+def windows_of(entry: FeaturesEntry, windowing: Windowing) -> tuple[int, int]:
     """A set's window and stride."""
     if entry.window is None:
-        return cut.window, cut.stride
-    window = entry.window(**_asked(entry.window, _facts(cut))) if callable(entry.window) else entry.window
+        return windowing.window, windowing.stride
+    window = entry.window(**_asked(entry.window, _facts(windowing))) if callable(entry.window) else entry.window
     return max(2, int(window)), max(1, int(window) // 2)
 
 
-def _facts(cut: Windowing) -> dict[str, Any]:
-    if cut.rotation is None:
-        return {"rate": cut.rate}
-    orders = {"orders": dict(cut.rotation.orders)} if cut.rotation.orders else {}
-    return {"rate": cut.rate, "speed": cut.rotation.speed, **orders}
+def _facts(windowing: Windowing) -> dict[str, Any]:
+    if windowing.rotation is None:
+        return {"rate": windowing.rate}
+    orders = {"orders": dict(windowing.rotation.orders)} if windowing.rotation.orders else {}
+    return {"rate": windowing.rate, "speed": windowing.rotation.speed, **orders}
 
 
 def _asked(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
@@ -117,16 +119,18 @@ def _asked(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str
     return {name: value for name, value in offered.items() if name in named}
 
 
-def _compute(entries: list[FeaturesEntry], signal: Array, cut: Windowing, to_end: bool) -> dict[str, list[Statistic]]:
+def _compute(
+    entries: list[FeaturesEntry], signal: Array, windowing: Windowing, to_end: bool
+) -> dict[str, list[Statistic]]:
     """Sets that share their windows, a few windows at a time."""
-    windows = cut_windows(signal, cut.window, 1)
-    starts = window_starts(signal.shape[1], cut.window, cut.stride, to_end=to_end)
+    windows = cut_windows(signal, windowing.window, 1)
+    starts = window_starts(signal.shape[1], windowing.window, windowing.stride, to_end=to_end)
     step = max(1, CHUNK // windows[0].size)
-    asked = {entry.name: _asked(entry.function, _facts(cut) | {"statistics": None}) for entry in entries}
+    asked = {entry.name: _asked(entry.function, _facts(windowing) | {"statistics": None}) for entry in entries}
     found: dict[str, list[dict[str, Array]]] = {entry.name: [] for entry in entries}
     for first in range(0, len(starts), step):
         chunk = np.ascontiguousarray(windows[starts[first : first + step]], dtype=float)
-        shared = Statistics(chunk, cut.rate)
+        shared = Statistics(chunk, windowing.rate)
         for entry in entries:
             arguments = {name: shared if name == "statistics" else value for name, value in asked[entry.name].items()}
             own = chunk if entry.is_built_in else chunk.copy()  # a plugin may change it in place

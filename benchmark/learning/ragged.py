@@ -22,7 +22,7 @@ class Ragged:
     start: Array
     stop: Array
     names: tuple[str, ...]  # of the channels or features
-    cut: Windowing | None = None  # None for ready-made features
+    windowing: Windowing | None = None  # None for ready-made features
 
     @property
     def values(self) -> Array:

@@ -88,8 +88,8 @@ class Scaler:
         assert sensors is not None
         sensors = sensors.take(rows.labelled)
         length = stride = 1
-        if sensors.cut is not None:
-            starts, stops = view.span(np.arange(2), sensors.cut)
+        if sensors.windowing is not None:
+            starts, stops = view.span(np.arange(2), sensors.windowing)
             length, stride = int(stops[0] - starts[0]), int(starts[1] - starts[0])
         starts, owner = sensors.slide(length, stride)
         window_values = length * sensors.values[0].size

@@ -50,7 +50,7 @@ class View(ABC):
         common = {name: options[name] for name in ("window", "stride", "denoise") if name in options}
         return cls(**common | given)
 
-    def on(self, cut: Windowing) -> Self:
+    def on(self, windowing: Windowing) -> Self:
         """Settled for a data set whose recordings are cut like this. Raises `NotApplicable` where it cannot be."""
         return self
 
@@ -69,10 +69,10 @@ class View(ABC):
         return False
 
     @abstractmethod
-    def compute(self, signal: Array, cut: Windowing) -> Array:
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
         """The items of a steady cut (channels × samples), along the first axis. Under `cut.recut`, one a window."""
 
-    def span(self, window: Array, cut: Windowing) -> tuple[Array, Array]:
+    def span(self, window: Array, windowing: Windowing) -> tuple[Array, Array]:
         """Where the items of these windows start and stop, within their recordings' items."""
         return window, window + 1
 
@@ -108,8 +108,8 @@ class Sequences(View):
     def from_options(cls, options: Options, budget: str, **given: Any) -> Self:
         return super().from_options(options, budget, **{"sets": feature_sets(options.get("features", ()))} | given)
 
-    def on(self, cut: Windowing) -> Self:
-        rotation = cut.rotation
+    def on(self, windowing: Windowing) -> Self:
+        rotation = windowing.rotation
         known = set()
         if rotation is not None:
             known = {"speed", "orders"} if rotation.orders else {"speed"}
@@ -126,7 +126,7 @@ class Sequences(View):
                 )
         turning = rotation if any(entry.takes_rotation for entry in entries) else None
         orders = None if turning is None else tuple(turning.orders)
-        return replace(self, sets=sets, like=replace(cut, rotation=None), orders=orders, entries=entries)
+        return replace(self, sets=sets, like=replace(windowing, rotation=None), orders=orders, entries=entries)
 
     @property
     def code(self) -> tuple[Any, ...]:
@@ -136,17 +136,17 @@ class Sequences(View):
     def needs_rotation(self) -> bool:
         return self.orders is not None
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        return as_columns(self._statistics(signal, cut))
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        return as_columns(self._statistics(signal, windowing))
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
         """They are known only once the sets have run, so these run on noise."""
         speed = self.like.rate  # a revolution is then 60 samples
         rotation = None if self.orders is None else Rotation(speed, dict.fromkeys(self.orders, 2.5))
-        cut = replace(self.like, rotation=rotation)
-        samples = max(windows_of(entry, cut)[0] for entry in self._entries)
+        windowing = replace(self.like, rotation=rotation)
+        samples = max(windows_of(entry, windowing)[0] for entry in self._entries)
         noise = np.random.default_rng(0).standard_normal((len(channels), samples))
-        return column_names(self._statistics(noise, cut), channels)
+        return column_names(self._statistics(noise, windowing), channels)
 
     def examples(self, sensors: Ragged) -> tuple[Array, Array]:
         index, owner = sensors.sequences(self.steps)
@@ -158,15 +158,17 @@ class Sequences(View):
             return self.entries or self.on(self.like).entries
         return tuple(registry.features[name] for name in self.sets)
 
-    def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
-        return self._by_window(compute_sets(self._entries, signal, cut, to_end=self._to_end(cut)), signal, cut)
+    def _statistics(self, signal: Array, windowing: Windowing) -> list[Statistic]:
+        return self._by_window(
+            compute_sets(self._entries, signal, windowing, to_end=self._to_end(windowing)), signal, windowing
+        )
 
-    def _by_window(self, statistics: list[Statistic], signal: Array, cut: Windowing) -> list[Statistic]:
-        starts = window_starts(signal.shape[1], cut.window, cut.stride, to_end=self._to_end(cut))
-        return [each.at(starts + min(cut.window, signal.shape[1]) / 2) for each in statistics]
+    def _by_window(self, statistics: list[Statistic], signal: Array, windowing: Windowing) -> list[Statistic]:
+        starts = window_starts(signal.shape[1], windowing.window, windowing.stride, to_end=self._to_end(windowing))
+        return [each.at(starts + min(windowing.window, signal.shape[1]) / 2) for each in statistics]
 
-    def _to_end(self, cut: Windowing) -> bool:
-        return self.events and not cut.recut
+    def _to_end(self, windowing: Windowing) -> bool:
+        return self.events and not windowing.recut
 
 
 @part("features", drops=("entries",))
@@ -178,12 +180,12 @@ class Features(Sequences):
     def has_own_windows(self) -> bool:
         return all(entry.window is not None for entry in self._entries)
 
-    def _statistics(self, signal: Array, cut: Windowing) -> list[Statistic]:
-        statistics = compute_sets(self._entries, signal, cut, to_end=self._to_end(cut))
+    def _statistics(self, signal: Array, windowing: Windowing) -> list[Statistic]:
+        statistics = compute_sets(self._entries, signal, windowing, to_end=self._to_end(windowing))
         if not self.events:
             statistics = [replace(each, pools=("mean",)) for each in statistics]
-        if cut.recut:
-            return [alone for each in self._by_window(statistics, signal, cut) for alone in each.unpooled()]
+        if windowing.recut:
+            return [alone for each in self._by_window(statistics, signal, windowing) for alone in each.unpooled()]
         return [pooled for each in statistics for pooled in each.pooled()]
 
 
@@ -192,16 +194,16 @@ class Features(Sequences):
 class Windows(View):
     """Raw samples, stored once as samples × channels. An estimator gets examples × channels × window."""
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        return _filled(signal, cut, to_end=self.events).T.astype(np.float32)
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        return _filled(signal, windowing, to_end=self.events).T.astype(np.float32)
 
-    def span(self, window: Array, cut: Windowing) -> tuple[Array, Array]:
-        return window * cut.stride, window * cut.stride + cut.window
+    def span(self, window: Array, windowing: Windowing) -> tuple[Array, Array]:
+        return window * windowing.stride, window * windowing.stride + windowing.window
 
     def examples(self, sensors: Ragged) -> tuple[Array, Array]:
-        assert sensors.cut is not None
-        starts, owner = sensors.slide(sensors.cut.window, sensors.cut.stride)
-        return np.lib.stride_tricks.sliding_window_view(sensors.values, sensors.cut.window, axis=0)[starts], owner
+        assert sensors.windowing is not None
+        starts, owner = sensors.slide(sensors.windowing.window, sensors.windowing.stride)
+        return np.lib.stride_tricks.sliding_window_view(sensors.values, sensors.windowing.window, axis=0)[starts], owner
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -219,9 +221,9 @@ class SampledWindows(View):
         most = {"auto": cls.MOST[budget], "all": None}.get(asked, asked)
         return super().from_options(options, budget, **{"most": most} | given)
 
-    def windows(self, signal: Array, cut: Windowing) -> Array:
-        windows = cut_windows(_filled(signal, cut, to_end=self.events), cut.window, cut.stride)
-        if cut.recut or self.most is None or len(windows) <= self.most:
+    def windows(self, signal: Array, windowing: Windowing) -> Array:
+        windows = cut_windows(_filled(signal, windowing, to_end=self.events), windowing.window, windowing.stride)
+        if windowing.recut or self.most is None or len(windows) <= self.most:
             return windows
         chosen = evenly(len(windows), self.most)
         if self.events and (event := _event(windows)) is not None:
@@ -252,8 +254,8 @@ class Scalograms(SampledWindows):
         asked = {name: options[name] for name in ("scales", "size") if options.get(name, "auto") != "auto"}
         return super().from_options(options, budget, **{"size": cls.SIZES[budget]} | given | asked)
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        return np.stack([self.draw(window) for window in self.windows(signal, cut)])
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        return np.stack([self.draw(window) for window in self.windows(signal, windowing)])
 
     def draw(self, window: Array) -> Array:
         return picture(window, self.size, self.scales, self.edges)
@@ -278,8 +280,8 @@ class Joined(View):
         parts = tuple(replace(each, window=None, stride=None, denoise=first.denoise) for each in (first, *others))
         return cls(window=first.window, stride=first.stride, denoise=first.denoise, parts=parts) if others else first
 
-    def on(self, cut: Windowing) -> Self:
-        return replace(self, parts=tuple(each.on(cut) for each in self.parts))
+    def on(self, windowing: Windowing) -> Self:
+        return replace(self, parts=tuple(each.on(windowing) for each in self.parts))
 
     @property
     def needs_rotation(self) -> bool:
@@ -288,20 +290,20 @@ class Joined(View):
     def marked(self, sensors: Ragged) -> Array:
         return self.parts[0].marked(sensors)
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        return np.hstack([each.compute(signal, cut) for each in self.parts])
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        return np.hstack([each.compute(signal, windowing) for each in self.parts])
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(name for each in self.parts for name in each.names(channels))
 
 
-def _filled(signal: Array, cut: Windowing, *, to_end: bool) -> Array:
+def _filled(signal: Array, windowing: Windowing, *, to_end: bool) -> Array:
     """A recording that is shorter than a window is mirrored to fill one. With `to_end`, so is its last partial one."""
-    beyond = signal.shape[1] - cut.window
+    beyond = signal.shape[1] - windowing.window
     lacking = max(-beyond, 0)
-    if beyond > 0 and to_end and not cut.recut:
-        lacking = -beyond % cut.stride
-    return np.pad(signal, ((0, 0), (0, lacking if lacking < cut.window else 0)), mode="symmetric")
+    if beyond > 0 and to_end and not windowing.recut:
+        lacking = -beyond % windowing.stride
+    return np.pad(signal, ((0, 0), (0, lacking if lacking < windowing.window else 0)), mode="symmetric")
 
 
 def _event(windows: Array) -> int | None:

@@ -48,9 +48,9 @@ def require_feature_sets(card: Mapping[str, Any], content: Mapping[str, Any], mo
 
 def _probe(name: str, view: Sequences, channels: int) -> Array:
     rotation = None if view.orders is None else Rotation(view.like.rate, dict.fromkeys(view.orders, 2.5))
-    cut = replace(view.like, rotation=rotation)
-    samples = 2 * windows_of(registry.features[name], cut)[0]
+    windowing = replace(view.like, rotation=rotation)
+    samples = 2 * windows_of(registry.features[name], windowing)[0]
     # A formula, since NumPy does not promise the same random numbers in every release.
     time = np.arange(channels * samples).reshape(channels, samples)
     signal = 0.7 + 3 * np.sin(time**2 % 1009) + np.sin(time / 7)
-    return replace(view, sets=(name,), entries=()).compute(signal, cut).astype(float)
+    return replace(view, sets=(name,), entries=()).compute(signal, windowing).astype(float)

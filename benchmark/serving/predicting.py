@@ -111,4 +111,4 @@ class Predictor:
         request = self.requests[name]
         names = self.needs.features or request.names(self.needs.channels)
         values = functools.cache(functools.partial(np.concatenate, items))
-        return Ragged(values, stop - counts[own], stop, names, request.cut)
+        return Ragged(values, stop - counts[own], stop, names, request.windowing)

@@ -154,7 +154,7 @@ class Sensing:
 
 def views_of(requests: Mapping[str, Request]) -> list[View]:
     """All that are computed from samples, with the parts of joined ones."""
-    return [each.view for request in requests.values() if request.cut for each in (request, *request.parts)]
+    return [each.view for request in requests.values() if request.windowing for each in (request, *request.parts)]
 
 
 def _numbers(recording: Any, noun: str) -> Array:

@@ -21,8 +21,8 @@ STATISTICS = ("running_mean", "running_var", "num_batches_tracked")
 class Embeddings(Frozen, Scalograms):
     """One vector a picture."""
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        return self.embed(self.windows(signal, cut), self.draw)
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        return self.embed(self.windows(signal, windowing), self.draw)
 
     def load(self) -> nn.Module:
         from .pretrained import Pretrained

@@ -20,16 +20,16 @@ class Planes(Scalograms):
     SIZES: ClassVar[dict[str, int]] = {"quick": 16, "standard": 32, "paper": 224}
     MOST: ClassVar[dict[str, int | None]] = {"quick": 1, "standard": 16, "paper": None}
 
-    def windows(self, signal: Array, cut: Windowing) -> Array:
+    def windows(self, signal: Array, windowing: Windowing) -> Array:
         """A short event is drawn at many places in its window, or a network would learn the one picture by heart."""
-        windows = super().windows(signal, cut)
-        if self.most is None or cut.recut or len(windows) <= self.most:
+        windows = super().windows(signal, windowing)
+        if self.most is None or windowing.recut or len(windows) <= self.most:
             return windows
         departures = np.abs(signal - np.median(signal, axis=1, keepdims=True))
         usual = departures.mean(axis=1, keepdims=True)
         peak = np.divide(departures, usual, out=np.zeros_like(departures), where=usual > 0).max(axis=0).argmax()
-        starts = np.clip(peak - evenly(cut.window, self.most), 0, signal.shape[1] - cut.window)
-        return np.concatenate([windows, [signal[:, start : start + cut.window] for start in starts]])
+        starts = np.clip(peak - evenly(windowing.window, self.most), 0, signal.shape[1] - windowing.window)
+        return np.concatenate([windows, [signal[:, start : start + windowing.window] for start in starts]])
 
     def marked(self, sensors: Ragged) -> Array:
         positions, owner = sensors.slide(1)

@@ -103,5 +103,5 @@ def _through(network: nn.Module, examples: Examples, rows: Rows) -> Rows:
     assert rows.sensors is not None
     names = tuple(f"dense {number}" for number in range(features.shape[1]))
     return replace(
-        rows, sensors=packed(replace(rows.sensors, names=names, cut=None), features, np.bincount(examples.rows))
+        rows, sensors=packed(replace(rows.sensors, names=names, windowing=None), features, np.bincount(examples.rows))
     )

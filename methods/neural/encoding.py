@@ -129,11 +129,11 @@ def _items(view: View, sensors: Ragged, stored: StoredItems) -> tuple[Tensor, Ar
         positions, owner = positions[kept], owner[kept]
         positions = positions[emphasised(np.isin(positions, stored.events), owner)]
         return stored.values, positions - stored.first, owner
-    assert sensors.cut is not None
-    starts, owner = sensors.slide(sensors.cut.window, sensors.cut.stride)
+    assert sensors.windowing is not None
+    starts, owner = sensors.slide(sensors.windowing.window, sensors.windowing.stride)
     starts = starts[emphasised(np.isin(starts, stored.events), owner)]
-    starts = shifted(starts, owner, stored.events, sensors.cut.stride)
-    return stored.values.unfold(0, sensors.cut.window, 1).mT, starts - stored.first, owner
+    starts = shifted(starts, owner, stored.events, sensors.windowing.stride)
+    return stored.values.unfold(0, sensors.windowing.window, 1).mT, starts - stored.first, owner
 
 
 def _shared(values: Array, device: torch.device) -> Tensor:

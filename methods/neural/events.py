@@ -30,13 +30,15 @@ def find_events(view: View, sensors: Ragged) -> Array:
 
 def loud_windows(sensors: Ragged) -> Array:
     """Where the windows of raw samples start that hold an event."""
-    assert sensors.cut is not None
+    assert sensors.windowing is not None
     found = [np.empty(0, int)]
-    for start, stop in _long_enough(sensors, sensors.cut.window + (FEWEST_WINDOWS - 1) * sensors.cut.stride):
+    for start, stop in _long_enough(
+        sensors, sensors.windowing.window + (FEWEST_WINDOWS - 1) * sensors.windowing.stride
+    ):
         signal = np.ascontiguousarray(sensors.values[start:stop].T)
-        windows = np.lib.stride_tricks.sliding_window_view(signal, sensors.cut.window, axis=1)
-        ranges = np.ptp(windows[:, :: sensors.cut.stride], axis=2)
-        found.append(start + sensors.cut.stride * _outstanding(ranges, PEAK_RATIO))
+        windows = np.lib.stride_tricks.sliding_window_view(signal, sensors.windowing.window, axis=1)
+        ranges = np.ptp(windows[:, :: sensors.windowing.stride], axis=2)
+        found.append(start + sensors.windowing.stride * _outstanding(ranges, PEAK_RATIO))
     return np.concatenate(found)
 
 

@@ -57,7 +57,7 @@ def refuse_unused(setups: Sequence[Setup], task: Task) -> None:
 
 def refuse_unused_on(rows: Rows, setup: Setup, task: Task) -> None:
     """The same for the options that count a row's windows, where it has one."""
-    if rows.sensors is None or (rows.sensors.cut is not None and not rows.sensors.cut.recut):
+    if rows.sensors is None or (rows.sensors.windowing is not None and not rows.sensors.windowing.recut):
         return
     if setup.sets("steps", task):
         raise NotApplicable("steps changes nothing: each row here is one step. Leave it out.")

@@ -53,7 +53,7 @@ def from_other_data(tutor: Trainer) -> tuple[Stage, list[str]]:
 
     assert rows.sensors is not None
     assert own.rows.sensors is not None
-    same_sensors = (rows.sensors.names, rows.sensors.cut) == (own.rows.sensors.names, own.rows.sensors.cut)
+    same_sensors = (rows.sensors.names, rows.sensors.windowing) == (own.rows.sensors.names, own.rows.sensors.windowing)
     steps = own.encoding.steps
     if isinstance(own.task.view, Sequences):
         rows = replace(rows, sensors=_lengthened(rows, steps))

@@ -19,8 +19,8 @@ class SomeWindows(SampledWindows):
 
     MOST: ClassVar[dict[str, int | None]] = {"quick": 2, "standard": 16, "paper": None}
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        return self.windows(signal, cut).astype(np.float32)
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        return self.windows(signal, windowing).astype(np.float32)
 
 
 @part("quantiles")
@@ -34,11 +34,11 @@ class Quantiles(SampledWindows):
 
     MOST: ClassVar[dict[str, int | None]] = {"quick": 1, "standard": 4, "paper": None}
 
-    def on(self, cut: Windowing) -> Quantiles:
-        return replace(self, length=cut.window)
+    def on(self, windowing: Windowing) -> Quantiles:
+        return replace(self, length=windowing.window)
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
-        quantiles = interval_quantiles(self.windows(signal, cut), self.depth, self.divisor)
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
+        quantiles = interval_quantiles(self.windows(signal, windowing), self.depth, self.divisor)
         return quantiles.reshape(len(quantiles), -1).astype(np.float32)
 
     def names(self, channels: tuple[str, ...]) -> tuple[str, ...]:

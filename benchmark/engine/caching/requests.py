@@ -27,7 +27,7 @@ class Request:
     """A view of some of a data set's channels, cut one way, with sound sensors or one fault."""
 
     view: View
-    cut: Windowing | None  # None for ready-made features
+    windowing: Windowing | None  # None for ready-made features
     channels: tuple[str, ...] = ()  # that the view sees, in the data set's order; by default all
     fault: SensorFault | None = None
 
@@ -41,8 +41,8 @@ class Request:
         chosen = () if chosen == dataset.channels and dataset.signals else chosen
         bare, signals = replace(view, window=None, stride=None), dataset.signals
         if signals is not None:
-            cut = recut or cut_of(signals, view.window, view.stride)
-            return cls(bare.on(replace(cut, rotation=rotation_of(signals, 0))), cut, chosen)
+            windowing = recut or windowing_of(signals, view.window, view.stride)
+            return cls(bare.on(replace(windowing, rotation=rotation_of(signals, 0))), windowing, chosen)
         if not view.from_table:
             raise NotApplicable("It needs raw signals, and the data set has ready-made features alone.")
         return cls(bare, None, chosen)
@@ -50,9 +50,9 @@ class Request:
     @property
     def uses(self) -> frozenset[str]:
         """The common options that change it."""
-        if self.cut is None:
+        if self.windowing is None:
             return frozenset({"channels"})
-        own_windows = self.cut.recut or self.view.has_own_windows
+        own_windows = self.windowing.recut or self.view.has_own_windows
         return self.view.uses - {"window", "stride"} if own_windows else self.view.uses
 
     @property
@@ -64,7 +64,7 @@ class Request:
         """The same, from faulty sensors; itself where it does not see the faulty one."""
         if fault is None or (self.channels and fault.channel not in (None, *self.channels)):
             return self
-        if self.cut is None and fault.kind != "lost":
+        if self.windowing is None and fault.kind != "lost":
             raise NotApplicable("Noise and a drifted gain need raw signals, and the data set has features alone.")
         return replace(self, fault=fault)
 
@@ -78,7 +78,7 @@ class Request:
         self, steady: Array, channels: Sequence[str] = (), rotation: Rotation | None = None, digest: str = ""
     ) -> Array:
         """The items of one recording, whose rows are `channels`. Its noise is seeded by its own content's digest."""
-        assert self.cut is not None
+        assert self.windowing is not None
         if self.fault is not None:
             steady = self.fault.apply(steady, channels, np.random.default_rng(int(digest or "0", 16)))
         if self.channels:
@@ -89,15 +89,15 @@ class Request:
             steady = denoise(steady)
         if self.view.needs_rotation and (rotation is None or not rotation.is_known):
             raise BenchError("The features need each recording's speed and orders, as numbers above 0.")
-        cut = replace(self.cut, rotation=rotation if self.view.needs_rotation else None)
-        return np.ascontiguousarray(self.view.compute(steady, cut))
+        windowing = replace(self.windowing, rotation=rotation if self.view.needs_rotation else None)
+        return np.ascontiguousarray(self.view.compute(steady, windowing))
 
     @cached_property
     def _names(self) -> dict[tuple[str, ...], tuple[str, ...]]:
         return {}
 
 
-def cut_of(signals: Signals, window: int | None, stride: int | None) -> Windowing:
+def windowing_of(signals: Signals, window: int | None, stride: int | None) -> Windowing:
     """The data set's own windows, or other ones. They overlap by half unless a stride is given."""
     if window is None:
         window, stride = signals.window, stride or signals.stride

@@ -77,7 +77,7 @@ class ViewStore:
             return ready
         signals, rows = self.dataset.signals, np.arange(len(self.dataset.table))
         names = request.names(signals.channels) if signals else tuple(map(str, self._ready_made(request)))
-        return Ragged(functools.partial(np.zeros, (len(rows), len(names))), rows, rows + 1, names, request.cut)
+        return Ragged(functools.partial(np.zeros, (len(rows), len(names))), rows, rows + 1, names, request.windowing)
 
     @functools.cached_property
     def digests(self) -> Array:
@@ -238,7 +238,7 @@ class ViewStore:
     def _open(self, request: Request, index: Index) -> None:
         stop = np.cumsum(index.counts)
         array = Stored(self.cache.path("arrays", index.sha256), index.dtype, (int(stop[-1]), *index.item))
-        self.ready[request] = Ragged(array, stop - index.counts, stop, tuple(index.names), request.cut)
+        self.ready[request] = Ragged(array, stop - index.counts, stop, tuple(index.names), request.windowing)
         self._seconds[request] = index.seconds
 
     @functools.cached_property

@@ -222,7 +222,9 @@ def _hyperparameters(fit: PlannedFit, outcome: Outcome) -> Hyperparameters:
 
 def _feature_sets(contender: Contender) -> list[registry.FeaturesEntry]:
     """Those that are computed for it. Ready-made features have none."""
-    requests = [each for request in contender.requests.values() if request.cut for each in (request, *request.parts)]
+    requests = [
+        each for request in contender.requests.values() if request.windowing for each in (request, *request.parts)
+    ]
     return [registry.features[name] for each in requests if isinstance(each.view, Sequences) for name in each.view.sets]
 
 

@@ -189,9 +189,9 @@ class Contender:
     def _sensors(self, request: Request) -> Ragged:
         stored, contest = self.store.view(request), self.contest
         assert contest is not None
-        if contest.window is None or request.cut is None:
+        if contest.window is None or request.windowing is None:
             return stored
-        start, stop = request.view.span(contest.window, request.cut)
+        start, stop = request.view.span(contest.window, request.windowing)
         recording_start = stored.start[contest.source]
         return replace(stored, start=recording_start + start, stop=recording_start + stop)
 

@@ -19,7 +19,7 @@ from ...learning.windowing import Windowing
 from ...options import bind, parse, rewritten
 from ...splits.folds import Fold, Recordings, RecutOptions, SplitOptions, positions
 from ...splits.variants import fewer_tools
-from ..caching.requests import cut_of
+from ..caching.requests import windowing_of
 
 
 def _no_rows() -> Array:
@@ -105,7 +105,7 @@ class SplitChoice:
             return None
         if dataset.signals is None:
             raise NotApplicable("The split cuts raw signals into windows, and the data set has none.")
-        return replace(cut_of(dataset.signals, self.common.window, self.common.stride), recut=True)
+        return replace(windowing_of(dataset.signals, self.common.window, self.common.stride), recut=True)
 
     def draw(self, dataset: Dataset, task: str, frame: pd.DataFrame, rows: Rows) -> list[PlannedFold]:
         """The folds of every repeat over the rows of `frame`, also those that have nothing to score."""

@@ -50,9 +50,9 @@ def _unused_by_views(option: str, method: MethodChoice, asked: dict[Request, Vie
     if not asked:
         return "it reads no sensor"
     request = next(iter(asked))
-    if request.cut is None:
+    if request.windowing is None:
         return "the data set has ready-made features, and no raw signals"
-    if request.cut.recut and option in ("window", "stride"):
+    if request.windowing.recut and option in ("window", "stride"):
         return "the split cuts the windows"
     return f"what it reads ({type(request.view).__name__.lower()}) does not depend on it"
 

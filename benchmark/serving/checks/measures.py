@@ -18,7 +18,7 @@ MEASURES = ("RMS", "spread", "offset", *(f"roughness over {lag} samples" for lag
 class Measures(View):
     """One vector a recording: each channel's `MEASURES` over the steady cut."""
 
-    def compute(self, signal: Array, cut: Windowing) -> Array:
+    def compute(self, signal: Array, windowing: Windowing) -> Array:
         with np.errstate(all="ignore"):  # a channel may be constant, and corrupt samples may be huge
             mean = signal.mean(axis=1)
             centred = signal - mean[:, None]

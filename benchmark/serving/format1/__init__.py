@@ -24,4 +24,4 @@ def read_card(archive: zipfile.ZipFile) -> dict[str, Any]:
 def read(archive: zipfile.ZipFile, card: dict[str, Any], trust: Trust) -> tuple[dict[str, Any], dict[str, Any]]:
     """The card and the content, as format 2 has them."""
     model, views = Migration(archive, trust).content()
-    return completed(card, model, {field: Request(view, cut) for field, (view, cut) in views.items()})
+    return completed(card, model, {field: Request(view, windowing) for field, (view, windowing) in views.items()})

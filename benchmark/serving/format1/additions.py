@@ -60,7 +60,7 @@ def _flaws(needs: Needs, model: Model, requests: Mapping[str, Request]) -> Flaws
     if needs.features:
         return Flaws(channels, always > 0, MOSTLY * always, clipped=always, still=always, fewest_samples=0)
     unused = _never_varied(model, channels)
-    window = min(request.cut.window for request in requests.values() if request.cut)
+    window = min(request.windowing.window for request in requests.values() if request.windowing)
     return Flaws(channels, unused, unused * always, clipped=always, still=always, fewest_samples=SHORTEST * window)
 
 
