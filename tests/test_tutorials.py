@@ -42,7 +42,7 @@ def test_the_researcher_gets_a_rank_without_training_the_published_rows(data_dir
     monkeypatch.setenv("BENCH_DATA", str(data_dir))
     method, *_, rank, write_up = blocks_of("tutorial-researcher")
     follow([method, rank, write_up])
-    assert {"mine", "clock", "knn"} <= set(pd.read_csv("results/ranked/leaderboard.csv")["method"])
+    assert {"mine", "clock", "auto"} <= set(pd.read_csv("results/ranked/leaderboard.csv")["method"])
     assert set(pd.read_parquet("results/ranked/fits.parquet")["method"]) == {"mine"}
     assert Path("results/ranked/leaderboard.tex").is_file()
     assert list(Path("results/ranked/figures").glob("*.pdf"))
