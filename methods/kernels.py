@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 EXACT_SVM_ROWS = 4000  # above this, the kernel is approximated, and time grows linearly
 EXACT_SVM_CLASS_ROWS = 8000  # fewer rows become support vectors than for numbers
-ROUGH_ROWS = 500  # few, since an SVM's time grows with their square
+ROUGH_ROWS = 300  # few, since an SVM's time grows with their square
 LANDMARKS = 800
 TRIAL_LANDMARKS = 200
 DEVELOPMENT_SETS = (

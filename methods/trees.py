@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 TREES = 300
 TRIAL_TREES = 16  # more trees only ever help a forest, so a few are enough to rank its other settings
-ROUGH_ROWS = 500  # few, since these trees go through every row at every level, where boosters go through bins
+ROUGH_ROWS = 300  # few, since these trees go through every row at every level, where boosters go through bins
 SEARCHED_TREES = 100  # all further trees would take a few hundredths off the squared error
 MOST_THINNING = 2  # a tree draws at least one row in so many
 SMALLEST_LEAF = 2  # of such a tree: leaves of single rows would add noise
