@@ -161,11 +161,19 @@ def scalograms(arguments):
         yield "scalograms" + ", with edges on both sides" * edges, ours, plain, 8, note
 
 
+def warm(folder):
+    """Or the side that goes first fetches the files from the disk for both."""
+    for file in folder.rglob("*.csv"):
+        file.read_bytes()
+
+
 def files(arguments):
     with tempfile.TemporaryDirectory() as folder:
         card = ingest.generate(Path(folder), arguments.files, 220_000)
         os.sync()  # or the side that goes first shares the machine with the writing of the files
+        warm(Path(folder))
         ours, _ = cold_run("--datasets", card, "--methods", "linear:features=del", "--trials", 0)
+        warm(Path(folder))
         peer = last_json(sys.executable, rivals.__file__, "csv", next(Path(folder).glob("raw-*")), 4096)
     yield f"{arguments.files} CSV files to features", ours, peer, 2, ""
 
