@@ -204,7 +204,9 @@ def test_the_check_passes_until_a_published_row_has_moved(reference, tmp_path, c
     assert "MOVED" in capsys.readouterr().out
 
 
-@pytest.mark.parametrize("content", [b"", b"text", gzip.compress(b"[]"), gzip.compress(b'{"format": 1}')[:-4]])
+@pytest.mark.parametrize(
+    "content", [b"", b"text", gzip.compress(b"[]", mtime=0), gzip.compress(b'{"format": 1}', mtime=0)[:-4]]
+)
 def test_a_damaged_reference_is_refused(tmp_path, content):
     (tmp_path / "ours.json.gz").write_bytes(content)
     with pytest.raises(BenchError, match="is damaged"):
