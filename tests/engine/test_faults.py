@@ -1,7 +1,9 @@
 import os
+import platform
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -224,6 +226,20 @@ def test_workers_take_the_gpus_in_turn(tmp_path, monkeypatch, chosen, expected):
 def test_a_gpu_takes_four_workers_however_many_cores_there_are(monkeypatch):
     monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "0")
     assert len(set(in_workers(os.getpid, 6, gpu=True))) == 4
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="it is glibc that returns the pages")
+def test_a_worker_whose_heap_has_filled_keeps_the_pages_of_its_temporary_arrays():
+    def page_faults():
+        import resource
+
+        kept = [np.ones(2**17) for _ in range(200)]
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_minflt
+        for _ in range(200):
+            kept[0] += np.ones(2**18)[::2]
+        return resource.getrusage(resource.RUSAGE_SELF).ru_minflt - before
+
+    assert in_workers(page_faults, 1)[0] < 5000  # each array has 512 pages
 
 
 def test_a_missing_openmp_on_a_mac_says_how_to_install_it():

@@ -203,7 +203,10 @@ def _fixed_environment() -> dict[str, str]:
         "PYTHONHASHSEED": "0",  # a set's order must change no result
         "PYTHONIOENCODING": "utf-8",  # of the log, whatever the console's is
         "PYTHONPATH": os.pathsep.join(str(Path(folder).absolute()) for folder in sys.path),
-        "MALLOC_TOP_PAD_": str(2**26),  # or glibc returns each temporary array's pages, and faults them in again
+        # Or glibc returns each temporary array's pages, and faults them in again. Setting one freezes the others.
+        "MALLOC_TOP_PAD_": str(2**26),
+        "MALLOC_MMAP_THRESHOLD_": str(2**25),
+        "MALLOC_TRIM_THRESHOLD_": str(2**27),
     }
 
 
