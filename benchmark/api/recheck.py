@@ -42,6 +42,8 @@ def recheck(study: Study, *, sample: int, seed: int, seconds: float) -> list[Rec
     """
     assert study.against is not None
     reference = Reference.find(study.against)
+    if "gpu" not in reference.record.hardware:
+        study = study.model_copy(update={"device": "cpu"})
     with using(study.plugins), tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as cache:
         copies = Copies(reference, study)
         cells = list(_repeatable(reference, study, seconds))
@@ -71,9 +73,11 @@ def _repeatable(reference: Reference, study: Study, seconds: float) -> Iterator[
             entry = standings.table.entries[method]
             fits = len(set(zip(rows.repeat, rows.fold, strict=True)))
             quick = fits * standings.costs[method].fit_seconds <= seconds
-            known = entry.run_as and parse(entry.run_as).name in registry.methods.entries
-            telling = "method" in named or method != standings.table.constant  # little could move a constant
-            if quick and known and telling and all(getattr(entry, name) in values for name, values in named.items()):
+            known = registry.methods.entries.get(parse(entry.run_as).name) if entry.run_as else None
+            if not (quick and known and all(getattr(entry, name) in values for name, values in named.items())):
+                continue
+            # Little could move a constant, and another processor's rounding is enough to move a network.
+            if "method" in named or not (method == standings.table.constant or known.network):
                 yield standings, entry
 
 
