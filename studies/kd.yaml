@@ -8,7 +8,6 @@ about: >-
 datasets:
   - {name: nasa, dataset: "nasa:states=0.15+0.28+0.45:channels=smcAC+smcDC+vib_table+vib_spindle+AE_table"}
 tasks: state
-seeds: 3
 parts:
   - name: Table 5, tool grouping
     splits: tool
