@@ -119,13 +119,6 @@ def test_every_output_has_the_data_checks_the_unscored_rows_and_where_each_row_c
         assert re.search(r"mine.*not audited", text)
 
 
-def test_the_note_on_many_development_scores_does_not_list_them():
-    nets = {f"net{number}": 0.2 for number in range(20)}
-    text = printed(with_entries(made_up(METHODS | nets), *nets, developed_here=True), width=400)
-    assert "Each row noted “developed here” was designed" in text
-    assert all(re.search(rf"{net} .*developed here", text) for net in nets)
-
-
 @pytest.mark.parametrize(
     ("fold", "shared"),
     [("order % 2", True), ("order * 0", True), ("tool", False), ("recording", False), ("tool > 'T4'", False)],

@@ -14,7 +14,6 @@ from . import words
 UNLIKE = "Not the reference's signals"
 STAR = "* marks the best, and those close behind that cannot be told from it, allowing for the number of methods."
 ALARMS = ("LEAKY", "Suspected leak", UNLIKE)  # how the notes start that a reader must not miss
-MOST_NAMED = 8  # methods in one note
 
 
 def notes_of(standings: Standings) -> Iterator[str]:
@@ -126,7 +125,7 @@ def _origins(standings: Standings) -> Iterator[str]:
             "they kept to these folds."
         )
     if developed := [entry.method for entry in entries if entry.developed_here]:
-        yield development_score(developed if len(developed) <= MOST_NAMED else ["Each row noted “developed here”"])
+        yield development_score(developed)
     hidden = [name for entry in entries for name in entry.hides]
     hidden += [f'metric "{name}"' for entry in entries for name in entry.metrics if name in EVERY_METRIC]
     for name in dict.fromkeys(hidden):
